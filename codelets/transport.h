@@ -44,29 +44,30 @@ BTE_INLINE int bte_scheme_nodes(struct bte_scheme scheme)
     return scheme.all_simplices ? scheme.dimension + 1 : 1 << scheme.dimension;
 }
 
-/* Consecutive cells of one shape; at order 1, all cells. Each has `record_size` doubles of geometry:
+/* Consecutive cells of one shape; at order 1, all cells. */
+struct bte_cell_block {
+    int32_t first_cell, end_cell, first_node;
+    int n_nodes, n_faces;
+    uint8_t face_nodes[BTE_MAX_LINKS][BTE_MAX_FACE_NODES];
+};
+
+/* Each cell has a record of its geometry, in doubles:
  *
  *   order 1     [scheme's faces][dimension]      outward normal x area / volume
  *   simplex     [dimension][dimension]           grad p_i, for i from 1
- *   all bricks  [dimension][dimension]           the gradient of the fraction along each of its axes
+ *   brick       [dimension][dimension]           the gradient of the fraction along each of its axes
  *   any other   [nodes][nodes]                   int p_i p_j
  *               [dimension][nodes][nodes]        int p_i dp_j/dx_k
  *               [faces][dimension][m][m]         int p_i p_j n_k over the face's m = 2^(dimension-1) nodes;
  *                                                a triangle's fourth has zeros */
-struct bte_cell_block {
-    int32_t first_cell, end_cell, first_node;
-    int n_nodes, n_faces, record_size;
-    size_t geometry;
-    uint8_t face_nodes[BTE_MAX_LINKS][BTE_MAX_FACE_NODES];
-};
-
-BTE_INLINE int bte_record_size(struct bte_scheme scheme, int n_nodes, int n_faces)
+BTE_INLINE int bte_short_record_size(struct bte_scheme scheme)
 {
-    const int dimension = scheme.dimension, m = 1 << (dimension - 1);
-    if (scheme.order == 1)
-        return bte_scheme_faces(scheme) * dimension;
-    if (n_nodes == dimension + 1 || scheme.all_bricks)
-        return dimension * dimension;
+    return (scheme.order == 1 ? bte_scheme_faces(scheme) : scheme.dimension) * scheme.dimension;
+}
+
+BTE_INLINE int bte_long_record_size(int dimension, int n_nodes, int n_faces)
+{
+    const int m = 1 << (dimension - 1);
     return (1 + dimension) * n_nodes * n_nodes + n_faces * dimension * m * m;
 }
 
@@ -164,6 +165,8 @@ struct bte_transport {
     int n_balanced_materials; /* all if there is a band balance, and otherwise none */
     struct bte_cell_block blocks[BTE_MAX_BLOCKS];
     struct bte_anchor anchor;
+    size_t records;      /* double: those of the cells, in order */
+    size_t record_start; /* size_t [cell + 1], if the scheme is general; otherwise all records are short */
     size_t across;     /* uint32_t [cell][faces]: 4 bits for each node, the node that it meets in the link */
     size_t node_share; /* double [node]: int p / volume */
     size_t bands;      /* struct bte_band_terms [material][band] */

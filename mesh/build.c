@@ -208,7 +208,8 @@ static int place_cell(struct builder *b, int32_t cell)
         return reject_element(b, listed, "is degenerate: it is flat, twisted or names a node twice");
     mesh->volume[cell] = fabs(volume);
     mesh->total_volume += fabs(volume);
-    mesh->all_bricks = mesh->all_bricks && is_brick(&element);
+    mesh->is_brick[cell] = is_brick(&element);
+    mesh->all_bricks = mesh->all_bricks && mesh->is_brick[cell];
     if (volume < 0)
         for (int i = 0; i < shape->n_vertices; i++)
             vertices[i] = b->vertex[listed->vertices[shape->mirrored[i]]];
@@ -224,6 +225,7 @@ static int place_cells(struct builder *b)
 
     BTE_ALLOCATE(b->member, b->draft->n_elements, b->err);
     BTE_ALLOCATE(mesh->kind, mesh->n_cells, b->err);
+    BTE_ALLOCATE(mesh->is_brick, mesh->n_cells, b->err);
     BTE_ALLOCATE(mesh->cell_vertices, (size_t)mesh->n_cells * mesh->max_vertices, b->err);
     BTE_ALLOCATE(mesh->input_order, mesh->n_cells, b->err);
     BTE_ALLOCATE(mesh->volume, mesh->n_cells, b->err);

@@ -22,6 +22,7 @@ void bte_mesh_destroy(struct bte_mesh *mesh)
         return;
     free(mesh->vertices);
     free(mesh->kind);
+    free(mesh->is_brick);
     free(mesh->cell_vertices);
     free(mesh->input_order);
     free(mesh->volume);

@@ -37,6 +37,7 @@ struct bte_mesh {
 
     double (*vertices)[3];  /* the cells' corners, in the file's order */
     uint8_t *kind;          /* [cell] an enum bte_shape_kind */
+    bool *is_brick;         /* [cell] */
     int32_t *cell_vertices; /* [cell][max_vertices] */
     int32_t *input_order;   /* [cell] its place among the cells of the file */
     double *volume;         /* [cell] m^dimension */

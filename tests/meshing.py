@@ -172,3 +172,16 @@ def comsol_mesh(shape, n, version=4, order=1, lowest=0, selections=None):
         lines += ["0 0 1\n9 Selection\n0", string(label) + " # label", "5 mesh1", str(d)]
         lines += counted("entities", [[entity] for entity in entities])
     return "\n".join(lines)
+
+
+def strayed_bricks(shape, n_strays, distance):
+    """Graded, leaning bricks, three along each axis. The cells round a vertex that strays are no bricks."""
+    dimension = DIMENSIONS[shape]
+
+    def warp(points):
+        grid = np.round(points * 3) / 3
+        inside = np.all((grid[:, :dimension] > 0) & (grid[:, :dimension] < 1), axis=1)
+        grid[np.flatnonzero(inside)[:n_strays], 0] += distance
+        return grid**1.5 @ np.array([[1, 0, 0], [0.4, 1, 0], [0.2, -0.3, 1]])
+
+    return jittered_mesh(shape, 3, warp=warp)

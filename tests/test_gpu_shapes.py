@@ -4,7 +4,7 @@ import pytest
 
 from cases import DIFFUSE, PUBLISHED, every_feature, gray, mesh_file, silicon, slab
 from harness import TIGHT, assert_agree
-from meshing import jittered_mesh
+from meshing import DIMENSIONS, jittered_mesh, strayed_bricks
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -22,6 +22,12 @@ def compare(starbte, case, *options):
 def test_sweep(starbte, shape, order, bands):
     mesh = mesh_file(starbte.write("mesh.msh", jittered_mesh(shape, 3)), 1e-6)
     compare(starbte, every_feature(mesh, 3, silicon(bands), order))
+
+
+@pytest.mark.parametrize("shape", ["quadrilateral", "hexahedron"])
+def test_bricks_among_other_cells(starbte, shape):
+    mesh = mesh_file(starbte.write("mesh.msh", strayed_bricks(shape, 1, 0.1)), 1e-6)
+    compare(starbte, every_feature(mesh, DIMENSIONS[shape], silicon(16)))
 
 
 def test_bicgstab(starbte):

@@ -19,7 +19,7 @@ from cases import (
     switched_on,
 )
 from harness import TIGHT, assert_agree
-from meshing import DIMENSIONS, SOLIDS, jittered_mesh
+from meshing import DIMENSIONS, SOLIDS, jittered_mesh, strayed_bricks
 
 each_solid = pytest.mark.parametrize("shape", SOLIDS)
 
@@ -132,18 +132,13 @@ def test_square_against_two_triangles_is_refused(starbte):
 @pytest.mark.parametrize("in_time", [False, True])
 @pytest.mark.parametrize("shape", ["quadrilateral", "hexahedron"])
 def test_bricks_agree_with_general_cells(starbte, shape, in_time):
-    """A mesh of bricks has a closed form, which one that strays from them by 1e-7 cannot use."""
-    dimension = DIMENSIONS[shape]
+    """Bricks have a closed form, which cells that stray from them by 1e-7 cannot use."""
 
-    def solve(stray):
-        def warp(points):
-            grid = np.round(points * 3) / 3
-            inside = np.all((grid[:, :dimension] > 0) & (grid[:, :dimension] < 1), axis=1)
-            grid[inside, 0] += stray
-            return grid**1.5 @ np.array([[1, 0, 0], [0.4, 1, 0], [0.2, -0.3, 1]])
-
-        mesh = mesh_file(starbte.write("mesh.msh", jittered_mesh(shape, 3, warp=warp)), 1e-7)
-        case = every_feature(mesh, dimension, silicon(3))
+    def solve(n_strays):
+        mesh = mesh_file(starbte.write("mesh.msh", strayed_bricks(shape, n_strays, 1e-7)), 1e-7)
+        case = every_feature(mesh, DIMENSIONS[shape], silicon(3))
         return starbte.solve(switched_on(case, 1e-11, 1) if in_time else case, *TIGHT)
 
-    assert_agree(solve(0), solve(1e-7), share=1e-6)
+    general = solve(8)
+    assert_agree(solve(0), general, share=1e-6)
+    assert_agree(solve(1), general, share=1e-6)

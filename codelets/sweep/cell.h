@@ -31,6 +31,7 @@ struct bte_cell {
     int material;
     const struct bte_cell_block *block;
     const double *geometry;
+    int record_size;
     const uint32_t *across;
     const uint32_t *links;
     int32_t first_row;
@@ -48,17 +49,19 @@ BTE_KERNEL struct bte_cell bte_find_cell(const struct bte_sweep *sweep, const st
     cell.links = step->words + BTE_STEP_LINKS;
     cell.block = sweep->transport.blocks;
     cell.first_node = cell.index * cell.slot_rows;
-    int32_t in_block = cell.index;
-    int record_size = bte_record_size(scheme, scheme.dimension + 1, 0);
+    cell.record_size = bte_short_record_size(scheme);
+    size_t record = (size_t)cell.index * cell.record_size;
     if (bte_is_general(scheme)) {
         while (cell.index >= cell.block->end_cell)
             cell.block++;
-        in_block -= cell.block->first_cell;
-        cell.first_node = cell.block->first_node + in_block * cell.block->n_nodes;
-        record_size = cell.block->record_size;
+        cell.first_node =
+            cell.block->first_node + (cell.index - cell.block->first_cell) * cell.block->n_nodes;
+        const size_t *start =
+            BTE_PACKED(const size_t, sweep->pack, sweep->transport.record_start) + cell.index;
+        record = start[0];
+        cell.record_size = (int)(start[1] - start[0]);
     }
-    cell.geometry =
-        BTE_PACKED(const double, sweep->pack, cell.block->geometry) + (size_t)in_block * record_size;
+    cell.geometry = BTE_PACKED(const double, sweep->pack, sweep->transport.records) + record;
     cell.link_bits = bte_link_bits(scheme);
     cell.across = BTE_PACKED(const uint32_t, sweep->pack, sweep->transport.across) +
                   (size_t)cell.index * bte_scheme_faces(scheme);

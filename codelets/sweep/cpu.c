@@ -10,8 +10,7 @@ BTE_KERNEL void prefetch_step(const struct bte_sweep *sweep, const struct bte_pa
     const struct bte_step ahead = bte_read_step(packet, step, scheme);
     const struct bte_cell cell = bte_find_cell(sweep, &ahead, scheme);
     __builtin_prefetch(cell.geometry);
-    for (int entry = 7; entry < (bte_is_general(scheme) ? BTE_MIN(cell.block->record_size, 128) : 8);
-         entry += 8)
+    for (int entry = 7; entry < (bte_is_general(scheme) ? BTE_MIN(cell.record_size, 128) : 8); entry += 8)
         __builtin_prefetch(cell.geometry + entry);
     __builtin_prefetch(sweep->lattice + cell.first_node);
     __builtin_prefetch(sweep->deviation + cell.first_node, 1);

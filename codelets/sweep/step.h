@@ -15,10 +15,10 @@ BTE_KERNEL void bte_solve_step(const struct bte_sweep *sweep, const struct bte_p
     const int dimension = scheme.dimension;
     if (scheme.order == 1)
         bte_solve_constant(sweep, packet, &cell, dimension, bte_scheme_faces(scheme));
-    else if (scheme.all_bricks)
-        bte_solve_brick(sweep, packet, &cell, dimension);
-    else if (scheme.all_simplices || cell.block->n_nodes == dimension + 1)
+    else if (scheme.all_simplices || (!scheme.all_bricks && cell.block->n_nodes == dimension + 1))
         bte_solve_simplex(sweep, packet, &cell, dimension + 1);
+    else if (cell.record_size == bte_short_record_size(scheme))
+        bte_solve_brick(sweep, packet, &cell, dimension);
     else if (dimension < 3 || cell.block->n_nodes == 8)
         bte_solve_general(sweep, packet, &cell, dimension, 1 << dimension);
     else if (cell.block->n_nodes == 6)

@@ -1,4 +1,4 @@
-/* Each cell's integrals, in the layout of struct bte_cell_block. */
+/* Each cell's integrals, in the layouts that codelets/transport.h gives. */
 #include "base/memory.h"
 #include "solver/discrete/problem.h"
 #include "tasks/runtime.h"
@@ -6,7 +6,6 @@
 struct writer {
     const struct bte_space *space;
     const struct bte_problem *problem;
-    const struct bte_cell_block *block;
 };
 
 static void write_constant(const struct bte_mesh *mesh, int32_t cell, double *record)
@@ -70,14 +69,16 @@ static uint32_t encode_across(const struct bte_space *space, int32_t side)
     return code;
 }
 
-static int write_cell(void *context, int index, struct bte_error *err)
+static int write_cell(void *context, int cell, struct bte_error *err)
 {
     (void)err;
     const struct writer *w = context;
     const struct bte_mesh *mesh = w->space->mesh;
-    const int32_t cell = w->block->first_cell + index;
+    const struct bte_transport *t = &w->problem->transport;
     char *bytes = w->problem->pack.bytes;
-    double *record = BTE_PACKED(double, bytes, w->block->geometry) + (size_t)index * w->block->record_size;
+    double *record = BTE_PACKED(double, bytes, t->records) +
+                     (bte_is_general(t->scheme) ? BTE_PACKED(size_t, bytes, t->record_start)[cell]
+                                                : (size_t)cell * bte_short_record_size(t->scheme));
     if (w->space->scheme.order == 1) {
         write_constant(mesh, cell, record);
         return BTE_OK;
@@ -85,12 +86,12 @@ static int write_cell(void *context, int index, struct bte_error *err)
 
     if (bte_is_simplex(bte_cell_shape(mesh, cell)))
         write_simplex(mesh, cell, record);
-    else if (mesh->all_bricks)
+    else if (mesh->is_brick[cell])
         write_brick(mesh, cell, record);
     else
         write_general(w->space, cell, record);
     for (int32_t side = bte_side(mesh, cell, 0); side < bte_side(mesh, cell + 1, 0); side++)
-        BTE_PACKED(uint32_t, bytes, w->problem->transport.across)[side] = encode_across(w->space, side);
+        BTE_PACKED(uint32_t, bytes, t->across)[side] = encode_across(w->space, side);
     return BTE_OK;
 }
 
@@ -103,7 +104,6 @@ static struct bte_cell_block start_block(const struct bte_space *space, int32_t 
                                    .first_node = space->first_node[cell],
                                    .n_nodes = bte_cell_n_nodes(space, cell),
                                    .n_faces = shape->n_faces};
-    block.record_size = bte_record_size(space->scheme, block.n_nodes, block.n_faces);
     /* A triangle names its first node again, with no weight, so that the kernel knows one kind of face. */
     for (int face = 0; face < shape->n_faces; face++)
         for (int j = 0; j < BTE_MAX_FACE_NODES; j++)
@@ -113,19 +113,41 @@ static struct bte_cell_block start_block(const struct bte_space *space, int32_t 
     return block;
 }
 
+static int record_size(const struct bte_space *space, int32_t cell)
+{
+    const struct bte_shape *shape = bte_cell_shape(space->mesh, cell);
+    return bte_is_simplex(shape) || space->mesh->is_brick[cell]
+               ? bte_short_record_size(space->scheme)
+               : bte_long_record_size(space->scheme.dimension, shape->n_vertices, shape->n_faces);
+}
+
+/* *size is that of all records, in doubles. */
+static int place_records(struct bte_problem *problem, const struct bte_space *space, size_t *size,
+                         struct bte_error *err)
+{
+    struct bte_transport *t = &problem->transport;
+    *size = (size_t)t->n_cells * bte_short_record_size(t->scheme);
+    if (!bte_is_general(t->scheme))
+        return BTE_OK;
+    BTE_TRY(bte_pack_add(&problem->pack, NULL, (t->n_cells + 1) * sizeof(size_t), &t->record_start, err));
+    size_t *start = BTE_PACKED(size_t, problem->pack.bytes, t->record_start);
+    for (int32_t cell = 0; cell < t->n_cells; cell++)
+        start[cell + 1] = start[cell] + record_size(space, cell);
+    *size = start[t->n_cells];
+    return BTE_OK;
+}
+
 int bte_add_geometry(struct bte_problem *problem, const struct bte_space *space, struct bte_error *err)
 {
     struct bte_transport *t = &problem->transport;
+    struct bte_cell_block *block = t->blocks;
+    for (int32_t cell = 0; cell < t->n_cells; cell = block++->end_cell)
+        *block = start_block(space, cell);
     if (space->scheme.order == 2)
         BTE_TRY(
             bte_pack_add(&problem->pack, NULL, bte_n_sides(space->mesh) * sizeof(uint32_t), &t->across, err));
-    struct bte_cell_block *block = t->blocks;
-    for (int32_t cell = 0; cell < t->n_cells; cell = block++->end_cell) {
-        *block = start_block(space, cell);
-        const int32_t n_cells = block->end_cell - cell;
-        BTE_TRY(bte_pack_add(&problem->pack, NULL, sizeof(double) * n_cells * block->record_size,
-                             &block->geometry, err));
-        BTE_TRY(bte_parallel_for(write_cell, &(struct writer){space, problem, block}, n_cells, err));
-    }
-    return BTE_OK;
+    size_t size;
+    BTE_TRY(place_records(problem, space, &size, err));
+    BTE_TRY(bte_pack_add(&problem->pack, NULL, size * sizeof(double), &t->records, err));
+    return bte_parallel_for(write_cell, &(struct writer){space, problem}, t->n_cells, err);
 }

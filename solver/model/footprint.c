@@ -9,6 +9,7 @@ struct counts {
     double n_cells, n_nodes, n_ports, n_diffuse_ports, n_mirror_ports;
     double band_share, beam_share;
     int n_workers;
+    double n_long_records;
 };
 
 static struct bte_footprint estimate(const struct bte_case *spec, const struct counts *c)
@@ -21,7 +22,8 @@ static struct bte_footprint estimate(const struct bte_case *spec, const struct c
 
     const double mesh = c->n_cells * (50 + 40.0 * n_faces) + 3 * c->n_nodes * sizeof(double);
     const double geometry =
-        c->n_cells * sizeof(double) * bte_record_size(c->scheme, bte_scheme_nodes(c->scheme), n_faces);
+        sizeof(double) * (c->n_cells * bte_short_record_size(c->scheme) +
+                          c->n_long_records * bte_long_record_size(dimension, 1 << dimension, n_faces));
     const double routes =
         n_beams * (c->n_cells * (BTE_STEP_LINKS + n_faces) * sizeof(int32_t) +
                    c->n_ports * sizeof(struct bte_inlet) + c->n_mirror_ports * sizeof(struct bte_feed));
@@ -53,7 +55,11 @@ struct bte_footprint bte_model_footprint(const struct bte_model *model, double b
                             0,
                             band_share,
                             beam_share,
-                            n_workers};
+                            n_workers,
+                            0};
+    for (int32_t cell = 0; bte_is_general(counts.scheme) && cell < model->mesh->n_cells; cell++)
+        counts.n_long_records +=
+            !model->mesh->is_brick[cell] && !bte_is_simplex(bte_cell_shape(model->mesh, cell));
     for (int32_t p = 0; p < boundary->n_ports; p++)
         counts.n_mirror_ports += boundary->ports[p].specularity > 0;
     return estimate(&model->spec, &counts);

@@ -4,29 +4,37 @@
 
 #include "codelets/sweep/cell.h"
 
-/* Gaussian elimination in every lane; x holds the right side on entry. The symmetric part of the
- * matrix is positive definite, so it needs no pivoting. */
-BTE_KERNEL void bte_eliminate(bte_lanes matrix[BTE_MAX_NODES][BTE_MAX_NODES], bte_lanes x[BTE_MAX_NODES],
-                              int n)
+/* Solves (mass + path x streaming) x = the x on entry, by Gaussian elimination in every lane. The symmetric
+ * part of the matrix is positive definite, so it needs no pivoting. A row at a time fits in a CPU's
+ * registers. */
+BTE_KERNEL void bte_eliminate(const double *mass, bte_lanes path, double streaming[][BTE_MAX_NODES],
+                              bte_lanes x[BTE_MAX_NODES], int n)
 {
+    bte_lanes upper[BTE_MAX_NODES][BTE_MAX_NODES]; /* above a diagonal of ones */
     BTE_UNROLL
-    for (int k = 0; k < n; k++) {
-        matrix[k][k] = bte_reciprocal(matrix[k][k]);
+    for (int i = 0; i < n; i++) {
+        bte_lanes row[BTE_MAX_NODES];
         BTE_UNROLL
-        for (int i = k + 1; i < n; i++) {
-            const bte_lanes factor = matrix[i][k] * matrix[k][k];
+        for (int j = 0; j < n; j++)
+            row[j] = mass[i * n + j] + path * streaming[i][j];
+        BTE_UNROLL
+        for (int k = 0; k < i; k++) {
             BTE_UNROLL
             for (int j = k + 1; j < n; j++)
-                matrix[i][j] -= factor * matrix[k][j];
-            x[i] -= factor * x[k];
+                row[j] -= row[k] * upper[k][j];
+            x[i] -= row[k] * x[k];
         }
-    }
-    BTE_UNROLL
-    for (int i = n - 1; i >= 0; i--) {
+        const bte_lanes inverse = bte_reciprocal(row[i]);
         BTE_UNROLL
         for (int j = i + 1; j < n; j++)
-            x[i] -= matrix[i][j] * x[j];
-        x[i] *= matrix[i][i];
+            upper[i][j] = row[j] * inverse;
+        x[i] *= inverse;
+    }
+    BTE_UNROLL
+    for (int i = n - 2; i >= 0; i--) {
+        BTE_UNROLL
+        for (int j = n - 1; j > i; j--)
+            x[i] -= upper[i][j] * x[j];
     }
 }
 
@@ -115,15 +123,11 @@ BTE_KERNEL void bte_solve_general(const struct bte_sweep *sweep, const struct bt
         }
 
         const bte_lanes path = bte_terms(packet, cell->material, BTE_LANE_FREE_PATH)[v];
-        bte_lanes matrix[BTE_MAX_NODES][BTE_MAX_NODES], d[BTE_MAX_NODES];
+        bte_lanes d[BTE_MAX_NODES];
         BTE_UNROLL
-        for (int i = 0; i < n; i++) {
+        for (int i = 0; i < n; i++)
             d[i] =
                 path * streamed[i] + bte_terms(packet, cell->material, BTE_LANE_GAIN)[v] * balance.power[i];
-            BTE_UNROLL
-            for (int j = 0; j < n; j++)
-                matrix[i][j] = mass[i * n + j] + path * balance.streaming[i][j];
-        }
         for (int j = 0; sweep->rate > 0 && j < n; j++) {
             const bte_lanes source =
                 bte_inertia_source(sweep, packet, cell->material, cell->first_node + j, v);
@@ -131,7 +135,7 @@ BTE_KERNEL void bte_solve_general(const struct bte_sweep *sweep, const struct bt
             for (int i = 0; i < n; i++)
                 d[i] += mass[i * n + j] * source;
         }
-        bte_eliminate(matrix, d, n);
+        bte_eliminate(mass, path, balance.streaming, d, n);
         BTE_UNROLL
         for (int i = 0; i < n; i++) {
             bte_row(packet, cell->first_row + i)[v] = lattice[i] + d[i];
