@@ -9,39 +9,72 @@
 
 #include "base/memory.h"
 
-static int read_all(struct bte_text *text, FILE *file, struct bte_place named_at, struct bte_error *err)
+static int allocate(struct bte_text *text, size_t size, struct bte_file_limit limit,
+                    struct bte_place named_at, struct bte_error *err)
 {
     const char *path = text->place.file;
-    struct stat about;
-    if (fstat(fileno(file), &about) != 0 || !S_ISREG(about.st_mode))
-        return BTE_REJECT(err, named_at, "cannot read %s: not a regular file", path);
-    const size_t size = (size_t)about.st_size;
+    if ((double)size > limit.bytes)
+        return BTE_REJECT(err, named_at, "cannot read %s: it has %.6g MB, and %s may have %g MB", path,
+                          1e-6 * (double)size, limit.kind, 1e-6 * limit.bytes);
     if ((double)size > bte_memory_limit() / 2)
         return BTE_REJECT(err, named_at, "cannot read %s: %.3g GB is too large for memory", path,
                           1e-9 * (double)size);
     BTE_ALLOCATE(text->bytes, size + 1, err);
-    if (fread(text->bytes, 1, size, file) != size)
-        return BTE_REJECT(err, named_at, "cannot read %s: %s", path, strerror(errno));
     text->cursor = text->bytes;
     text->end = text->bytes + size;
     return BTE_OK;
 }
 
-int bte_text_open(struct bte_text *text, const char *path, struct bte_place named_at, struct bte_error *err)
+static bool has_more_lines(const struct bte_text *text, long most)
 {
-    *text = (struct bte_text){.place = {path, 1}, .cursor_line = 1};
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return BTE_REJECT(err, named_at, "cannot read %s: %s", path, strerror(errno));
-    const int status = read_all(text, file, named_at, err);
-    fclose(file);
-    BTE_TRY(status);
+    const char line_end = memchr(text->bytes, '\n', text->end - text->bytes) ? '\n' : '\r';
+    const char *at = text->bytes;
+    for (; most > 0 && (at = memchr(at, line_end, text->end - at)); most--)
+        at++;
+    return at && at < text->end;
+}
 
+static int start_reading(struct bte_text *text, struct bte_file_limit limit, struct bte_error *err)
+{
     if (strncmp(text->cursor, "\xFF\xFE", 2) == 0)
         return BTE_REJECT(err, text->place, "the file is in UTF-16; save it as UTF-8");
+    if (limit.lines > 0 && has_more_lines(text, limit.lines))
+        return BTE_REJECT(err, ((struct bte_place){text->place.file, limit.lines + 1}),
+                          "%s may have %ld lines", limit.kind, limit.lines);
     if (strncmp(text->cursor, "\xEF\xBB\xBF", 3) == 0)
         text->cursor += 3;
     return BTE_OK;
+}
+
+int bte_text_open(struct bte_text *text, const char *path, struct bte_file_limit limit,
+                  struct bte_place named_at, struct bte_error *err)
+{
+    *text = (struct bte_text){.place = {path, 1}, .cursor_line = 1};
+    struct stat about;
+    if (stat(path, &about) != 0)
+        return BTE_REJECT(err, named_at, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(about.st_mode)) /* opening a pipe would wait for its writer */
+        return BTE_REJECT(err, named_at, "cannot read %s: not a regular file", path);
+    const size_t size = (size_t)about.st_size;
+    BTE_TRY(allocate(text, size, limit, named_at, err));
+
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return BTE_REJECT(err, named_at, "cannot read %s: %s", path, strerror(errno));
+    const int failure = fread(text->bytes, 1, size, file) == size ? 0 : ferror(file) ? errno : ENODATA;
+    fclose(file);
+    if (failure)
+        return BTE_REJECT(err, named_at, "cannot read %s: %s", path, strerror(failure));
+    return start_reading(text, limit, err);
+}
+
+int bte_text_copy(struct bte_text *text, const char *name, const char *bytes, size_t size,
+                  struct bte_file_limit limit, struct bte_error *err)
+{
+    *text = (struct bte_text){.place = {name, 1}, .cursor_line = 1};
+    BTE_TRY(allocate(text, size, limit, BTE_NOWHERE, err));
+    memcpy(text->bytes, bytes, size);
+    return start_reading(text, limit, err);
 }
 
 void bte_text_close(struct bte_text *text)

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 
 struct bte_text {
     struct bte_place place; /* of the item read last */
@@ -19,7 +20,12 @@ struct bte_text {
 #define BTE_SCOPED_TEXT __attribute__((cleanup(bte_text_close))) struct bte_text
 
 /* Borrows `path`. A file that cannot be read is blamed on `named_at`, where the user named it. */
-int bte_text_open(struct bte_text *text, const char *path, struct bte_place named_at, struct bte_error *err);
+int bte_text_open(struct bte_text *text, const char *path, struct bte_file_limit limit,
+                  struct bte_place named_at, struct bte_error *err);
+
+/* As if the bytes were in a file of this name, which it borrows. */
+int bte_text_copy(struct bte_text *text, const char *name, const char *bytes, size_t size,
+                  struct bte_file_limit limit, struct bte_error *err);
 void bte_text_close(struct bte_text *text);
 
 /* The rest of the current line, terminated in place and without its line end; NULL after the last. */

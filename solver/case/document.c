@@ -1,21 +1,11 @@
 #include "solver/case/document.h"
 
+#include <jansson.h>
 #include <string.h>
-#include <yaml.h>
 
 #include "base/memory.h"
 #include "base/text.h"
-
-/* Aliases can make a small file stand for an endless or enormous tree. */
-enum { MAX_DEPTH = 32, MAX_NODES = 100000 };
-
-struct copier {
-    yaml_document_t *yaml;
-    const char *origin;
-    bool numbered; /* whether lines mean anything to the user */
-    int n_nodes;
-    struct bte_error *err;
-};
+#include "solver/case/yaml.h"
 
 static void free_node(struct bte_node *node)
 {
@@ -34,102 +24,13 @@ const struct bte_node *bte_node_get(const struct bte_node *map, const char *key)
     return NULL;
 }
 
-static int add_child(struct bte_node *parent, const char *key, struct bte_place place,
-                     struct bte_node **child, struct bte_error *err)
+int bte_node_add(struct bte_node *parent, const char *key, struct bte_place place, struct bte_node **child,
+                 struct bte_error *err)
 {
     BTE_APPEND(parent->children, parent->n_children, ((struct bte_node){.kind = BTE_MAP, .place = place}),
                err);
     *child = &parent->children[parent->n_children - 1];
     return bte_format(&(*child)->key, err, "%s", key);
-}
-
-static struct bte_place place_of(const struct copier *c, yaml_mark_t mark)
-{
-    return (struct bte_place){c->origin, c->numbered ? (long)mark.line + 1 : 0};
-}
-
-/* Fills a node whose key and place are set. */
-static int copy_node(struct copier *c, const yaml_node_t *from, int depth, struct bte_node *node)
-{
-    if (depth > MAX_DEPTH || ++c->n_nodes > MAX_NODES)
-        return BTE_REJECT(c->err, node->place, "more than %d levels or %d values", MAX_DEPTH, MAX_NODES);
-    struct bte_node *child;
-    if (from->type == YAML_SCALAR_NODE) {
-        node->kind = BTE_SCALAR;
-        const char *text = (const char *)from->data.scalar.value;
-        const bool null = from->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-                          (strcmp(text, "~") == 0 || strcmp(text, "null") == 0);
-        return bte_format(&node->text, c->err, "%s", null ? "" : text);
-    }
-    if (from->type == YAML_SEQUENCE_NODE) {
-        node->kind = BTE_LIST;
-        for (const yaml_node_item_t *at = from->data.sequence.items.start; at < from->data.sequence.items.top;
-             at++) {
-            const yaml_node_t *item = yaml_document_get_node(c->yaml, *at);
-            BTE_TRY(add_child(node, node->key, place_of(c, item->start_mark), &child, c->err));
-            BTE_TRY(copy_node(c, item, depth + 1, child));
-        }
-        return BTE_OK;
-    }
-    node->kind = BTE_MAP;
-    for (const yaml_node_pair_t *pair = from->data.mapping.pairs.start; pair < from->data.mapping.pairs.top;
-         pair++) {
-        const yaml_node_t *key = yaml_document_get_node(c->yaml, pair->key);
-        const struct bte_place place = place_of(c, key->start_mark);
-        if (key->type != YAML_SCALAR_NODE)
-            return BTE_REJECT(c->err, place, "a key must be a name");
-        const char *name = (const char *)key->data.scalar.value;
-        if (bte_node_get(node, name))
-            return BTE_REJECT(c->err, place, "'%s' is given twice", name);
-        BTE_TRY(add_child(node, name, place, &child, c->err));
-        BTE_TRY(copy_node(c, yaml_document_get_node(c->yaml, pair->value), depth + 1, child));
-    }
-    return BTE_OK;
-}
-
-static int reject_syntax(const struct copier *c, const yaml_parser_t *parser, const char *text)
-{
-    yaml_mark_t mark = parser->problem_mark;
-    if (parser->error == YAML_READER_ERROR) /* which gives only an offset */
-        for (size_t at = 0; at < parser->problem_offset; at++)
-            mark.line += text[at] == '\n';
-    if (parser->context && c->numbered)
-        return BTE_REJECT(c->err, place_of(c, mark), "not valid YAML: %s, %s from line %zu", parser->problem,
-                          parser->context, parser->context_mark.line + 1);
-    return BTE_REJECT(c->err, place_of(c, mark), "not valid YAML: %s",
-                      parser->problem ? parser->problem : "out of memory");
-}
-
-/* Copies the next YAML document into `node`; with no node, there must be none. */
-static int read_next(struct copier *c, yaml_parser_t *parser, const char *text, struct bte_node *node)
-{
-    yaml_document_t yaml;
-    if (!yaml_parser_load(parser, &yaml))
-        return reject_syntax(c, parser, text);
-    c->yaml = &yaml;
-    const yaml_node_t *root = yaml_document_get_root_node(&yaml);
-    int status = BTE_OK;
-    if (root && node)
-        status = copy_node(c, root, 0, node);
-    else if (root && !(root->type == YAML_SCALAR_NODE && root->data.scalar.length == 0))
-        status = BTE_REJECT(c->err, place_of(c, root->start_mark), "a second YAML document starts here");
-    yaml_document_delete(&yaml);
-    c->yaml = NULL;
-    return status;
-}
-
-static int parse(const char *text, size_t size, struct bte_node *node, struct bte_error *err)
-{
-    struct copier copier = {.origin = node->place.file, .numbered = node->place.line > 0, .err = err};
-    yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser))
-        return BTE_FAIL(err, "out of memory");
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
-    int status = read_next(&copier, &parser, text, node);
-    if (status == BTE_OK)
-        status = read_next(&copier, &parser, text, NULL);
-    yaml_parser_delete(&parser);
-    return status;
 }
 
 static int add_origin(struct bte_document *document, const char *prefix, const char *text,
@@ -141,15 +42,60 @@ static int add_origin(struct bte_document *document, const char *prefix, const c
     return BTE_OK;
 }
 
-int bte_document_load(struct bte_document *document, const char *path, struct bte_error *err)
+static int start(struct bte_document *document, const char *name, struct bte_error *err)
 {
     *document = (struct bte_document){.root.kind = BTE_MAP};
-    BTE_TRY(add_origin(document, "", path, &document->root.place, err));
-    BTE_TRY(bte_format(&document->root.key, err, "the case"));
+    BTE_TRY(add_origin(document, "", name, &document->root.place, err));
     document->root.place.line = 1;
-    BTE_SCOPED_TEXT text = {0};
-    BTE_TRY(bte_text_open(&text, path, BTE_NOWHERE, err));
-    return parse(text.cursor, text.end - text.cursor, &document->root, err);
+    return bte_format(&document->root.key, err, "the case");
+}
+
+int bte_document_load(struct bte_document *document, const char *path, struct bte_error *err)
+{
+    BTE_SCOPED_TEXT file = {0};
+    BTE_TRY(start(document, path, err));
+    BTE_TRY(bte_text_open(&file, path, BTE_SETTINGS_FILE, BTE_NOWHERE, err));
+    return bte_read_yaml(file.cursor, file.end - file.cursor, &document->root, err);
+}
+
+int bte_document_parse(struct bte_document *document, const char *name, const char *text, size_t size,
+                       struct bte_error *err)
+{
+    BTE_SCOPED_TEXT file = {0};
+    BTE_TRY(start(document, name, err));
+    BTE_TRY(bte_text_copy(&file, name, text, size, BTE_SETTINGS_FILE, err));
+    return bte_read_yaml(file.cursor, file.end - file.cursor, &document->root, err);
+}
+
+static struct bte_place move_place(const struct bte_document *to, const struct bte_document *from,
+                                   struct bte_place place)
+{
+    for (int o = 0; o < from->n_origins; o++)
+        if (place.file == from->origins[o])
+            return (struct bte_place){to->origins[o], place.line};
+    return place;
+}
+
+/* Fills a node whose key is set. */
+static int copy_node(const struct bte_document *to, const struct bte_document *from,
+                     const struct bte_node *original, struct bte_node *node, struct bte_error *err)
+{
+    node->kind = original->kind;
+    node->place = move_place(to, from, original->place);
+    for (int c = 0; c < original->n_children; c++) {
+        struct bte_node *child;
+        BTE_TRY(bte_node_add(node, original->children[c].key, BTE_NOWHERE, &child, err));
+        BTE_TRY(copy_node(to, from, &original->children[c], child, err));
+    }
+    return original->text ? bte_format(&node->text, err, "%s", original->text) : BTE_OK;
+}
+
+int bte_document_copy(struct bte_document *to, const struct bte_document *from, struct bte_error *err)
+{
+    BTE_TRY(start(to, from->origins[0], err));
+    for (int o = 1; o < from->n_origins; o++)
+        BTE_TRY(add_origin(to, "", from->origins[o], &(struct bte_place){0}, err));
+    return copy_node(to, from, &from->root, &to->root, err);
 }
 
 void bte_document_free(struct bte_document *document)
@@ -168,7 +114,7 @@ static int descend(struct bte_node *parent, const char *step, struct bte_place p
         return BTE_REJECT(err, place, "'%s' is a single value, so it has no '%s'", parent->key, step);
     if (parent->kind == BTE_MAP) {
         *child = (struct bte_node *)bte_node_get(parent, step);
-        return *child ? BTE_OK : add_child(parent, step, place, child, err);
+        return *child ? BTE_OK : bte_node_add(parent, step, place, child, err);
     }
     double index;
     if (!bte_parse_number(step, &index) || index < 0 || index >= parent->n_children || index != (int)index)
@@ -176,6 +122,15 @@ static int descend(struct bte_node *parent, const char *step, struct bte_place p
                           parent->n_children, step);
     *child = &parent->children[(int)index];
     return BTE_OK;
+}
+
+/* Keys go into the results' JSON. libyaml checks those that it reads, but a setting's path bypasses it. */
+static bool is_utf8(const char *text)
+{
+    json_t *string = json_string(text);
+    const bool valid = string != NULL;
+    json_decref(string);
+    return valid;
 }
 
 int bte_document_set(struct bte_document *document, const char *setting, struct bte_error *err)
@@ -187,12 +142,14 @@ int bte_document_set(struct bte_document *document, const char *setting, struct 
         return BTE_REJECT(err, place, "expected key.path=value");
     BTE_SCOPED char *path = NULL;
     BTE_TRY(bte_format(&path, err, "%.*s", (int)(value++ - setting), setting));
+    if (!is_utf8(path))
+        return BTE_REJECT(err, place, "the key is not in UTF-8");
 
     struct bte_node *parent = &document->root, *node = parent;
     int depth = 0;
     for (char *rest = path; rest;) {
-        if (++depth > MAX_DEPTH)
-            return BTE_REJECT(err, place, "more than %d levels", MAX_DEPTH);
+        if (++depth > BTE_MAX_LEVELS)
+            return BTE_REJECT(err, place, "more than %d levels", BTE_MAX_LEVELS);
         parent = node;
         BTE_TRY(descend(parent, bte_trim(strsep(&rest, ".")), place, &node, err));
     }
@@ -207,5 +164,5 @@ int bte_document_set(struct bte_document *document, const char *setting, struct 
     *node = (struct bte_node){.kind = BTE_MAP, .place = place, .key = old.key};
     old.key = NULL;
     free_node(&old);
-    return parse(value, strlen(value), node, err);
+    return bte_read_yaml(value, strlen(value), node, err);
 }

@@ -3,6 +3,7 @@
 #define BTE_SOLVER_DOCUMENT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "base/error.h"
 
@@ -23,8 +24,11 @@ struct bte_document {
     char **origins; /* the file's path and each setting, which places point to */
 };
 
-/* Free the document also after a failure. */
+/* Free the document also after a failure. Text in memory is read as if it were in a file of that name. */
 int bte_document_load(struct bte_document *document, const char *path, struct bte_error *err);
+int bte_document_parse(struct bte_document *document, const char *name, const char *text, size_t size,
+                       struct bte_error *err);
+int bte_document_copy(struct bte_document *to, const struct bte_document *from, struct bte_error *err);
 void bte_document_free(struct bte_document *document);
 
 /* Applies "key.path=value". The value is YAML, and an empty one removes the key. A number in the path
@@ -33,5 +37,9 @@ int bte_document_set(struct bte_document *document, const char *setting, struct 
 
 /* NULL if `map` is NULL or lacks the key. */
 const struct bte_node *bte_node_get(const struct bte_node *map, const char *key);
+
+/* Appends an empty map, which may move the parent's other children. Copies `key`. */
+int bte_node_add(struct bte_node *parent, const char *key, struct bte_place place, struct bte_node **child,
+                 struct bte_error *err);
 
 #endif

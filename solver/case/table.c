@@ -309,7 +309,7 @@ static int read_table(struct reader r, const char *path, struct bte_place named_
     struct bte_table *table = r.table;
     r.text = &text;
     *table = (struct bte_table){0};
-    BTE_TRY(bte_text_open(&text, path, named_at, r.err));
+    BTE_TRY(bte_text_open(&text, path, r.value == ABSENT ? BTE_BAND_FILE : BTE_DATA_FILE, named_at, r.err));
     const bool ends_abruptly = text.end > text.cursor && !strchr("\r\n,;\t", text.end[-1]);
     for (char *line; (line = bte_text_line(&text));)
         BTE_TRY(read_line(&r, line));

@@ -26,7 +26,7 @@ static int check_loses_nothing(const struct bte_bundle_file *file, const char *p
     BTE_SCOPED_TEXT old = {0};
     if (access(path, F_OK) != 0)
         return BTE_OK;
-    BTE_TRY(bte_text_open(&old, path, BTE_NOWHERE, err));
+    BTE_TRY(bte_text_open(&old, path, BTE_MESH_FILE, BTE_NOWHERE, err));
     if ((size_t)(old.end - old.bytes) == file->size && memcmp(old.bytes, file->bytes, file->size) == 0)
         return BTE_OK;
     return BTE_REJECT(

@@ -10,7 +10,7 @@ int bte_listing_read(struct bte_listing *listing, const char *path, struct bte_p
                      struct bte_error *err)
 {
     BTE_TRY(bte_format(&listing->path, err, "%s", path));
-    BTE_TRY(bte_text_open(&listing->text, listing->path, named_at, err));
+    BTE_TRY(bte_text_open(&listing->text, listing->path, BTE_DATA_FILE, named_at, err));
     for (char *text; (text = bte_text_line(&listing->text));) {
         const struct bte_line line = {.place = listing->text.place, .text = bte_trim(text)};
         BTE_APPEND(listing->lines, listing->n_lines, line, err);

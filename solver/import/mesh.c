@@ -12,12 +12,10 @@ enum mesh_type { COMSOL, GMSH, LAYERS };
 /* Messages name the original, and the lines of the copy. */
 static int draft_gmsh(struct bte_importer *im, struct bte_bundle_file *file)
 {
-    BTE_SCOPED_TEXT text = {.place = {im->mesh_path, 1}, .cursor_line = 1};
+    BTE_SCOPED_TEXT text = {0};
     if (fflush(file->stream) != 0)
         return BTE_FAIL(im->err, "out of memory");
-    BTE_TRY(bte_format(&text.bytes, im->err, "%s", file->bytes));
-    text.cursor = text.bytes;
-    text.end = strchr(text.bytes, '\0');
+    BTE_TRY(bte_text_copy(&text, im->mesh_path, file->bytes, file->size, BTE_MESH_FILE, im->err));
     im->draft.file = im->mesh_path;
     return bte_gmsh_read(&text, &im->draft, im->err);
 }
@@ -25,7 +23,7 @@ static int draft_gmsh(struct bte_importer *im, struct bte_bundle_file *file)
 static int copy_comsol(struct bte_importer *im, const struct bte_line *name, struct bte_bundle_file *file)
 {
     BTE_SCOPED_TEXT text = {0};
-    BTE_TRY(bte_text_open(&text, im->mesh_path, name->place, im->err));
+    BTE_TRY(bte_text_open(&text, im->mesh_path, BTE_MESH_FILE, name->place, im->err));
     if (strstr(text.cursor, "$MeshFormat"))
         return BTE_REJECT(im->err, name->place, "this is a Gmsh mesh, but MeshType is COMSOL");
     fwrite(text.bytes, 1, text.end - text.bytes, file->stream);

@@ -77,7 +77,7 @@ int bte_read_alamode(const struct bte_phonon_request *request, struct bte_phonon
     BTE_SCOPED_COLUMNS rows = {0};
     struct header header = {0};
     int unused;
-    BTE_TRY(bte_text_open(&text, request->path, request->named_at, err));
+    BTE_TRY(bte_text_open(&text, request->path, BTE_DATA_FILE, request->named_at, err));
     BTE_TRY(read_header(&text, &header, err));
     BTE_TRY(bte_pick_temperature(request, &header.temperature, 1, &unused, err));
     BTE_TRY(bte_columns_read(&text, N_COLUMNS, &rows, err));

@@ -184,7 +184,7 @@ int bte_namelist_read(const char *path, struct bte_place named_at, struct bte_na
     BTE_SCOPED_TEXT text = {0};
     struct reader r = {
         .text = &text, .variables = variables, .n_variables = n_variables, .group = {"", 0}, .err = err};
-    BTE_TRY(bte_text_open(&text, path, named_at, err));
+    BTE_TRY(bte_text_open(&text, path, BTE_SETTINGS_FILE, named_at, err));
     for (char *line; (line = bte_text_line(&text));)
         BTE_TRY(read_line(&r, line));
     if (r.open_quote)

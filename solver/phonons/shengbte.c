@@ -77,7 +77,7 @@ static int read_file(struct run *run, const char *name, int n_rows, int n_column
 {
     BTE_SCOPED_TEXT text = {0};
     BTE_TRY(bte_format(&file->path, run->err, "%s/%s", run->request->path, name));
-    BTE_TRY(bte_text_open(&text, file->path, run->request->named_at, run->err));
+    BTE_TRY(bte_text_open(&text, file->path, BTE_DATA_FILE, run->request->named_at, run->err));
     BTE_TRY(bte_columns_read(&text, n_columns, &file->rows, run->err));
     if (n_rows > 0 && file->rows.n_rows != n_rows)
         return BTE_REJECT(run->err, text.place,
