@@ -1,0 +1,1 @@
+"""The pictures of `starbte plot`. They need only NumPy and Matplotlib."""

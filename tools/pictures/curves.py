@@ -1,0 +1,113 @@
+"""The pictures that need no mesh: convergence, probes in time, and the heat of each free path."""
+
+import itertools
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
+
+from pictures.result import Bands, Convergence, Histories
+from pictures.style import COLOURS, CURVES, FAINT, INK, Unit, plain, scale_to_temperatures
+
+LEGEND_ROWS = 16
+
+
+def draw_residuals(axes: Axes, abscissa: np.ndarray, convergence: Convergence) -> None:
+    verdict = "Converged" if convergence.converged else "Not converged"
+    n_sweeps = convergence.sweep.max(initial=0)
+    axes.axhline(convergence.tolerance, color=FAINT, linestyle=":", linewidth=1.2, label="Tolerance")
+    axes.set_yscale("log", nonpositive="mask")
+    axes.plot(
+        abscissa, convergence.residual, color=COLOURS[0], marker="o" if len(abscissa) <= 60 else "", ms=3.5
+    )
+    axes.set(ylabel="Residual", title=f"{verdict} after {n_sweeps:,.0f} sweep{'s' * int(n_sweeps != 1)}")
+    axes.legend()
+
+
+def draw_convergence(convergence: Convergence) -> Figure:
+    if convergence.time is None:
+        figure = Figure(figsize=(7, 4))
+        axes = figure.subplots()
+        draw_residuals(axes, convergence.sweep, convergence)
+        axes.set(xlabel="Sweep", xlim=(0, None))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        return figure
+
+    figure = Figure(figsize=(7, 6))
+    residuals, sweeps, steps = figure.subplots(3, sharex=True)
+    edges = np.r_[0, convergence.time]
+    unit, step_unit = Unit.fitting(edges, "s"), Unit.fitting(np.diff(edges), "s")
+    draw_residuals(residuals, convergence.time / unit.size, convergence)
+    for axes, values, label in (
+        (sweeps, np.diff(convergence.sweep, prepend=0), "Sweeps a step"),
+        (steps, np.diff(edges) / step_unit.size, step_unit.label("Step")),
+    ):
+        axes.plot((edges / unit.size).repeat(2)[1:-1], values.repeat(2), color=COLOURS[0])
+        axes.set(ylabel=label, ylim=(0, 1.1 * values.max(initial=1)))
+    steps.set(xlabel=unit.label("Time"), xlim=(0, None))
+    figure.align_ylabels()
+    return figure
+
+
+def draw_histories(by_equation: Mapping[str, Histories]) -> Figure:
+    """A colour for each probe, and a style of line for each equation."""
+    names = list(next(iter(by_equation.values())).probes)
+    columns = math.ceil((len(names) + 2) / LEGEND_ROWS)
+    figure = Figure(figsize=(6.5 + columns * (0.7 + 0.09 * min(max(map(len, names)), 36)), 4.2))
+    axes = figure.subplots()
+    unit = Unit.fitting(max(histories.time[-1] for histories in by_equation.values()), "s")
+    colours = dict(zip(names, itertools.cycle(COLOURS), strict=False))
+    for equation, histories in by_equation.items():
+        for name in filter(histories.probes.__contains__, names):
+            style = CURVES[equation] | {"color": colours[name]}
+            axes.plot(histories.time / unit.size, histories.probes[name], **style)
+    scale_to_temperatures(axes, [curve.get_ydata() for curve in axes.lines])
+    axes.set(xlabel=unit.label("Time"), xmargin=0)
+
+    keys = [(Line2D([], [], color=colour), plain(name)) for name, colour in colours.items()]
+    if len(by_equation) > 1:
+        keys += [(Line2D([], [], **CURVES[name] | {"color": INK}), name) for name in by_equation]
+    legend = axes.legend(
+        [line for line, _ in keys], ["-"] * len(keys), loc="upper left", bbox_to_anchor=(1, 1), ncols=columns
+    )
+    for text, (_, name) in zip(legend.get_texts(), keys, strict=True):
+        text.set_text(name)  # only now, since a legend drops labels that start with an underscore
+    return figure
+
+
+def draw_bands(each: Axes, accumulated: Axes, bands: Bands, limits: tuple[float, float]) -> None:
+    steps = np.r_[limits[0], bands.free_path, limits[1]]
+    size = 5 if len(bands.free_path) <= 40 else 2
+    for shares, label, style in (
+        (bands.bulk_share, "In the bulk", {"color": FAINT, "linestyle": "--", "linewidth": 1.3}),
+        (bands.heat_share, "In this body", {"color": COLOURS[0]}),
+    ):
+        if shares.any():
+            each.plot(bands.free_path, shares, marker="o", markersize=size, **style)
+            totals = np.r_[0, shares.cumsum(), shares.sum()]
+            accumulated.plot(steps, totals, drawstyle="steps-post", label=label, **style)
+    for axes, label in (
+        (each, "Share of the heat in each band"),
+        (accumulated, "Share up to this free path"),
+    ):
+        axes.axhline(0, linewidth=0)
+        axes.set(xscale="log", xlim=limits, xlabel="Mean free path", ylabel=label)
+        axes.xaxis.set(major_formatter=EngFormatter("m"), minor_formatter=NullFormatter())
+        axes.yaxis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]))
+    accumulated.legend(loc="upper left")
+
+
+def draw_free_paths(materials: Mapping[str, Bands]) -> Figure:
+    """A row for each material."""
+    figure = Figure(figsize=(10, 0.4 + 3.4 * len(materials)))
+    paths = np.concatenate([bands.free_path for bands in materials.values()])
+    reach = max(2, np.sqrt(100 * paths.min() / paths.max()))  # two decades at least, for their labels
+    rows = figure.subplots(len(materials), 2, squeeze=False)
+    for (each, accumulated), (name, bands) in zip(rows, materials.items(), strict=True):
+        draw_bands(each, accumulated, bands, (paths.min() / reach, paths.max() * reach))
+        each.set_title(plain(name) + ("" if bands.heat_share.any() else ": no heat flows"))
+    return figure

@@ -1,0 +1,40 @@
+#!/usr/bin/env python3
+"""Draws the pictures of a result or a study. `starbte plot` runs this script."""
+
+import argparse
+import sys
+from pathlib import Path
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, metavar="RESULT_DIR")
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="default: RESULT_DIR/pictures")
+    parser.add_argument("--slice", action="append", default=[], metavar="AXIS=POSITION", help="in metres")
+    parser.add_argument("--line", action="append", default=[], metavar="X,Y,Z:X,Y,Z", help="in metres")
+    parser.add_argument("--format", choices=["png", "pdf", "svg"], default="png")
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    try:
+        from pictures.album import notice, plot
+        from pictures.files import InputError
+    except ImportError as error:
+        print(
+            f"starbte: pictures need NumPy and Matplotlib in {sys.executable} ({error}): "
+            "apt install python3-matplotlib, or pip install matplotlib",
+            file=sys.stderr,
+        )
+        return 1
+    try:
+        plot(arguments.folder, arguments.output, arguments.slice, arguments.line, arguments.format)
+    except InputError as error:
+        notice(str(error))
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
