@@ -11,6 +11,12 @@
 #define BTE_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define BTE_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define BTE_CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+#define BTE_SWAP(a, b)                                                                                       \
+    do {                                                                                                     \
+        const __typeof__(a) first_ = (a);                                                                    \
+        (a) = (b);                                                                                           \
+        (b) = first_;                                                                                        \
+    } while (0)
 
 /* Frees a local pointer on every way out of its scope. Initialise it to NULL. */
 #define BTE_SCOPED __attribute__((cleanup(bte_free_pointee)))

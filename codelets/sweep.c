@@ -32,6 +32,7 @@ struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_argument
     const double *unknowns = bte_doubles(buffers[BTE_SWEEP_UNKNOWNS]);
     double *tally = bte_doubles(buffers[BTE_SWEEP_TALLY]);
     const bool fields = arguments->detail >= BTE_FIELDS, band_fields = arguments->detail == BTE_BAND_FIELDS;
+    const size_t n_bands = arguments->tile.n_bands;
     double *history =
         t->n_histories > 0 && arguments->driven
             ? bte_doubles(buffers[t->has_matrices ? BTE_BICGSTAB_N_BUFFERS : BTE_SWEEP_N_BUFFERS])
@@ -52,10 +53,8 @@ struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_argument
         .heat = fields ? tally + layout.heat : NULL,
         .flux = fields ? tally + layout.flux : NULL,
         .energy = fields && t->n_histories > 0 ? tally + layout.energy : NULL,
-        .band_deviation =
-            band_fields ? tally + layout.by_band +
-                              ((size_t)t->n_diffuse_ports + t->n_balanced_materials) * arguments->tile.n_bands
-                        : NULL,
+        .band_flux = fields ? tally + layout.by_band + layout.band_flux * n_bands : NULL,
+        .band_deviation = band_fields ? tally + layout.by_band + layout.band_deviation * n_bands : NULL,
         .exit_residual = bte_doubles(buffers[BTE_SWEEP_EXITS]),
         .scratch = bte_doubles(buffers[BTE_SWEEP_SCRATCH]),
         .rate = arguments->rate,

@@ -162,7 +162,8 @@ struct bte_transport {
     int32_t level_cells; /* in a mean level of the route with fewest; 0 if routes have no levels */
     int n_materials, n_bands, n_polar, n_beams;
     int first_own_band, n_own_bands;
-    int n_balanced_materials; /* all if there is a band balance, and otherwise none */
+    int32_t n_sampled_cells, sample_stride; /* those whose flux is tallied by band: 0, stride, 2 stride... */
+    int n_balanced_materials;               /* all if there is a band balance, and otherwise none */
     struct bte_cell_block blocks[BTE_MAX_BLOCKS];
     struct bte_anchor anchor;
     size_t records;      /* double: those of the cells, in order */
@@ -253,11 +254,13 @@ enum bte_detail { BTE_RESIDUAL_ONLY, BTE_FIELDS, BTE_BAND_FIELDS };
  *
  * From `by_band` on follow n_rows rows with a column for each band:
  *
- *            [diffuse port]     sum of weight x (s . normal) t over outgoing directions
- *            [balanced material] the exits' defect
- *            [cell]             the band's temperature less the lattice's; from BTE_BAND_FIELDS */
+ *   0               [diffuse port]             sum of weight x (s . normal) t over outgoing directions
+ *                   [balanced material]        the exits' defect
+ *   band_flux       [sampled cell][dimension]  W/m^2; from BTE_FIELDS
+ *   band_deviation  [cell]                     the band's temperature less the lattice's; BTE_BAND_FIELDS */
 struct bte_tally {
-    size_t defect, heat, flux, energy, by_band, n_rows;
+    size_t defect, heat, flux, energy, by_band;
+    size_t band_flux, band_deviation, n_rows; /* in rows */
 };
 
 BTE_INLINE struct bte_tally bte_tally_layout(const struct bte_transport *t, enum bte_detail detail)
@@ -268,8 +271,10 @@ BTE_INLINE struct bte_tally bte_tally_layout(const struct bte_transport *t, enum
     tally.flux = tally.heat + (detail >= BTE_FIELDS ? t->n_ports : 0);
     tally.energy = tally.flux + (detail >= BTE_FIELDS ? (size_t)t->n_cells * t->scheme.dimension : 0);
     tally.by_band = tally.energy + (detail >= BTE_FIELDS && t->n_histories > 0 ? t->n_nodes : 0);
-    tally.n_rows =
-        (size_t)t->n_diffuse_ports + t->n_balanced_materials + (detail == BTE_BAND_FIELDS ? t->n_cells : 0);
+    tally.band_flux = (size_t)t->n_diffuse_ports + t->n_balanced_materials;
+    tally.band_deviation =
+        tally.band_flux + (detail >= BTE_FIELDS ? t->n_sampled_cells * t->scheme.dimension : 0);
+    tally.n_rows = tally.band_deviation + (detail == BTE_BAND_FIELDS ? t->n_cells : 0);
     return tally;
 }
 

@@ -42,16 +42,27 @@ static void start_mpi(void)
     atexit(stop_mpi);
 }
 
-int bte_ranks_create(struct bte_ranks **ranks, struct bte_error *err)
+static int find_communicator(const int *handle, MPI_Comm *communicator, struct bte_error *err)
 {
-    int started;
+    int started, stopped;
     MPI_Initialized(&started);
+    MPI_Finalized(&stopped);
+    if (stopped || (handle && !started))
+        return BTE_REJECT(err, BTE_NOWHERE, "MPI %s",
+                          stopped ? "has been finalised" : "has not been started");
     if (!started)
         start_mpi();
+    *communicator = handle ? MPI_Comm_f2c(*handle) : MPI_COMM_WORLD;
+    return *communicator == MPI_COMM_NULL ? BTE_REJECT(err, BTE_NOWHERE, "the communicator is null") : BTE_OK;
+}
 
+int bte_ranks_create(const int *communicator, struct bte_ranks **ranks, struct bte_error *err)
+{
+    MPI_Comm given;
+    BTE_TRY(find_communicator(communicator, &given, err));
     BTE_ALLOCATE(*ranks, 1, err);
     struct bte_ranks *r = *ranks;
-    MPI_Comm_dup(MPI_COMM_WORLD, &r->all);
+    MPI_Comm_dup(given, &r->all);
     MPI_Comm_rank(r->all, &r->rank);
     MPI_Comm_size(r->all, &r->n_ranks);
     MPI_Comm_split_type(r->all, MPI_COMM_TYPE_SHARED, r->rank, MPI_INFO_NULL, &r->node);

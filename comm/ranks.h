@@ -9,8 +9,9 @@
 
 struct bte_ranks;
 
-/* Starts MPI if the caller has not; it is then finalised when the process exits. */
-int bte_ranks_create(struct bte_ranks **ranks, struct bte_error *err);
+/* The ranks of a communicator, given by its Fortran handle. With NULL they are the whole job, and MPI is
+ * started if the caller has not; it is then finalised when the process exits. */
+int bte_ranks_create(const int *communicator, struct bte_ranks **ranks, struct bte_error *err);
 void bte_ranks_destroy(struct bte_ranks *ranks);
 
 /* For a rank that has failed where the others cannot hear of it. It then leaves without waiting for them or

@@ -68,6 +68,12 @@ struct starbte_options starbte_default_options(void);
  * process can have them. The strings in `options` must outlive the context. */
 enum starbte_status starbte_context_create(const struct starbte_options *options,
                                            struct starbte_context **context, struct starbte_error *error);
+
+/* On the caller's communicator, by its Fortran handle; starbte_mpi.h takes an MPI_Comm. */
+enum starbte_status starbte_context_create_on_handle(const struct starbte_options *options, int communicator,
+                                                     struct starbte_context **context,
+                                                     struct starbte_error *error);
+
 void starbte_context_destroy(struct starbte_context *context);
 int starbte_context_rank(const struct starbte_context *context);
 
@@ -84,12 +90,53 @@ enum starbte_status starbte_prepare_folder(struct starbte_context *context, cons
 enum starbte_status starbte_model_load(struct starbte_context *context, const char *path,
                                        const char *const settings[], int n_settings,
                                        struct starbte_model **model, struct starbte_error *error);
+
+enum starbte_shape {
+    STARBTE_POINT,
+    STARBTE_SEGMENT,
+    STARBTE_TRIANGLE,
+    STARBTE_QUADRILATERAL,
+    STARBTE_TETRAHEDRON,
+    STARBTE_HEXAHEDRON,
+    STARBTE_PRISM,
+    STARBTE_PYRAMID
+};
+
+/* Elements of the mesh's highest dimension make a region, and those of the next a boundary. Groups of
+ * different shapes may share a name. */
+struct starbte_group {
+    const char *name;
+    enum starbte_shape shape;
+    int n_elements;
+    const int *vertices; /* [element][vertex of the shape], from 0, in Gmsh's order or its mirror image */
+};
+
+struct starbte_mesh {
+    int n_vertices;
+    const double *coordinates; /* [vertex][3], in metres unless the case has a mesh.scale */
+    int n_groups;
+    const struct starbte_group *groups;
+};
+
+/* Makes a model from the text of a case, in YAML or JSON, whose paths are relative to the working folder.
+ * `mesh` is NULL if the case names a file or a box. Both are copied. */
+enum starbte_status starbte_model_create(struct starbte_context *context, const char *text,
+                                         const struct starbte_mesh *mesh, struct starbte_model **model,
+                                         struct starbte_error *error);
+
+/* Applies settings to a model's case; a failure leaves it as it was. If only sources, or the temperatures and
+ * fluxes of walls, have changed, the next solve repeats no set-up. Any other change builds the model anew.
+ * Earlier results can still be read, but no longer written. */
+enum starbte_status starbte_model_change(struct starbte_model *model, const char *const settings[],
+                                         int n_settings, struct starbte_error *error);
+
 void starbte_model_destroy(struct starbte_model *model);
 
 /* Prints regions, boundaries, size and memory. */
 void starbte_model_describe(const struct starbte_model *model, FILE *stream);
 
-/* There is a result for STARBTE_OK and for STARBTE_NOT_CONVERGED; otherwise *result is NULL. */
+/* There is a result for STARBTE_OK and for STARBTE_NOT_CONVERGED; otherwise *result is NULL.
+ * The context keeps the set-up until it solves another model, or this one is destroyed. */
 enum starbte_status starbte_solve(struct starbte_model *model, struct starbte_result **result,
                                   struct starbte_error *error);
 
@@ -112,8 +159,28 @@ enum starbte_status starbte_rehearse(struct starbte_model *model, const struct s
 
 void starbte_result_destroy(struct starbte_result *result);
 
-/* The number at a path of summary.json, such as "conductivity.effective"; NAN if there is none. */
+/* The number at a path of summary.json, such as "conductivity.effective" or "interfaces.0.area"; NAN if there
+ * is none. */
 double starbte_result_number(const struct starbte_result *result, const char *path);
+
+/* The names under a path such as "probes", from index 0; NULL after the last. The result owns them. */
+const char *starbte_result_name(const struct starbte_result *result, const char *path, int index);
+
+struct starbte_field {
+    const double *values; /* [row][column], owned by the result; NULL if it has no such field */
+    size_t n_rows, n_columns;
+};
+
+/* Every rank has these. The rows are the cells, in the order of the mesh's file or groups:
+ *
+ *   "temperature"       K, the cell's mean
+ *   "heat_flux"         3 columns, W/m^2
+ *   "band_temperature"  K, a column for each band, if the case asks for them
+ *   "centre"            3 columns, m: the mean of its vertices
+ *   "volume"            m, m^2 or m^3
+ *
+ * A transient result also has "probes", with the rows and columns of probes.csv. */
+struct starbte_field starbte_result_field(const struct starbte_result *result, const char *name);
 
 /* Prints the main figures. */
 void starbte_result_describe(const struct starbte_result *result, FILE *stream);

@@ -53,6 +53,9 @@ int bte_sweeper_divide(struct bte_sweeper *sweeper, int cpu_beams, struct bte_er
 /* Borrows these in place of the problem's. Waits for the tasks that read the last. */
 int bte_sweeper_set_sources(struct bte_sweeper *sweeper, const double *sources, struct bte_error *err);
 
+/* Clears what BiCGSTAB has left: its warm starts and its counts. */
+int bte_sweeper_forget_solutions(struct bte_sweeper *sweeper, struct bte_error *err);
+
 /* Adds what this rank's systems have counted. Waits. */
 void bte_count_bicgstab(const struct bte_sweeper *sweeper, double totals[BTE_BICGSTAB_N_COUNTS]);
 

@@ -1,4 +1,6 @@
 /* The life of a sweeper: its buffers, and the tiles that they are cut for. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "tasks/submit.h"
 #include "tasks/sweep.h"
@@ -111,6 +113,19 @@ int bte_sweeper_divide(struct bte_sweeper *s, int cpu_beams, struct bte_error *e
     for (int section = 0; section < BTE_N_SECTIONS; section++)
         bte_store_close(&s->stores[section], true);
     s->tiling = bte_fitted_tiling(s->runtime, &s->problem->transport, cpu_beams);
+    return open_stores(s, err);
+}
+
+int bte_sweeper_forget_solutions(struct bte_sweeper *s, struct bte_error *err)
+{
+    const struct bte_transport *t = &s->problem->transport;
+    if (!t->has_matrices)
+        return BTE_OK;
+    for (int section = 0; section < BTE_N_SECTIONS; section++)
+        bte_store_close(&s->stores[section], false);
+    for (enum bte_field_kind kind = 0; kind < BTE_N_FIELD_KINDS; kind++)
+        if (s->fields.of_kind[kind])
+            memset(s->fields.of_kind[kind], 0, n_pairs(t) * bte_field_size(t, kind) * sizeof(double));
     return open_stores(s, err);
 }
 

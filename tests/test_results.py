@@ -3,8 +3,10 @@
 import meshio
 import numpy as np
 import pytest
+from scipy.integrate import quad
 
 from cases import BANDS, DIFFUSE, box, exact, gray, isothermal, mesh_file, silicon, slab, table_text
+from devices import film
 from harness import TIGHT
 from meshing import DIMENSIONS, jittered_mesh
 
@@ -88,3 +90,23 @@ def test_summary_and_history(starbte):
     history = np.genfromtxt(result.folder / "convergence.csv", delimiter=",", names=True)
     assert list(history["sweep"]) == list(range(1, result["sweeps"] + 1))
     assert history["residual"][-1] == result["residual"] <= 1e-8
+
+
+@pytest.mark.parametrize(("cells", "options"), [((1, 40), ()), ((27, 40), ("--tile", "3x16"))])
+def test_each_band_carries_its_exact_share_along_a_film(starbte, cells, options):
+    """Along a film the bands are independent. The larger mesh is only sampled."""
+    thickness, table = 1e-7, {"table": starbte.write("bands.txt", table_text())}
+    case = film(table, thickness, cells=cells, angles={"polar": 4, "azimuthal": 32})
+    bands = starbte.solve(case, "--set", "solver.tolerance=1e-5", *options)["bands"]["solid"]
+
+    free_path = BANDS[:, 0] * BANDS[:, 1]
+    bulk = BANDS[:, 2] * BANDS[:, 0] * free_path
+
+    def fuchs_sondheimer(width):
+        integral = quad(lambda t: (t**-3 - t**-5) * -np.expm1(-width * t), 1, np.inf)[0]
+        return 1 - 1.5 / width * integral
+
+    carried = bulk * [fuchs_sondheimer(thickness / path) for path in free_path]
+    np.testing.assert_allclose(bands["mean_free_path"], free_path)
+    np.testing.assert_allclose(bands["bulk_share"], bulk / bulk.sum())
+    np.testing.assert_allclose(bands["heat_share"], carried / carried.sum(), atol=2e-3)

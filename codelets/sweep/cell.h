@@ -107,22 +107,39 @@ BTE_KERNEL bte_lanes bte_add_sources(bte_lanes right, const struct bte_sweep *sw
     return right;
 }
 
-/* What only results need: the cell's mean q = sum C v <s d>, each band's <d>, and the end of a stage. */
+/* Adds each lane of the packet's vector v to its band's column of a row. */
+BTE_KERNEL void bte_add_by_band(const struct bte_packet *packet, int v, double *row, bte_lanes values)
+{
+    for (int l = 0; l < BTE_LANES; l++)
+        bte_add(&row[packet->lanes[v * BTE_LANES + l].band], ((const double *)&values)[l]);
+}
+
+/* What only results need: the cell's mean q = sum C v <s d>, each band's part of it and its <d>, and the end
+ * of a stage. */
 BTE_KERNEL void bte_tally_fields(const struct bte_sweep *sweep, const struct bte_packet *packet,
                                  const struct bte_cell *cell, int dimension)
 {
-    const double *share =
-        BTE_PACKED(const double, sweep->pack, sweep->transport.node_share) + cell->first_node;
+    const struct bte_transport *t = &sweep->transport;
+    const double *share = BTE_PACKED(const double, sweep->pack, t->node_share) + cell->first_node;
+    const size_t n_bands = sweep->tile.n_bands, sample = cell->index / t->sample_stride;
+    const bool is_sampled = t->n_sampled_cells > 0 && cell->index % t->sample_stride == 0;
     bte_lanes flux = bte_broadcast(0);
     for (int v = 0; v < packet->n_vectors; v++) {
         bte_lanes mean = bte_broadcast(0);
         for (int i = 0; i < cell->block->n_nodes; i++)
             mean +=
                 share[i] * (bte_row(packet, cell->first_row + i)[v] - sweep->lattice[cell->first_node + i]);
-        flux += bte_terms(packet, cell->material, BTE_LANE_FLUX)[v] * mean;
+        const bte_lanes carried = bte_terms(packet, cell->material, BTE_LANE_FLUX)[v] * mean;
+        flux += carried;
+        if (is_sampled) {
+            BTE_UNROLL
+            for (int k = 0; k < dimension; k++)
+                bte_add_by_band(packet, v, sweep->band_flux + (sample * dimension + k) * n_bands,
+                                packet->direction[k] * carried);
+        }
         for (int l = 0; sweep->band_deviation && l < BTE_LANES; l++) {
             const struct bte_lane *lane = &packet->lanes[v * BTE_LANES + l];
-            bte_add(&sweep->band_deviation[(size_t)cell->index * sweep->tile.n_bands + lane->band],
+            bte_add(&sweep->band_deviation[cell->index * n_bands + lane->band],
                     lane->weight * ((const double *)&mean)[l]);
         }
     }

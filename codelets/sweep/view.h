@@ -25,7 +25,7 @@ struct bte_sweep {
     const double *power, *wall_source; /* NULL unless driven */
     const double *lattice, *diffuse, *exits;
     double *deviation, *defect, *outflow;
-    double *heat, *flux, *energy, *band_deviation; /* NULL below their level of detail */
+    double *heat, *flux, *energy, *band_flux, *band_deviation; /* NULL below their level of detail */
     double *exit_residual;
     double *scratch;
     double rate, advance;

@@ -1,6 +1,5 @@
 #include "solver/case/case.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -9,6 +8,8 @@
 const char *const bte_wall_type_names[] = {[BTE_ISOTHERMAL] = "isothermal", [BTE_DIFFUSE] = "diffuse",
                                            [BTE_SPECULAR] = "specular",     [BTE_FLUX] = "flux",
                                            [BTE_PERIODIC] = "periodic",     NULL};
+const char *const bte_equation_names[] = {
+    [BTE_BOLTZMANN_EQUATION] = "boltzmann", [BTE_FOURIERS_LAW] = "fourier", NULL};
 const char *const bte_linear_solver_names[] = {[BTE_SWEEP] = "sweep", [BTE_BICGSTAB] = "bicgstab", NULL};
 const char *const bte_iteration_names[] = {[BTE_GMRES] = "gmres", [BTE_SOURCE_ITERATION] = "source", NULL};
 
@@ -27,85 +28,25 @@ static int read_box(const struct bte_node *node, struct bte_box *box, struct bte
     return bte_read_flag(bte_node_get(node, "simplices"), &box->simplices, err);
 }
 
-static int read_mesh(struct bte_case *spec, const struct bte_node *node, struct bte_error *err)
+static int read_mesh(struct bte_case *spec, bool is_given, struct bte_error *err)
 {
-    BTE_TRY(bte_expect_map(node, BTE_NAMES("file", "box", "scale"), err));
+    const struct bte_node *node = bte_node_get(&spec->document.root, "mesh");
+    if (!is_given)
+        BTE_TRY(bte_require(&spec->document.root, "mesh", &node, err));
+    BTE_TRY(bte_expect_map(node, BTE_NAMES("file", "box", "scale", "refine"), err));
+    BTE_TRY(bte_read_integer(bte_node_get(node, "refine"), 0, 20, &spec->n_refinements, err));
     BTE_TRY(bte_read_axes(bte_node_get(node, "scale"), BTE_POSITIVE, spec->scale, &spec->n_scale_axes, err));
     for (int k = spec->n_scale_axes; k < 3; k++)
         spec->scale[k] = spec->scale[0];
+    spec->mesh_node = &spec->document.root;
+    if (is_given && (bte_node_get(node, "file") || bte_node_get(node, "box")))
+        return BTE_REJECT(err, node->place, "the mesh is given in memory, so the case takes no file or box");
+    if (is_given)
+        return BTE_OK;
     BTE_TRY(bte_require_one(node, BTE_NAMES("file", "box"), &spec->mesh_node, err));
     if (strcmp(spec->mesh_node->key, "box") == 0)
         return read_box(spec->mesh_node, &spec->box, err);
     return bte_read_path(spec->mesh_node, &spec->document, &spec->mesh_path, err);
-}
-
-static int require_positive(const struct bte_node *map, const char *key, double *value, struct bte_error *err)
-{
-    const struct bte_node *node;
-    BTE_TRY(bte_require(map, key, &node, err));
-    return bte_read_number(node, BTE_POSITIVE, value, err);
-}
-
-static int read_gray(const struct bte_node *node, struct bte_spectrum *spectrum, struct bte_error *err)
-{
-    struct bte_band band = {.frequency = NAN, .frequency_width = NAN};
-    BTE_TRY(bte_expect_map(node, BTE_NAMES("velocity", "relaxation_time", "heat_capacity"), err));
-    BTE_TRY(require_positive(node, "velocity", &band.velocity, err));
-    BTE_TRY(require_positive(node, "relaxation_time", &band.relaxation_time, err));
-    BTE_TRY(require_positive(node, "heat_capacity", &band.heat_capacity, err));
-    BTE_APPEND(spectrum->bands, spectrum->n_bands, band, err);
-    return BTE_OK;
-}
-
-static int read_spectrum(const struct bte_case *spec, const struct bte_node *material,
-                         struct bte_spectrum *spectrum, struct bte_error *err)
-{
-    const struct bte_node *source, *bands = bte_node_get(material, "bands");
-    BTE_TRY(bte_require_one(material, BTE_NAMES("table", "builtin", "gray"), &source, err));
-    if (strcmp(source->key, "builtin") == 0) {
-        int which, n_bands = 16;
-        BTE_TRY(bte_read_choice(source, BTE_NAMES("silicon"), &which, err));
-        BTE_TRY(bte_read_integer(bands, 1, BTE_MAX_BINS, &n_bands, err));
-        return bte_spectrum_silicon(n_bands, spectrum, err);
-    }
-    if (bands)
-        return BTE_REJECT(err, bands->place, "only a builtin material takes 'bands'");
-    if (strcmp(source->key, "gray") == 0)
-        return read_gray(source, spectrum, err);
-    BTE_SCOPED char *path = NULL;
-    BTE_TRY(bte_read_path(source, &spec->document, &path, err));
-    return bte_spectrum_read(path, source->place, spectrum, err);
-}
-
-static int read_materials(struct bte_case *spec, const struct bte_node *node, struct bte_error *err)
-{
-    BTE_TRY(bte_expect_map(node, NULL, err));
-    if (node->n_children < 1 || node->n_children > BTE_MAX_MATERIALS)
-        return BTE_REJECT(err, node->place, "there must be 1 to %d materials", BTE_MAX_MATERIALS);
-    BTE_ALLOCATE(spec->materials, node->n_children, err);
-    for (const struct bte_node *entry = node->children; entry < node->children + node->n_children; entry++) {
-        struct bte_material *material = &spec->materials[spec->n_materials++];
-        material->node = entry;
-        BTE_TRY(bte_expect_map(entry, BTE_NAMES("table", "builtin", "bands", "gray", "regions", "dimension"),
-                               err));
-        if (node->n_children > 1 && bte_n_items(bte_node_get(entry, "regions")) == 0)
-            return BTE_REJECT(err, entry->place, "%s needs 'regions', since there are several materials",
-                              entry->key);
-        BTE_TRY(read_spectrum(spec, entry, &material->spectrum, err));
-        int dimension = 3;
-        BTE_TRY(bte_read_integer(bte_node_get(entry, "dimension"), 2, 3, &dimension, err));
-        if (entry > node->children && spec->quadrature.is_sheet != (dimension == 2))
-            return BTE_REJECT(err, entry->place,
-                              "%s and %s differ in dimension, but all materials share one set of directions",
-                              node->children->key, entry->key);
-        spec->quadrature.is_sheet = dimension == 2;
-        material->bulk = bte_spectrum_bulk(&material->spectrum, dimension);
-        if (!isnormal(material->bulk.conductivity) || !isnormal(material->bulk.relaxation))
-            return BTE_REJECT(err, entry->place,
-                              "%s has a conductivity of %g W/m/K, which cannot be solved for", entry->key,
-                              material->bulk.conductivity);
-    }
-    return BTE_OK;
 }
 
 static int read_period(const struct bte_node *node, struct bte_wall *wall, struct bte_error *err)
@@ -222,15 +163,19 @@ static int read_angles(struct bte_case *spec, const struct bte_node *node, struc
 
 static int read_settings(struct bte_settings *settings, const struct bte_node *node, struct bte_error *err)
 {
-    int linear = settings->linear, iteration = settings->iteration;
+    int equation = settings->equation, linear = settings->linear, iteration = settings->iteration;
     BTE_TRY(bte_expect_map(
-        node, BTE_NAMES("order", "linear", "iteration", "tolerance", "max_sweeps", "restart", "start"), err));
+        node,
+        BTE_NAMES("equation", "order", "linear", "iteration", "tolerance", "max_sweeps", "restart", "start"),
+        err));
+    BTE_TRY(bte_read_choice(bte_node_get(node, "equation"), bte_equation_names, &equation, err));
     BTE_TRY(bte_read_integer(bte_node_get(node, "order"), 1, 2, &settings->order, err));
     BTE_TRY(bte_read_choice(bte_node_get(node, "linear"), bte_linear_solver_names, &linear, err));
     BTE_TRY(bte_read_choice(bte_node_get(node, "iteration"), bte_iteration_names, &iteration, err));
     BTE_TRY(bte_read_number(bte_node_get(node, "tolerance"), BTE_POSITIVE, &settings->tolerance, err));
     BTE_TRY(bte_read_integer(bte_node_get(node, "max_sweeps"), 1, INT32_MAX, &settings->max_sweeps, err));
     BTE_TRY(bte_read_integer(bte_node_get(node, "restart"), 1, 1000, &settings->restart, err));
+    settings->equation = equation;
     settings->linear = linear;
     settings->iteration = iteration;
     if (linear == BTE_BICGSTAB && (settings->order != 1 || iteration != BTE_SOURCE_ITERATION))
@@ -248,10 +193,10 @@ static int read_output(struct bte_case *spec, const struct bte_node *node, struc
     return bte_read_flag(bte_node_get(node, "band_temperatures"), &spec->band_temperatures, err);
 }
 
-int bte_case_load(struct bte_case *spec, const char *path, const char *const settings[], int n_settings,
-                  struct bte_error *err)
+int bte_case_read(struct bte_case *spec, bool is_mesh_given, struct bte_error *err)
 {
     *spec = (struct bte_case){
+        .document = spec->document,
         .n_scale_axes = 1,
         .scale = {1},
         .mean_temperature = 300,
@@ -263,20 +208,15 @@ int bte_case_load(struct bte_case *spec, const char *path, const char *const set
                      .max_sweeps = 500,
                      .restart = 60},
     };
-    BTE_TRY(bte_document_load(&spec->document, path, err));
-    for (int s = 0; s < n_settings; s++)
-        BTE_TRY(bte_document_set(&spec->document, settings[s], err));
-
-    const struct bte_node *root = &spec->document.root, *mesh, *materials;
+    const struct bte_node *root = &spec->document.root, *materials;
     BTE_TRY(bte_expect_map(root,
                            BTE_NAMES("mesh", "materials", "boundaries", "default_boundary", "interfaces",
                                      "mean_temperature", "sources", "angles", "probes", "solver", "time",
                                      "output"),
                            err));
-    BTE_TRY(bte_require(root, "mesh", &mesh, err));
-    BTE_TRY(read_mesh(spec, mesh, err));
+    BTE_TRY(read_mesh(spec, is_mesh_given, err));
     BTE_TRY(bte_require(root, "materials", &materials, err));
-    BTE_TRY(read_materials(spec, materials, err));
+    BTE_TRY(bte_read_materials(spec, materials, err));
     BTE_TRY(read_walls(spec, bte_node_get(root, "boundaries"), bte_node_get(root, "default_boundary"), err));
     const struct bte_node *interfaces = bte_node_get(root, "interfaces");
     for (int i = 0; i < bte_n_items(interfaces); i++)
@@ -288,6 +228,16 @@ int bte_case_load(struct bte_case *spec, const char *path, const char *const set
     BTE_TRY(read_settings(&spec->settings, bte_node_get(root, "solver"), err));
     BTE_TRY(read_output(spec, bte_node_get(root, "output"), err));
     return bte_read_timeline(spec, root, err);
+}
+
+int bte_case_load(struct bte_case *spec, const char *path, const char *const settings[], int n_settings,
+                  struct bte_error *err)
+{
+    *spec = (struct bte_case){0};
+    BTE_TRY(bte_document_load(&spec->document, path, err));
+    for (int s = 0; s < n_settings; s++)
+        BTE_TRY(bte_document_set(&spec->document, settings[s], err));
+    return bte_case_read(spec, false, err);
 }
 
 void bte_case_free(struct bte_case *spec)
@@ -312,6 +262,7 @@ void bte_case_free(struct bte_case *spec)
     free(spec->sources);
     free(spec->probes);
     free(spec->mesh_path);
+    bte_document_free(&spec->first_document);
     bte_document_free(&spec->document);
 }
 

@@ -10,11 +10,12 @@
 enum { BTE_MAX_MATERIALS = 255 };
 
 enum bte_wall_type { BTE_ISOTHERMAL, BTE_DIFFUSE, BTE_SPECULAR, BTE_FLUX, BTE_PERIODIC };
+enum bte_equation { BTE_BOLTZMANN_EQUATION, BTE_FOURIERS_LAW };
 enum bte_linear_solver { BTE_SWEEP, BTE_BICGSTAB };
 enum bte_iteration_kind { BTE_GMRES, BTE_SOURCE_ITERATION };
 
-extern const char *const bte_wall_type_names[], *const bte_linear_solver_names[],
-                                                    *const bte_iteration_names[];
+extern const char *const bte_wall_type_names[], *const bte_equation_names[];
+extern const char *const bte_linear_solver_names[], *const bte_iteration_names[];
 
 /* Each part keeps its node, whose key is its name and whose place is for messages. */
 struct bte_material {
@@ -63,6 +64,7 @@ struct bte_quadrature {
 };
 
 struct bte_settings {
+    enum bte_equation equation;
     int order;
     enum bte_linear_solver linear;
     enum bte_iteration_kind iteration;
@@ -72,11 +74,14 @@ struct bte_settings {
 
 struct bte_case {
     struct bte_document document;
-    const struct bte_node *mesh_node; /* "file" or "box" */
-    char *mesh_path;                  /* NULL for a box */
+    struct bte_document
+        first_document;               /* once the drive has changed: it holds the nodes of all other parts */
+    const struct bte_node *mesh_node; /* "file" or "box"; the root, if the caller gives the mesh */
+    char *mesh_path;                  /* NULL unless it is a file */
     struct bte_box box;
     int n_scale_axes;
     double scale[3];
+    int n_refinements;
 
     int n_materials, n_walls, n_interfaces, n_sources, n_probes;
     struct bte_material *materials;
@@ -100,7 +105,18 @@ int bte_case_load(struct bte_case *spec, const char *path, const char *const set
                   struct bte_error *err);
 void bte_case_free(struct bte_case *spec);
 
-/* A step of that. */
+/* The same for a case that is zero but for its document. */
+int bte_case_read(struct bte_case *spec, bool is_mesh_given, struct bte_error *err);
+
+/* A case's drive is its sources, and the temperatures and fluxes of its walls. No set-up depends on it. */
+bool bte_differ_only_in_drive(const struct bte_case *spec, const struct bte_case *other);
+
+/* For two such cases. `other` is then only fit to be swapped back, or to be retired, which frees it. */
+void bte_swap_drives(struct bte_case *spec, struct bte_case *other);
+void bte_retire_drive(struct bte_case *spec, struct bte_case *other);
+
+/* Steps of bte_case_read. */
+int bte_read_materials(struct bte_case *spec, const struct bte_node *node, struct bte_error *err);
 int bte_read_timeline(struct bte_case *spec, const struct bte_node *root, struct bte_error *err);
 
 static inline bool bte_is_transient(const struct bte_case *spec)

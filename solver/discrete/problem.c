@@ -85,13 +85,21 @@ static struct bte_anchor choose_anchor(const struct bte_model *model)
                                bte_anchor_strength(model)};
 }
 
+/* A few cells tell each band's share of the heat, at little cost. The stride is odd, so that it does not
+ * follow the Z-order of a grid. */
+static void choose_sampled_cells(struct bte_transport *t)
+{
+    const int32_t most = 1024;
+    t->sample_stride = BTE_CEIL_DIV(t->n_cells, most) | 1;
+    t->n_sampled_cells = t->n_histories > 0 ? 0 : BTE_CEIL_DIV(t->n_cells, t->sample_stride);
+}
+
 int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
                      const struct bte_share *share, bool for_gpus, struct bte_error *err)
 {
     *problem = (struct bte_problem){
         .transport = {.scheme = model->space.scheme,
-                      .has_sources =
-                          model->spec.n_sources > 0 || bte_is_floating(model) || model->spec.start_node,
+                      .has_sources = bte_has_sources(model),
                       .n_histories = bte_n_histories(&model->spec),
                       .n_cells = model->mesh->n_cells,
                       .n_nodes = model->space.n_nodes,
@@ -109,6 +117,7 @@ int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
     };
     struct bte_transport *t = &problem->transport;
     struct bte_pack *pack = &problem->pack;
+    choose_sampled_cells(t);
     BTE_TRY(bte_pack_add(pack, model->angles.polar, t->n_polar * sizeof(struct bte_polar), &t->polar, err));
     BTE_TRY(bte_pack_add(pack, model->boundary.ports, t->n_ports * sizeof(struct bte_port), &t->ports, err));
     BTE_TRY(bte_pack_add(pack, model->space.node_share, t->n_nodes * sizeof(double), &t->node_share, err));

@@ -85,18 +85,39 @@ static int check_ranks_alike(const struct bte_solver *s, const struct bte_solver
     return bte_ranks_agree(s->runtime->ranks, status, err);
 }
 
+static double first_rate(const struct bte_case *spec)
+{
+    return bte_is_transient(spec) ? bte_stage_rate(fmin(spec->time.step, spec->time.end)) : 0;
+}
+
 int bte_solver_init(struct bte_solver *s, const struct bte_model *model, const struct bte_runtime *runtime,
                     const struct bte_solver_options *options, struct bte_error *err)
 {
     *s = (struct bte_solver){.model = model,
                              .runtime = runtime,
                              .output_detail = model->spec.band_temperatures ? BTE_BAND_FIELDS : BTE_FIELDS};
-    if (bte_is_transient(&model->spec))
-        s->rate = bte_stage_rate(fmin(model->spec.time.step, model->spec.time.end));
+    s->rate = first_rate(&model->spec);
     BTE_TRY(check_ranks_alike(s, options, err));
     BTE_TRY(bte_ranks_agree(runtime->ranks, set_up(s, options, err), err));
     s->restart = -(int)bte_ranks_max(runtime->ranks, -s->restart);
     return BTE_OK;
+}
+
+static int clear(struct bte_solver *s, struct bte_error *err)
+{
+    s->problem.sources = s->model->sources;
+    s->problem.transport.has_sources = bte_has_sources(s->model);
+    BTE_TRY(bte_sweeper_set_sources(&s->sweeper, s->problem.sources, err));
+    BTE_TRY(bte_sweeper_forget_solutions(&s->sweeper, err));
+    return bte_submit_combination(&s->vectors, s->unknowns, 0, NULL, NULL, 0, err);
+}
+
+int bte_solver_reset(struct bte_solver *s, const struct bte_solver_options *options, struct bte_error *err)
+{
+    s->rate = first_rate(&s->model->spec);
+    BTE_TRY(check_ranks_alike(s, options, err));
+    BTE_TRY(bte_ranks_agree(s->runtime->ranks, clear(s, err), err));
+    return bte_solver_correct_for(s, s->rate, err);
 }
 
 void bte_solver_free(struct bte_solver *s)

@@ -40,6 +40,10 @@ int bte_solver_init(struct bte_solver *solver, const struct bte_model *model,
                     struct bte_error *err);
 void bte_solver_free(struct bte_solver *solver);
 
+/* Puts a solver that has run back at its start, with the drive that its model has now. Collective. */
+int bte_solver_reset(struct bte_solver *solver, const struct bte_solver_options *options,
+                     struct bte_error *err);
+
 /* Builds the correction anew, unless it is for this rate already. Collective. */
 int bte_solver_correct_for(struct bte_solver *solver, double rate, struct bte_error *err);
 

@@ -105,6 +105,17 @@ int bte_check_box_fits(const struct bte_case *spec, int n_ranks, struct bte_erro
     return BTE_OK;
 }
 
+int bte_check_refinement_fits(const struct bte_case *spec, const struct bte_draft *draft, int n_ranks,
+                              struct bte_error *err)
+{
+    const int dimension = bte_draft_dimension(draft);
+    double n_cells = 0;
+    for (int32_t e = 0; e < draft->n_elements; e++)
+        n_cells += bte_shapes[draft->elements[e].kind].dimension == dimension;
+    return check_cells_fit(spec, (struct bte_scheme){spec->settings.order, dimension, true, false},
+                           ldexp(n_cells, dimension * spec->n_refinements), n_ranks, err);
+}
+
 int bte_check_mesh_fits(const struct bte_case *spec, const struct bte_mesh *mesh, int n_ranks,
                         struct bte_error *err)
 {

@@ -21,6 +21,8 @@ int bte_fit_basis(const struct bte_case *spec, struct bte_footprint footprint, d
 
 /* Early refusals of what cannot fit however the ranks share it, before time is spent on it. */
 int bte_check_box_fits(const struct bte_case *spec, int n_ranks, struct bte_error *err);
+int bte_check_refinement_fits(const struct bte_case *spec, const struct bte_draft *draft, int n_ranks,
+                              struct bte_error *err);
 int bte_check_mesh_fits(const struct bte_case *spec, const struct bte_mesh *mesh, int n_ranks,
                         struct bte_error *err);
 

@@ -2,29 +2,39 @@
 
 #include "base/memory.h"
 #include "mesh/read.h"
+#include "mesh/refine.h"
 #include "solver/case/values.h"
 #include "solver/model/footprint.h"
 
 static int draft_mesh(const struct bte_case *spec, int n_ranks, struct bte_draft *draft,
                       struct bte_error *err)
 {
-    if (!spec->mesh_path) {
-        draft->file = spec->mesh_node->place.file;
-        BTE_TRY(bte_check_box_fits(spec, n_ranks, err));
-        return bte_box_draft(&spec->box, draft, err);
-    }
-    return bte_mesh_read(spec->mesh_path, spec->mesh_node->place, draft, err);
+    if (spec->mesh_path)
+        return bte_mesh_read(spec->mesh_path, spec->mesh_node->place, draft, err);
+    draft->file = spec->mesh_node->place.file;
+    BTE_TRY(bte_check_box_fits(spec, n_ranks, err));
+    return bte_box_draft(&spec->box, draft, err);
 }
 
-static int load_mesh(struct bte_model *model, int n_ranks, struct bte_error *err)
+static int load_mesh(struct bte_model *model, const struct bte_draft *given, int n_ranks,
+                     struct bte_error *err)
 {
     const struct bte_case *spec = &model->spec;
-    BTE_SCOPED_DRAFT draft = {0};
-    BTE_TRY(draft_mesh(spec, n_ranks, &draft, err));
-    if (spec->n_scale_axes > 1 && spec->n_scale_axes < bte_draft_dimension(&draft))
+    BTE_SCOPED_DRAFT own = {0};
+    if (!given)
+        BTE_TRY(draft_mesh(spec, n_ranks, &own, err));
+    const struct bte_draft *draft = given ? given : &own;
+    if (spec->n_scale_axes > 1 && spec->n_scale_axes < bte_draft_dimension(draft))
         return BTE_REJECT(err, spec->mesh_node->place,
                           "scale needs one number, or one for each of the mesh's 3 axes");
-    return bte_mesh_create(&draft, spec->scale, &model->mesh, err);
+    if (spec->n_refinements > 0)
+        BTE_TRY(bte_check_refinement_fits(spec, draft, n_ranks, err));
+    for (int r = 0; r < spec->n_refinements; r++, draft = &own) {
+        BTE_SCOPED_DRAFT fine = {0};
+        BTE_TRY(bte_draft_refine(draft, &fine, err));
+        BTE_SWAP(own, fine);
+    }
+    return bte_mesh_create(draft, spec->scale, &model->mesh, err);
 }
 
 int bte_find_group(const struct bte_groups *groups, const char *what, const char *name,
@@ -57,9 +67,16 @@ int bte_model_load(struct bte_model *model, const char *path, const char *const 
                    int n_ranks, struct bte_error *err)
 {
     *model = (struct bte_model){0};
-    const struct bte_case *spec = &model->spec;
     BTE_TRY(bte_case_load(&model->spec, path, settings, n_settings, err));
-    BTE_TRY(load_mesh(model, n_ranks, err));
+    return bte_model_build(model, NULL, n_ranks, err);
+}
+
+int bte_model_build(struct bte_model *model, const struct bte_draft *mesh, int n_ranks, struct bte_error *err)
+{
+    const struct bte_case *spec = &model->spec;
+    BTE_TRY(load_mesh(model, mesh, n_ranks, err));
+    if (spec->settings.equation == BTE_FOURIERS_LAW)
+        bte_take_fourier_limit(&model->spec, model->mesh);
     if (spec->quadrature.is_sheet && model->mesh->dimension == 3)
         return BTE_REJECT(err, spec->materials->node->place,
                           "%s is two-dimensional, so it needs a 1D or 2D mesh", spec->materials->node->key);
@@ -74,6 +91,31 @@ int bte_model_load(struct bte_model *model, const char *path, const char *const 
     BTE_TRY(check_scales(spec, model->mesh, err));
     BTE_TRY(bte_project_sources(model, err));
     return bte_place_probes(model, err);
+}
+
+int bte_model_try_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *driven,
+                        struct bte_error *err)
+{
+    bte_swap_drives(&model->spec, changed);
+    *driven = *model;
+    driven->sources = driven->initial = NULL;
+    driven->reference_temperature = driven->power_uncertainty = 0;
+    BTE_TRY(check_scales(&model->spec, model->mesh, err));
+    return bte_project_sources(driven, err);
+}
+
+void bte_model_settle_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *driven,
+                            bool keep)
+{
+    if (keep) {
+        BTE_SWAP(*model, *driven);
+        bte_retire_drive(&model->spec, changed);
+    } else {
+        bte_swap_drives(&model->spec, changed);
+        bte_case_free(changed);
+    }
+    free(driven->sources);
+    free(driven->initial);
 }
 
 void bte_model_free(struct bte_model *model)

@@ -76,6 +76,17 @@ int bte_model_load(struct bte_model *model, const char *path, const char *const 
                    int n_ranks, struct bte_error *err);
 void bte_model_free(struct bte_model *model);
 
+/* The same for a model that is zero but for its case. `mesh` is NULL unless the caller gives it. */
+int bte_model_build(struct bte_model *model, const struct bte_draft *mesh, int n_ranks,
+                    struct bte_error *err);
+
+/* Takes the drive of a case that differs in nothing else, in two steps, between which the ranks can agree.
+ * The second must follow whatever the first returns; it frees `changed`, and `driven` is only for it. */
+int bte_model_try_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *driven,
+                        struct bte_error *err);
+void bte_model_settle_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *driven,
+                            bool keep);
+
 static inline const struct bte_material *bte_cell_material(const struct bte_model *model, int32_t cell)
 {
     return &model->spec.materials[model->material[cell]];
@@ -84,6 +95,12 @@ static inline const struct bte_material *bte_cell_material(const struct bte_mode
 static inline bool bte_is_floating(const struct bte_model *model)
 {
     return model->anchor_cell != BTE_NO_CELL;
+}
+
+/* A floating model's power is evened out, and an earlier result may bring sources of its own. */
+static inline bool bte_has_sources(const struct bte_model *model)
+{
+    return model->spec.n_sources > 0 || bte_is_floating(model) || model->spec.start_node;
 }
 
 /* What to take from a solved temperature [node]: the solver holds one cell at zero, but the case the mean. */
@@ -126,6 +143,7 @@ double bte_period_volume(const struct bte_model *model);
 int32_t bte_count_interface_faces(const struct bte_model *model, int interface);
 
 /* The steps of loading, in their order. */
+void bte_take_fourier_limit(struct bte_case *spec, const struct bte_mesh *mesh);
 int bte_assign_materials(struct bte_model *model, struct bte_error *err);
 int bte_build_boundary(struct bte_model *model, struct bte_error *err);
 int bte_project_sources(struct bte_model *model, struct bte_error *err);

@@ -101,7 +101,8 @@ int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err)
     const double noise = find_noise(solution);
     for (int c = 0; c < solution->n_contacts; c++) {
         struct bte_contact *contact = &solution->contacts[c];
-        const bool has_jump = fit[c].area_by_jump_squared > contact->area * noise * noise;
+        const bool has_jump = fit[c].area_by_jump_squared > contact->area * noise * noise &&
+                              model->spec.settings.equation != BTE_FOURIERS_LAW;
         contact->conductance = has_jump ? fit[c].heat_by_jump / fit[c].area_by_jump_squared : NAN;
         contact->temperature_jump /= contact->area;
         for (int k = 0; k < 3; k++)

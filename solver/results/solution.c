@@ -17,6 +17,33 @@ static int gather_bands(struct bte_solution *solution, const struct bte_solver *
     return BTE_OK;
 }
 
+/* Adds a cell's volume x each band's flux along the total. flux is [dimension][band]. */
+static void add_band_heat(const struct bte_solution *solution, int32_t cell, const double *flux)
+{
+    const struct bte_model *model = solution->model;
+    const double *total = solution->heat_flux[cell], length = bte_length(total);
+    double *heat = &solution->band_heat[(size_t)model->material[cell] * model->n_bands];
+    for (int k = 0; length > 0 && k < model->mesh->dimension; k++)
+        for (int band = 0; band < model->n_bands; band++)
+            heat[band] += model->mesh->volume[cell] * *flux++ * total[k] / length;
+}
+
+static int gather_band_heat(struct bte_solution *solution, const struct bte_solver *solver,
+                            struct bte_error *err)
+{
+    const struct bte_transport *t = &solver->problem.transport;
+    const struct bte_tally layout = bte_tally_layout(t, solver->output_detail);
+    const size_t sample_size = (size_t)t->scheme.dimension * t->n_bands;
+    BTE_SCOPED double *flux = NULL;
+    BTE_ALLOCATE(flux, t->n_sampled_cells * sample_size, err);
+    BTE_ALLOCATE(solution->band_heat, (size_t)t->n_materials * t->n_bands, err);
+    bte_buffer_read(solver->sweeper.tallies[solver->output_detail],
+                    layout.by_band + layout.band_flux * t->n_bands, t->n_sampled_cells * sample_size, flux);
+    for (int32_t sample = 0; sample < t->n_sampled_cells; sample++)
+        add_band_heat(solution, sample * t->sample_stride, flux + sample * sample_size);
+    return BTE_OK;
+}
+
 int bte_solution_gather(struct bte_solution *solution, const struct bte_solver *solver, struct bte_error *err)
 {
     const struct bte_model *model = solution->model;
@@ -46,6 +73,8 @@ int bte_solution_gather(struct bte_solution *solution, const struct bte_solver *
     }
     BTE_TRY(bte_read_face_heat(solver, &solution->face_heat, err));
     BTE_TRY(bte_measure_contacts(solution, err));
+    if (t->n_sampled_cells > 0)
+        BTE_TRY(gather_band_heat(solution, solver, err));
     return solver->output_detail == BTE_BAND_FIELDS ? gather_bands(solution, solver, err) : BTE_OK;
 }
 
@@ -89,6 +118,7 @@ void bte_solution_free(struct bte_solution *solution)
     free(solution->temperature);
     free(solution->heat_flux);
     free(solution->band_temperature);
+    free(solution->band_heat);
     free(solution->face_heat);
     free(solution->contacts);
 }

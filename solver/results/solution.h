@@ -56,7 +56,8 @@ struct bte_solution {
     double *temperature;      /* [cell] K */
     double (*heat_flux)[3];   /* [cell] W/m^2 */
     double *band_temperature; /* [cell][band] K; NULL unless the case asks */
-    double *face_heat;        /* [wall face] W that leave */
+    double *band_heat; /* [material][band] volume x flux along the total, in some cells; NULL if transient */
+    double *face_heat; /* [wall face] W that leave */
     double source_power, energy_imbalance;
     int n_contacts;
     struct bte_contact *contacts; /* in the order of the interfaces */

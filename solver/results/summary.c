@@ -37,7 +37,8 @@ json_t *bte_case_json(const struct bte_model *model)
         json, "angles",
         json_pack("{si si}", "polar", spec->quadrature.n_polar, "azimuthal", spec->quadrature.n_azimuthal));
     json_object_set_new(json, "solver",
-                        json_pack("{si ss ss sf si si}", "order", settings->order, "linear",
+                        json_pack("{ss si ss ss sf si si}", "equation",
+                                  bte_equation_names[settings->equation], "order", settings->order, "linear",
                                   bte_linear_solver_names[settings->linear], "iteration",
                                   bte_iteration_names[settings->iteration], "tolerance", settings->tolerance,
                                   "max_sweeps", settings->max_sweeps, "restart", settings->restart));
@@ -161,6 +162,36 @@ static json_t *conductivity_json(const struct bte_solution *solution)
                      bulk);
 }
 
+static json_t *spectrum_json(const struct bte_spectrum *spectrum, const double *heat)
+{
+    double total_heat = 0;
+    for (int b = 0; b < spectrum->n_bands; b++)
+        total_heat += heat[b];
+    json_t *free_paths = json_array(), *heat_shares = json_array(), *bulk_shares = json_array();
+    const double total_conductivity = bte_spectrum_bulk(spectrum, 3).conductivity;
+    for (int b = 0; b < spectrum->n_bands; b++) {
+        const struct bte_band *band = &spectrum->bands[b];
+        const double free_path = band->heat_capacity > 0 ? band->velocity * band->relaxation_time : 0;
+        json_array_append_new(free_paths, json_real(free_path));
+        json_array_append_new(heat_shares, json_real(total_heat > 0 ? heat[b] / total_heat : 0));
+        json_array_append_new(bulk_shares, json_real(band->heat_capacity * band->velocity * free_path / 3 /
+                                                     total_conductivity));
+    }
+    return json_pack("{so so so}", "mean_free_path", free_paths, "heat_share", heat_shares, "bulk_share",
+                     bulk_shares);
+}
+
+static json_t *bands_json(const struct bte_solution *solution)
+{
+    const struct bte_model *model = solution->model;
+    json_t *json = json_object();
+    for (int m = 0; m < model->spec.n_materials; m++)
+        json_object_set_new(json, model->spec.materials[m].node->key,
+                            spectrum_json(&model->spec.materials[m].spectrum,
+                                          &solution->band_heat[(size_t)m * model->n_bands]));
+    return json;
+}
+
 static json_t *workers_json(const struct bte_run_report *run)
 {
     const int per_rank = run->usage.workers_per_rank;
@@ -238,6 +269,8 @@ json_t *bte_summarise(const struct bte_solution *solution)
         complete &= json_object_set_new(summary, entries[e].key, entries[e].value) == 0;
     if (bte_is_transient(&model->spec))
         complete &= json_object_set_new(summary, "time", time_json(&solution->course)) == 0;
+    else if (model->spec.settings.equation == BTE_BOLTZMANN_EQUATION)
+        complete &= json_object_set_new(summary, "bands", bands_json(solution)) == 0;
     if (!complete)
         json_decref(summary);
     return complete ? summary : NULL;
@@ -261,13 +294,21 @@ json_t *bte_summarise_rehearsal(const struct bte_solution *solution)
                      solution->trace.table);
 }
 
+static json_t *member(json_t *parent, const char *key, size_t length)
+{
+    char *end;
+    const size_t index = strtoul(key, &end, 10);
+    return json_is_array(parent) && length > 0 && end == key + length ? json_array_get(parent, index)
+                                                                      : json_object_getn(parent, key, length);
+}
+
 json_t *bte_summary_value(json_t *summary, const char *path)
 {
-    json_t *found = json_object_get(summary, path);
+    json_t *found = member(summary, path, strlen(path));
     for (const char *dot = strchr(path, '.'); dot && !found;
          dot = strchr(dot + 1, '.')) /* names may hold dots */
-        if (json_object_getn(summary, path, dot - path))
-            found = bte_summary_value(json_object_getn(summary, path, dot - path), dot + 1);
+        if (member(summary, path, dot - path))
+            found = bte_summary_value(member(summary, path, dot - path), dot + 1);
     return found;
 }
 

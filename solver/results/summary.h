@@ -15,7 +15,7 @@ json_t *bte_summarise_rehearsal(const struct bte_solution *solution);
 /* The case as written and overridden, with the defaults filled in. */
 json_t *bte_case_json(const struct bte_model *model);
 
-/* The value at a path such as "boundaries.left.heat_flow", or NULL. */
+/* The value at a path such as "boundaries.left.heat_flow" or "interfaces.0.area", or NULL. */
 json_t *bte_summary_value(json_t *summary, const char *path);
 
 void bte_print_json(const json_t *summary, FILE *stream);

@@ -34,7 +34,7 @@ static void fields_follow_their_beams(void **state)
     char path[] = TEMPORARY_PATH;
     struct bte_ranks *ranks;
     struct bte_runtime runtime;
-    assert_ok(bte_ranks_create(&ranks, &err));
+    assert_ok(bte_ranks_create(NULL, &ranks, &err));
     if (bte_runtime_start(&runtime, ranks, &(struct bte_runtime_request){.n_cpus = 3, .n_gpus = 1}, &err)) {
         bte_ranks_destroy(ranks);
         if (getenv("STARBTE_REQUIRE_GPU"))

@@ -1,5 +1,6 @@
-/* starbte.h as a program would use it. */
-#include "solver/starbte.h"
+/* starbte.h as a program would use it. One test looks behind it, to see that set-up is kept. */
+#include "solver/api/handles.h"
+#include "solver/starbte_mpi.h"
 #include "tests/unit/support.h"
 
 static const char slab[] =
@@ -74,9 +75,145 @@ static void bad_input_is_returned(void **state)
     assert_non_null(strstr(error.message, "did you mean 'order'"));
 }
 
+static struct starbte_model *create(void **state, const char *text, const struct starbte_mesh *mesh)
+{
+    struct starbte_model *model;
+    struct starbte_error error;
+    if (starbte_model_create(((struct fixture *)*state)->context, text, mesh, &model, &error) != STARBTE_OK)
+        stop_test("%s", error.message);
+    return model;
+}
+
+static struct starbte_result *solve_with(struct starbte_model *model, const char *setting)
+{
+    struct starbte_result *result;
+    struct starbte_error error;
+    if (starbte_model_change(model, &setting, setting != NULL, &error) != STARBTE_OK ||
+        starbte_solve(model, &result, &error) != STARBTE_OK)
+        stop_test("%s", error.message);
+    return result;
+}
+
+static const double coordinates[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0, 2, 0, 0, 2, 1, 0};
+static const struct starbte_group groups[] = {{"body", STARBTE_QUADRILATERAL, 1, (const int[]){1, 4, 5, 3}},
+                                              {"body", STARBTE_TRIANGLE, 2, (const int[]){0, 1, 3, 0, 3, 2}},
+                                              {"left", STARBTE_SEGMENT, 1, (const int[]){0, 2}},
+                                              {"right", STARBTE_SEGMENT, 1, (const int[]){4, 5}}};
+static const char thick_bar[] =
+    "materials: {a: {regions: body, table: [{velocity: 1, relaxation_time: 1e-5, heat_capacity: 1},\n"
+    "                                       {velocity: 2, relaxation_time: 1e-5, heat_capacity: 0.5}]}}\n"
+    "boundaries: {left: {type: isothermal, temperature: 2}, right: {type: isothermal, temperature: 0}}\n"
+    "default_boundary: {type: diffuse}\n";
+
+static void mesh_and_bands_come_from_memory(void **state)
+{
+    struct starbte_model *model = create(state, thick_bar, &(struct starbte_mesh){6, coordinates, 4, groups});
+    struct starbte_result *coarse = solve_with(model, NULL), *fine = solve_with(model, "mesh.refine=1");
+    assert_int_equal(starbte_result_field(fine, "temperature").n_rows, 12);
+
+    const double centres[] = {1.5, 2.0 / 3, 1.0 / 3}, volumes[] = {1, 0.5, 0.5}, conductivity = 1e-5;
+    for (size_t cell = 0; cell < 3; cell++) {
+        assert_near(starbte_result_field(coarse, "centre").values[3 * cell], centres[cell], 1e-14);
+        assert_near(starbte_result_field(coarse, "volume").values[cell], volumes[cell], 1e-14);
+        assert_near(starbte_result_field(coarse, "temperature").values[cell], 2 - centres[cell], 1e-4);
+        assert_near(starbte_result_field(coarse, "heat_flux").values[3 * cell] / conductivity, 1, 1e-3);
+    }
+    assert_null(starbte_result_field(coarse, "probes").values);
+    assert_string_equal(starbte_result_name(coarse, "boundaries", 1), "right");
+    assert_null(starbte_result_name(coarse, "boundaries", 3));
+    assert_near(starbte_result_number(coarse, "bands.a.heat_share.1"), 2.0 / 3, 1e-3);
+
+    struct starbte_error error;
+    assert_int_equal(starbte_result_write(coarse, P_tmpdir "/unwritten", &error), STARBTE_BAD_INPUT);
+    assert_non_null(strstr(error.message, "its model has been changed"));
+    starbte_result_destroy(coarse);
+    starbte_result_destroy(fine);
+    starbte_model_destroy(model);
+}
+
+static void bad_mesh_is_returned(void **state)
+{
+    const struct fixture *fixture = *state;
+    struct starbte_model *model;
+    struct starbte_error error;
+    assert_int_equal(starbte_model_create(fixture->context, thick_bar,
+                                          &(struct starbte_mesh){5, coordinates, 4, groups}, &model, &error),
+                     STARBTE_BAD_INPUT);
+    assert_string_equal(error.message,
+                        "<mesh>: quadrilateral 0 of 'body' names vertex 5, but there are 5, from 0");
+}
+
+/* The changes include two that fail, one as it is read and one on the mesh. */
+static void solve_again(void **state, const char *more)
+{
+    static const char *const changes[] = {"boundaries.xmin.temperature=3", "sources=[{power_density: x}]"};
+    char text[1024];
+    snprintf(text, sizeof text, "%s%s", slab, more);
+    struct starbte_model *kept = create(state, text, NULL), *fresh = create(state, text, NULL);
+    starbte_result_destroy(solve_with(kept, NULL));
+    const void *routes = ((struct fixture *)*state)->context->solver.problem.steps;
+
+    starbte_result_destroy(solve_with(kept, changes[0]));
+    assert_int_equal(starbte_model_change(kept, (const char *[]){"sources=7"}, 1, NULL), STARBTE_BAD_INPUT);
+    assert_int_equal(
+        starbte_model_change(kept, (const char *[]){"boundaries.xmax.temperature=1/(x-1)"}, 1, NULL),
+        STARBTE_BAD_INPUT);
+    assert_ptr_equal(((struct fixture *)*state)->context->solver.problem.steps, routes);
+    struct starbte_result *again = solve_with(kept, changes[1]);
+    assert_ptr_equal(((struct fixture *)*state)->context->solver.problem.steps, routes);
+
+    assert_int_equal(starbte_model_change(fresh, changes, 2, NULL), STARBTE_OK);
+    struct starbte_result *first = solve_with(fresh, "mesh.scale=1"); /* which builds it anew */
+    const char *const figures[] = {"sweeps", "temperature.mean", "boundaries.xmax.heat_flow", "source_power"};
+    for (int f = 0; f < BTE_COUNT(figures); f++)
+        assert_near(starbte_result_number(again, figures[f]), starbte_result_number(first, figures[f]),
+                    1e-12);
+    assert_near(starbte_result_number(again, "source_power"), 0.5, 1e-12);
+    starbte_result_destroy(again);
+    starbte_result_destroy(first);
+    starbte_model_destroy(kept);
+    starbte_model_destroy(fresh);
+}
+
+static void changed_drive_keeps_the_set_up_and_forgets_the_last_solve(void **state)
+{
+    solve_again(state, "");
+    solve_again(state, "solver: {order: 1, linear: bicgstab, iteration: source, tolerance: 1e-4}");
+    solve_again(state, "time: {end: 0.5, step: 0.2}");
+}
+
+static void probes_of_a_transient_solve(void **state)
+{
+    struct starbte_model *model = create(state, slab, NULL);
+    assert_int_equal(starbte_model_change(model, (const char *[]){"probes={a: 0.5}"}, 1, NULL), STARBTE_OK);
+    struct starbte_result *result = solve_with(model, "time={end: 100, step: 10, initial_temperature: 7}");
+    const struct starbte_field probes = starbte_result_field(result, "probes");
+    assert_true(probes.n_rows == 11 && probes.n_columns == 3);
+    assert_near(probes.values[1], 7, 1e-12);
+    assert_near(probes.values[30], 100, 1e-12);
+    assert_near(probes.values[31], 0.5, 1e-4);
+    starbte_result_destroy(result);
+    starbte_model_destroy(model);
+}
+
+static void null_communicator_is_returned(void **state)
+{
+    (void)state;
+    const struct starbte_options options = starbte_default_options();
+    struct starbte_context *context;
+    assert_int_equal(starbte_context_create_on(&options, MPI_COMM_NULL, &context, NULL), STARBTE_BAD_INPUT);
+    assert_null(context);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(one_model_solves_twice),
-                                       cmocka_unit_test(bad_input_is_returned)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_model_solves_twice),
+        cmocka_unit_test(bad_input_is_returned),
+        cmocka_unit_test(mesh_and_bands_come_from_memory),
+        cmocka_unit_test(bad_mesh_is_returned),
+        cmocka_unit_test(changed_drive_keeps_the_set_up_and_forgets_the_last_solve),
+        cmocka_unit_test(probes_of_a_transient_solve),
+        cmocka_unit_test(null_communicator_is_returned)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

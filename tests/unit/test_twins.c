@@ -123,7 +123,7 @@ static bool run_cases(struct target target, struct snapshot stages[N_CASES][N_ST
     struct bte_runtime runtime;
     write_temporary(path, base_case);
     setenv("STARBTE_SIMD", target.simd, true);
-    assert_ok(bte_ranks_create(&ranks, &err));
+    assert_ok(bte_ranks_create(NULL, &ranks, &err));
     const bool available =
         bte_runtime_start(&runtime, ranks,
                           &(struct bte_runtime_request){.n_cpus = !target.n_gpus, .n_gpus = target.n_gpus},

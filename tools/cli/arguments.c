@@ -10,6 +10,8 @@ static const struct {
 } commands[N_COMMANDS] = {
     [RUN] = {"run", "CASE.yaml", "Solve a case, and write its results to a folder"},
     [CHECK] = {"check", "CASE.yaml", "Validate a case; list its regions, boundaries, size and memory"},
+    [PLOT] = {"plot", "RESULT_DIR", "Draw pictures of a run or a study"},
+    [STUDY] = {"study", "CASE.yaml", "Solve a case for a list of values, or estimate its errors"},
     [INFO] = {"info", "", "List the versions, workers, exchanges and policies that are available"},
     [BENCH] = {"bench", "CASE.yaml", "Time a fixed number of sweeps, and print the figures as JSON"},
     [REHEARSE] = {"rehearse", "CASE.yaml", "Time whole solves of a fixed number of sweeps, and print JSON"},
@@ -26,6 +28,14 @@ enum option {
     DIMENSION,
     CASE_FOLDER,
     FORCE,
+    PICTURE_FOLDER,
+    SLICE,
+    LINE,
+    FORMAT,
+    STUDY_FOLDER,
+    VARY,
+    REFINE,
+    FOURIER,
     SET,
     SWEEPS,
     AS_RANK,
@@ -45,7 +55,7 @@ enum option {
     N_OPTIONS
 };
 enum {
-    SOLVING = 1 << RUN | 1 << BENCH | 1 << REHEARSE,
+    SOLVING = 1 << RUN | 1 << STUDY | 1 << BENCH | 1 << REHEARSE,
     WITH_WORKERS = SOLVING | 1 << CHECK | 1 << INFO,
     ALL_COMMANDS = (1 << N_COMMANDS) - 1
 };
@@ -64,6 +74,20 @@ static const struct {
     [DIMENSION] = {"--dimension", NULL, "N", 1 << MATERIAL, "2 for a sheet in the xy plane; default: 3"},
     [CASE_FOLDER] = {"--output", "-o", "DIR", 1 << IMPORT, "folder for case.yaml and its files"},
     [FORCE] = {"--force", NULL, NULL, 1 << IMPORT, "replace files that are there with other contents"},
+    [PICTURE_FOLDER] = {"--output", "-o", "DIR", 1 << PLOT,
+                        "folder for the pictures; default: RESULT_DIR/pictures"},
+    [SLICE] = {"--slice", NULL, "AXIS=POSITION", 1 << PLOT,
+               "where to cut a 3D mesh, in metres; default: at the hottest cell"},
+    [LINE] = {"--line", NULL, "X,Y,Z:X,Y,Z", 1 << PLOT, "the ends of a profile, in metres; repeat for more"},
+    [FORMAT] = {"--format", NULL, "KIND", 1 << PLOT, "png, pdf or svg; default: png"},
+    [STUDY_FOLDER] = {"--output", "-o", "DIR", 1 << STUDY,
+                      "folder for the table and the runs; default: CASE-study"},
+    [VARY] = {"--vary", NULL, "key.path=A,B,...", 1 << STUDY,
+              "the values of a key; repeat for keys that go in step"},
+    [REFINE] = {"--refine", NULL, NULL, 1 << STUDY,
+                "estimate the errors, from finer angles and a finer mesh"},
+    [FOURIER] = {"--fourier", NULL, NULL, 1 << RUN | 1 << STUDY,
+                 "also solve by Fourier's law, for comparison"},
     [SET] = {"--set", NULL, "key.path=value", SOLVING | 1 << CHECK,
              "override a key of the case; repeat for more"},
     [SWEEPS] = {"--sweeps", NULL, "N", 1 << BENCH | 1 << REHEARSE, "sweeps to time; default: 10"},
@@ -82,7 +106,7 @@ static const struct {
     [BANDWIDTH] = {"--bandwidth", NULL, NULL, 1 << INFO, "also measure the memory bandwidth of the workers"},
     [TRACE] = {"--trace", NULL, NULL, 1 << RUN | 1 << REHEARSE,
                "also write every task's worker and times, and the task graph"},
-    [CHECKPOINT] = {"--checkpoint", NULL, "SECONDS", 1 << RUN,
+    [CHECKPOINT] = {"--checkpoint", NULL, "SECONDS", 1 << RUN | 1 << STUDY,
                     "time between checkpoints, or off; default: 600"},
     [RESUME] = {"--resume", NULL, NULL, 1 << RUN,
                 "continue from the checkpoint in the folder for the results"},
@@ -121,12 +145,11 @@ void print_help(enum command command, FILE *stream)
                  options[o].short_name ? ',' : ' ', options[o].name,
                  options[o].value ? options[o].value : "");
         if (takes(command, o))
-            fprintf(stream, "  %-26s %s%s\n", usage, options[o].purpose, is_required(o) ? "; required" : "");
+            fprintf(stream, "  %-28s %s%s\n", usage, options[o].purpose, is_required(o) ? "; required" : "");
     }
 }
 
-__attribute__((format(printf, 2, 3))) static enum starbte_status refuse(struct starbte_error *error,
-                                                                        const char *format, ...)
+enum starbte_status refuse(struct starbte_error *error, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
@@ -180,7 +203,24 @@ static bool apply(enum option option, const char *value, struct arguments *a)
     case OUTPUT:
     case TABLE:
     case CASE_FOLDER:
+    case STUDY_FOLDER:
         a->output = value;
+        break;
+    case PICTURE_FOLDER:
+    case SLICE:
+    case LINE:
+    case FORMAT:
+        add_word(&a->drawing, options[option].name);
+        add_word(&a->drawing, value);
+        break;
+    case VARY:
+        add_word(&a->variations, value);
+        return strchr(value, '=') && *value != '=';
+    case REFINE:
+        a->refine = true;
+        break;
+    case FOURIER:
+        a->fourier = true;
         break;
     case BANDS:
         return read_count(value, '\0', 1, &a->binning.bands);
@@ -192,7 +232,7 @@ static bool apply(enum option option, const char *value, struct arguments *a)
     case DIMENSION:
         return read_count(value, '\0', 1, &a->binning.dimension);
     case SET:
-        a->settings[a->n_settings++] = value;
+        add_word(&a->settings, value);
         break;
     case SWEEPS:
         return read_count(value, '\0', 1, &a->timing.sweeps);
@@ -303,5 +343,9 @@ enum starbte_status parse_arguments(int argc, char **argv, struct arguments *a, 
     for (enum option o = 0; o < N_OPTIONS && !a->help; o++)
         if (takes(a->command, o) && is_required(o) && !given[o])
             return refuse(error, "%s needs %s %s", argv[1], options[o].name, options[o].value);
+    if (a->command == STUDY && !a->help && given[VARY] == given[REFINE])
+        return refuse(error, "study needs either --vary or --refine; see 'starbte study --help'");
+    if (given[REFINE] && given[FOURIER])
+        return refuse(error, "to refine by Fourier's law, use --set solver.equation=fourier");
     return STARBTE_OK;
 }

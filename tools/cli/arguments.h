@@ -4,15 +4,25 @@
 
 #include "solver/starbte.h"
 
-enum command { RUN, CHECK, INFO, BENCH, REHEARSE, MATERIAL, IMPORT, N_COMMANDS };
+enum command { RUN, CHECK, PLOT, STUDY, INFO, BENCH, REHEARSE, MATERIAL, IMPORT, N_COMMANDS };
+
+struct words {
+    int count;
+    const char **items; /* the caller of parse_arguments gives them room for twice argc */
+};
+
+static inline void add_word(struct words *words, const char *word)
+{
+    words->items[words->count++] = word;
+}
 
 /* Strings point into argv. */
 struct arguments {
     enum command command;
-    bool help, version, quiet, force, bandwidth;
+    bool help, version, quiet, force, bandwidth, fourier, refine;
     const char *operand, *output;
-    int n_settings;
-    const char **settings;           /* the caller gives it room for argc of them */
+    struct words settings, variations;
+    struct words drawing;            /* each option of a plot, as its name and then its value */
     struct starbte_rehearsal timing; /* a benchmark takes only its sweeps */
     struct starbte_options options;
     struct starbte_binning binning;
@@ -20,6 +30,10 @@ struct arguments {
 
 enum starbte_status parse_arguments(int argc, char **argv, struct arguments *arguments,
                                     struct starbte_error *error);
+
+/* Fills the error, and returns STARBTE_BAD_INPUT. */
+__attribute__((format(printf, 2, 3))) enum starbte_status refuse(struct starbte_error *error,
+                                                                 const char *format, ...);
 
 /* For one command or, with N_COMMANDS, for all. */
 void print_help(enum command command, FILE *stream);

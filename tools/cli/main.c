@@ -1,54 +1,21 @@
 /* The starbte command: a thin client of starbte.h. */
-#include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "tools/cli/arguments.h"
+#include "tools/cli/plot.h"
 #include "tools/cli/progress.h"
-
-/* "cases/fin.yaml" gives "fin-results". */
-static void name_folder(const char *case_path, char *folder, size_t size)
-{
-    const char *slash = strrchr(case_path, '/'), *name = slash ? slash + 1 : case_path,
-               *dot = strrchr(name, '.');
-    snprintf(folder, size, "%.*s-results", (int)(dot && dot > name ? dot - name : NAME_MAX), name);
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
+#include "tools/cli/run.h"
+#include "tools/cli/study.h"
 
 static enum starbte_status run(struct starbte_context *context, struct starbte_model *model,
                                const struct arguments *arguments, struct starbte_error *error)
 {
-    char default_folder[PATH_MAX];
-    name_folder(arguments->operand, default_folder, sizeof default_folder);
-    const char *folder = arguments->output ? arguments->output : default_folder;
-    enum starbte_status status = starbte_prepare_folder(context, folder, error);
-    if (status != STARBTE_OK)
-        return status;
-
+    char folder[PATH_MAX];
     struct starbte_result *result;
-    stop_gently_on_signals();
-    status = starbte_solve(model, &result, error);
-    finish_progress(arguments->options.user);
-    if (!result)
-        return status;
-    starbte_result_describe(result, stdout);
-    const double start = now();
-    const enum starbte_status written = starbte_result_write(result, folder, error);
-    if (written == STARBTE_OK && starbte_context_rank(context) == 0) {
-        if (arguments->options.trace) /* the one time that the results cannot hold */
-            printf("writing       %.6f s\n", now() - start);
-        printf("results       %s\n", folder);
-    }
+    name_folder(arguments, folder);
+    const enum starbte_status status = solve_into(context, model, folder, arguments, stdout, &result, error);
     starbte_result_destroy(result);
-    return written == STARBTE_OK ? status : written;
+    return status;
 }
 
 /* A case can be checked far from where it will run, so workers start only if options speak of them. */
@@ -79,9 +46,12 @@ static enum starbte_status execute(struct starbte_context *context, const struct
 {
     if (arguments->command == INFO)
         return inform(context, arguments->bandwidth, error);
+    if (arguments->command == STUDY)
+        return arguments->refine ? estimate_errors(context, arguments, error)
+                                 : vary(context, arguments, error);
     struct starbte_model *model;
-    enum starbte_status status = starbte_model_load(context, arguments->operand, arguments->settings,
-                                                    arguments->n_settings, &model, error);
+    enum starbte_status status = starbte_model_load(context, arguments->operand, arguments->settings.items,
+                                                    arguments->settings.count, &model, error);
     if (status != STARBTE_OK)
         return status;
     if (arguments->command == CHECK)
@@ -111,26 +81,11 @@ static enum starbte_status convert(const struct arguments *arguments)
     return status;
 }
 
-int main(int argc, char **argv)
+/* `status` and `error` are those of the usage. If that is bad it starts a context too, so that only one of
+ * many ranks complains. */
+static enum starbte_status work(struct arguments arguments, enum starbte_status status,
+                                struct starbte_error error, bool *leads)
 {
-    const char *settings[argc];
-    struct arguments arguments = {.settings = settings};
-    struct starbte_error error = {0};
-    enum starbte_status status = parse_arguments(argc, argv, &arguments, &error);
-    if (status == STARBTE_OK && (arguments.help || arguments.version)) {
-        if (arguments.help)
-            print_help(arguments.command, stdout);
-        else
-            puts("starbte " STARBTE_VERSION);
-        return STARBTE_OK;
-    }
-
-    listen_for_checkpoint_requests();
-    signal(SIGXFSZ, SIG_IGN); /* a file that outgrows its limit is then an error that we can report */
-    if (status == STARBTE_OK && (arguments.command == MATERIAL || arguments.command == IMPORT))
-        return convert(&arguments);
-
-    /* Bad usage starts a context too, so that only one of many ranks complains. */
     struct display display = {0};
     struct starbte_context *context;
     if (status != STARBTE_OK)
@@ -145,13 +100,57 @@ int main(int argc, char **argv)
         return started;
     }
 
-    const bool leads = starbte_context_rank(context) == 0;
-    display.silent = arguments.quiet || !leads;
+    *leads = starbte_context_rank(context) == 0;
+    display.silent = arguments.quiet || !*leads;
     if (status == STARBTE_OK)
         status = execute(context, &arguments, &error);
     fflush(stdout);
-    if (status != STARBTE_OK && (leads || error.this_rank_only))
+    if (status != STARBTE_OK && (*leads || error.this_rank_only))
         fprintf(stderr, "starbte: %s\n", error.message);
     starbte_context_destroy(context);
+    return status;
+}
+
+/* A run of its own, since it is neither resumed nor traced. */
+static enum starbte_status compare_with_fourier(struct arguments arguments, bool leads)
+{
+    char folder[PATH_MAX + sizeof FOURIER_FOLDER];
+    name_folder(&arguments, folder);
+    memcpy(strchr(folder, '\0'), FOURIER_FOLDER, sizeof FOURIER_FOLDER);
+    arguments.output = folder;
+    arguments.options.resume = arguments.options.trace = false;
+    add_word(&arguments.settings, FOURIER_SETTING);
+    if (leads)
+        puts("\nBy Fourier's law:");
+    fflush(stdout);
+    return work(arguments, STARBTE_OK, (struct starbte_error){0}, &leads);
+}
+
+int main(int argc, char **argv)
+{
+    const char *settings[2 * argc], *variations[2 * argc], *drawing[2 * argc];
+    struct arguments arguments = {
+        .settings.items = settings, .variations.items = variations, .drawing.items = drawing};
+    struct starbte_error error = {0};
+    enum starbte_status status = parse_arguments(argc, argv, &arguments, &error);
+    if (status == STARBTE_OK && (arguments.help || arguments.version)) {
+        if (arguments.help)
+            print_help(arguments.command, stdout);
+        else
+            puts("starbte " STARBTE_VERSION);
+        return STARBTE_OK;
+    }
+    if (status == STARBTE_OK && arguments.command == PLOT)
+        return plot(arguments.operand, &arguments.drawing);
+
+    listen_for_checkpoint_requests();
+    signal(SIGXFSZ, SIG_IGN); /* a file that outgrows its limit is then an error that we can report */
+    if (status == STARBTE_OK && (arguments.command == MATERIAL || arguments.command == IMPORT))
+        return convert(&arguments);
+
+    bool leads = false;
+    status = work(arguments, status, error, &leads);
+    if (status == STARBTE_OK && arguments.command == RUN && arguments.fourier)
+        return compare_with_fourier(arguments, leads);
     return status;
 }

@@ -69,4 +69,5 @@ void finish_progress(struct display *display)
     if (!display->silent && display->latest.sweeps > 0 &&
         (isatty(STDERR_FILENO) || display->latest.sweeps > display->shown.sweeps))
         print_latest(display, true);
+    *display = (struct display){.silent = display->silent};
 }

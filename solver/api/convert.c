@@ -1,6 +1,4 @@
 /* The calls of starbte.h that turn other programs' files into ours. */
-#include "solver/starbte.h"
-
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
@@ -9,18 +7,10 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/output.h"
+#include "solver/api/handles.h"
 #include "solver/case/values.h"
 #include "solver/import/giftbte.h"
 #include "solver/phonons/phonons.h"
-
-static enum starbte_status publish(int status, const struct bte_error *err, struct starbte_error *error)
-{
-    if (status != BTE_OK && error) {
-        *error = (struct starbte_error){0};
-        snprintf(error->message, sizeof error->message, "%s", err->message);
-    }
-    return status;
-}
 
 static int check_binning(const struct starbte_binning *binning, enum bte_bin_spacing *spacing,
                          struct bte_error *err)
@@ -99,16 +89,18 @@ enum starbte_status starbte_write_band_table(const char *source, const struct st
                                              const char *table, const struct starbte_report *report,
                                              struct starbte_error *error)
 {
+    BTE_USE_C_LOCALE;
     struct bte_error err;
     struct bte_spectrum bands = {0};
     const int status = write_table(source, binning, table, report, &bands, &err);
     free(bands.bands);
-    return publish(status, &err, error);
+    return bte_publish_alone(status, &err, error);
 }
 
 enum starbte_status starbte_import_giftbte(const char *source, const char *folder, bool replace,
                                            const struct starbte_report *report, struct starbte_error *error)
 {
+    BTE_USE_C_LOCALE;
     struct bte_error err;
     struct bte_bundle bundle = {0};
     int status =
@@ -119,5 +111,5 @@ enum starbte_status starbte_import_giftbte(const char *source, const char *folde
         for (const struct bte_bundle_file *file = bundle.files; file; file = file->next)
             fprintf(report->stream, "wrote %s/%s\n", folder, file->name);
     bte_bundle_free(&bundle);
-    return publish(status, &err, error);
+    return bte_publish_alone(status, &err, error);
 }

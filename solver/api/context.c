@@ -1,0 +1,216 @@
+/* The ranks and workers of a context, and the solver that it keeps. */
+#include <stdarg.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "solver/api/handles.h"
+#include "solver/case/values.h"
+#include "solver/results/folder.h"
+#include "solver/results/machine.h"
+#include "tasks/simulation.h"
+
+_Static_assert((int)STARBTE_FAILED == BTE_FAILED && (int)STARBTE_BAD_INPUT == BTE_BAD_INPUT,
+               "statuses pass through");
+
+enum starbte_status bte_publish_alone(int status, const struct bte_error *err, struct starbte_error *error)
+{
+    if (status != BTE_OK && error) {
+        *error = (struct starbte_error){0};
+        snprintf(error->message, sizeof error->message, "%s", err->message);
+    }
+    return status;
+}
+
+enum starbte_status bte_publish(struct starbte_context *context, int status, struct starbte_error *error)
+{
+    const enum starbte_status published = bte_publish_alone(status, &context->err, error);
+    if (status != BTE_OK && bte_n_ranks(context->ranks) > 1 && !context->err.agreed) {
+        bte_ranks_abandon(context->ranks);
+        if (error)
+            error->this_rank_only = true;
+    }
+    return published;
+}
+
+void bte_tell_caller(const void *any_context, const char *format, ...)
+{
+    const struct starbte_context *context = any_context;
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (context->options.on_notice && bte_leads(context))
+        context->options.on_notice(context->options.user, message);
+}
+
+struct starbte_options starbte_default_options(void)
+{
+    return (struct starbte_options){
+        .cpus = BTE_DEFAULT_COUNT, .gpus = BTE_DEFAULT_COUNT, .checkpoint_interval = 600};
+}
+
+/* NULL stands for the best choice, which comes after the last name. */
+static int find_choice(const char *what, const char *name, const char *const names[], int *index,
+                       struct bte_error *err)
+{
+    for (*index = 0; names[*index] && !(name && strcmp(name, names[*index]) == 0);)
+        ++*index;
+    return name && !names[*index] ? bte_reject_unknown(BTE_NOWHERE, what, name, names, err) : BTE_OK;
+}
+
+int bte_read_options(struct starbte_context *context)
+{
+    const struct starbte_options *options = &context->options;
+    struct bte_error *err = &context->err;
+    if (options->cpus < BTE_DEFAULT_COUNT || options->gpus < BTE_DEFAULT_COUNT)
+        return BTE_REJECT(err, BTE_NOWHERE, "a number of workers must be -1 or more");
+    if (options->tile_bands < 0 || options->tile_directions < 0 ||
+        (options->tile_bands == 0) != (options->tile_directions == 0))
+        return BTE_REJECT(err, BTE_NOWHERE, "a tile's bands and directions must be both positive or both 0");
+    int exchange, collective, split;
+    BTE_TRY(find_choice("exchange", options->exchange, bte_exchange_names, &exchange, err));
+    BTE_TRY(find_choice("collective", options->collective, bte_collective_names, &collective, err));
+    BTE_TRY(find_choice("split", options->split, bte_split_names, &split, err));
+    context->runtime_request = (struct bte_runtime_request){options->cpus,
+                                                            options->gpus,
+                                                            options->scheduler,
+                                                            exchange,
+                                                            options->trace ? context->folder : NULL,
+                                                            options->tile_bands > 0};
+    context->solver_options =
+        (struct bte_solver_options){options->tile_bands, options->tile_directions, split, collective, false};
+    return BTE_OK;
+}
+
+static int fill_context(const struct starbte_options *options, const int *communicator,
+                        struct starbte_context **context, struct bte_error *err)
+{
+    BTE_ALLOCATE(*context, 1, err);
+    (*context)->options = *options;
+    return bte_ranks_create(communicator, &(*context)->ranks, err);
+}
+
+static enum starbte_status create_context(const struct starbte_options *options, const int *communicator,
+                                          struct starbte_context **context, struct starbte_error *error)
+{
+    struct bte_error err;
+    const enum starbte_status status =
+        bte_publish_alone(fill_context(options, communicator, context, &err), &err, error);
+    if (status == STARBTE_OK)
+        return STARBTE_OK;
+    if (error)
+        error->this_rank_only = true;
+    starbte_context_destroy(*context);
+    *context = NULL;
+    return status;
+}
+
+enum starbte_status starbte_context_create(const struct starbte_options *options,
+                                           struct starbte_context **context, struct starbte_error *error)
+{
+    return create_context(options, NULL, context, error);
+}
+
+enum starbte_status starbte_context_create_on_handle(const struct starbte_options *options, int communicator,
+                                                     struct starbte_context **context,
+                                                     struct starbte_error *error)
+{
+    return create_context(options, &communicator, context, error);
+}
+
+void starbte_context_destroy(struct starbte_context *context)
+{
+    if (!context)
+        return;
+    bte_drop_solver(context, context->solver.model);
+    if (context->has_workers)
+        bte_runtime_stop(&context->runtime);
+    bte_ranks_destroy(context->ranks);
+    free(context->folder);
+    free(context);
+}
+
+int starbte_context_rank(const struct starbte_context *context)
+{
+    return bte_rank(context->ranks);
+}
+
+int bte_start_workers(struct starbte_context *context)
+{
+    if (context->has_workers)
+        return BTE_OK;
+    BTE_TRY(bte_agree(context, bte_read_options(context)));
+    BTE_TRY(bte_runtime_start(&context->runtime, context->ranks, &context->runtime_request, &context->err));
+    context->has_workers = true;
+    if (bte_ranks_max(context->ranks, !context->runtime.bound) > 0 && !bte_is_simulated)
+        bte_tell_caller(context, "there are more workers or ranks than cores, so they run unbound");
+    return BTE_OK;
+}
+
+enum starbte_status starbte_context_describe(struct starbte_context *context, FILE *stream,
+                                             struct starbte_error *error)
+{
+    BTE_USE_C_LOCALE;
+    int status = bte_start_workers(context);
+    if (status == BTE_OK)
+        bte_describe_machine(&context->runtime, stream);
+    return bte_publish(context, status, error);
+}
+
+static int prepare_folder(struct starbte_context *context, const char *folder)
+{
+    free(context->folder);
+    context->folder = NULL;
+    BTE_TRY(bte_format(&context->folder, &context->err, "%s", folder));
+    return bte_leads(context) ? bte_prepare_folder(folder, &context->err) : BTE_OK;
+}
+
+enum starbte_status starbte_prepare_folder(struct starbte_context *context, const char *folder,
+                                           struct starbte_error *error)
+{
+    return bte_publish(context, bte_agree(context, prepare_folder(context, folder)), error);
+}
+
+void bte_drop_solver(struct starbte_context *context, const struct bte_model *model)
+{
+    if (!model || context->solver.model != model)
+        return;
+    bte_runtime_wake();
+    bte_solver_free(&context->solver);
+    bte_runtime_sleep();
+    context->solver = (struct bte_solver){0};
+}
+
+static int set_up_solver(struct starbte_context *context, const struct bte_model *model, bool sweeps_only)
+{
+    struct bte_solver *solver = &context->solver;
+    struct bte_solver_options options = context->solver_options;
+    options.sweeps_only = sweeps_only;
+    if (solver->model)
+        return bte_solver_reset(solver, &options, &context->err);
+    BTE_TRY(bte_solver_init(solver, model, &context->runtime, &options, &context->err));
+    if (bte_ranks_max(context->ranks, solver->share.n_beams == 0) > 0)
+        bte_tell_caller(context, "a split by %s leaves some ranks without work",
+                        bte_split_names[solver->share.split]);
+    return BTE_OK;
+}
+
+int bte_with_solver(struct starbte_model *model, bool sweeps_only, bte_solver_job *job, void *argument)
+{
+    struct starbte_context *context = model->context;
+    const double start = bte_now() - model->load_seconds;
+    model->load_seconds = 0;
+    BTE_TRY(bte_start_workers(context));
+    if (bte_ranks_max(context->ranks, context->solver.model != &model->model) > 0)
+        bte_drop_solver(context, context->solver.model);
+    bte_runtime_wake();
+    int status = set_up_solver(context, &model->model, sweeps_only);
+    if (status == BTE_OK)
+        status = job(context, bte_now() - start, argument);
+    bte_trace_stop();
+    bte_runtime_sleep();
+    if (status != BTE_OK)
+        bte_drop_solver(context, &model->model);
+    return status;
+}

@@ -1,0 +1,72 @@
+/* What stands behind the handles of starbte.h, and what its calls share. */
+#ifndef BTE_SOLVER_HANDLES_H
+#define BTE_SOLVER_HANDLES_H
+
+#include <jansson.h>
+#include <locale.h>
+
+#include "solver/results/solution.h"
+#include "solver/starbte.h"
+
+struct starbte_context {
+    struct starbte_options options;
+    struct bte_ranks *ranks;
+    struct bte_runtime_request runtime_request;
+    struct bte_solver_options solver_options;
+    struct bte_runtime runtime;
+    bool has_workers;
+    struct bte_solver solver; /* of the model that was solved last, for its next solve; or zeros */
+    char *folder;             /* the last that was prepared */
+    struct bte_error err;
+};
+
+struct starbte_model {
+    struct starbte_context *context;
+    struct bte_model model;
+    struct bte_draft mesh; /* if the caller gave it; otherwise zeros */
+    int n_changes;
+    double load_seconds; /* that no solve has reported yet */
+};
+
+/* Our files have decimal points, whatever locale the calling program has chosen. Every call that reads or
+ * writes text starts with this, which lasts to the end of its scope. */
+#define BTE_USE_C_LOCALE                                                                                     \
+    __attribute__((cleanup(bte_restore_locale), unused)) const locale_t callers_locale_ =                    \
+        uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0))
+
+static inline void bte_restore_locale(const locale_t *callers)
+{
+    freelocale(uselocale(*callers));
+}
+
+static inline bool bte_leads(const struct starbte_context *context)
+{
+    return bte_rank(context->ranks) == 0;
+}
+
+static inline int bte_agree(struct starbte_context *context, int status)
+{
+    return bte_ranks_agree(context->ranks, status, &context->err);
+}
+
+/* Hand a failure to the caller: the context's, or that of a call which has none. */
+enum starbte_status bte_publish(struct starbte_context *context, int status, struct starbte_error *error);
+enum starbte_status bte_publish_alone(int status, const struct bte_error *err, struct starbte_error *error);
+
+/* Gives the caller a notice. It is a bte_warner. */
+BTE_PRINTF(2) void bte_tell_caller(const void *context, const char *format, ...);
+
+/* Checks the options, and fills the requests that follow from them. Not collective. */
+int bte_read_options(struct starbte_context *context);
+
+/* Unless they are running. They start asleep. Collective. */
+int bte_start_workers(struct starbte_context *context);
+
+/* Runs a job on a model's solver, with the workers awake. The context keeps the solver. Collective. */
+typedef int bte_solver_job(struct starbte_context *context, double setup_seconds, void *argument);
+int bte_with_solver(struct starbte_model *model, bool sweeps_only, bte_solver_job *job, void *argument);
+
+/* Takes down the solver that the context keeps, if it is this model's. Not collective. */
+void bte_drop_solver(struct starbte_context *context, const struct bte_model *model);
+
+#endif

@@ -1,0 +1,164 @@
+/* Solving, and reading what comes of it. */
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "solver/api/handles.h"
+#include "solver/results/describe.h"
+#include "solver/results/fields.h"
+#include "solver/results/folder.h"
+#include "solver/run/run.h"
+#include "tasks/simulation.h"
+
+struct starbte_result {
+    struct starbte_context *context;
+    const struct starbte_model *model;
+    int n_changes;                /* that the model had had */
+    struct bte_solution solution; /* which has no meaning after another */
+    json_t *summary;
+    struct bte_field fields[BTE_N_FIELDS];
+};
+
+static int solve(struct starbte_context *context, double setup_seconds, void *argument)
+{
+    struct bte_solver *solver = &context->solver;
+    struct starbte_result **result = argument;
+    struct bte_error *err = &context->err;
+    const struct bte_settings *settings = &solver->model->spec.settings;
+    if (settings->iteration == BTE_GMRES && solver->restart < settings->restart)
+        bte_tell_caller(context, "GMRES restarts after %d sweeps instead of %d, to fit in memory",
+                        solver->restart, settings->restart);
+
+    BTE_ALLOCATE(*result, 1, err);
+    struct bte_solution *solution = &(*result)->solution;
+    (*result)->context = context;
+    solution->model = solver->model;
+    const bool traces = bte_ranks_max(context->ranks, context->options.trace) > 0;
+    const double start = bte_now();
+    bte_usage_start();
+    if (traces)
+        bte_trace_start();
+    const struct bte_listener listener = {bte_leads(context) ? context->options.on_notice : NULL,
+                                          context->options.user};
+    BTE_TRY(bte_run(
+        &(struct bte_run){solver, solution, &context->options, context->folder, listener, err, NULL, 0}));
+    solution->run =
+        (struct bte_run_report){.setup_seconds = setup_seconds, .solve_seconds = bte_now() - start};
+    BTE_TRY(bte_report_run(&solution->run, solver, err));
+    if (traces)
+        BTE_TRY(bte_trace_take(context->ranks, &solution->trace, err));
+    if (solution->convergence.converged && solution->run.bicgstab[BTE_BICGSTAB_UNSOLVED] > 0)
+        return bte_agree(context, BTE_FAIL(err, "BiCGSTAB stalled on %.0f systems; use 'linear: sweep'",
+                                           solution->run.bicgstab[BTE_BICGSTAB_UNSOLVED]));
+    const double imbalance = solution->energy_imbalance;
+    if (solution->convergence.converged && imbalance > fmax(1e-6, 1000 * settings->tolerance))
+        bte_tell_caller(context,
+                        "the energy balances only to %.1g, so heat flows are no more accurate than that",
+                        imbalance);
+    BTE_TRY(bte_agree(context, bte_copy_fields(solution, (*result)->fields, err)));
+    (*result)->summary = bte_summarise(solution);
+    return bte_agree(context, (*result)->summary
+                                  ? BTE_OK
+                                  : BTE_FAIL(err, "the results are not finite; are all values in SI units?"));
+}
+
+static void explain_early_end(const struct bte_solution *solution, struct bte_error *err)
+{
+    const struct bte_convergence *convergence = &solution->convergence;
+    const struct bte_case *spec = &solution->model->spec;
+    const char *advice = "; raise solver.max_sweeps, or see docs/method.md on slow cases";
+    if (bte_is_transient(spec) && convergence->interrupted)
+        (void)BTE_FAIL(err, "interrupted at %g of %g s", solution->course.time, spec->time.end);
+    else if (bte_is_transient(spec))
+        (void)BTE_FAIL(
+            err, "not converged in the step to %g s, with the residual at %.2g and the tolerance at %g%s",
+            solution->course.time, convergence->residual, spec->settings.tolerance, advice);
+    else
+        (void)BTE_FAIL(err, "%s after %d sweeps, with the residual at %.2g and the tolerance at %g%s",
+                       convergence->interrupted ? "interrupted" : "not converged", convergence->n_sweeps,
+                       convergence->residual, spec->settings.tolerance,
+                       convergence->interrupted ? "" : advice);
+    err->agreed = true;
+}
+
+enum starbte_status starbte_solve(struct starbte_model *model, struct starbte_result **result,
+                                  struct starbte_error *error)
+{
+    BTE_USE_C_LOCALE;
+    struct bte_error *err = &model->context->err;
+    *result = NULL;
+    const int status = bte_is_simulated
+                           ? BTE_REJECT(err, BTE_NOWHERE, "this build runs no kernels, so it cannot solve")
+                           : bte_with_solver(model, false, solve, result);
+    if (status != BTE_OK) {
+        starbte_result_destroy(*result);
+        *result = NULL;
+        return bte_publish(model->context, status, error);
+    }
+    (*result)->model = model;
+    (*result)->n_changes = model->n_changes;
+    if ((*result)->solution.convergence.converged)
+        return STARBTE_OK;
+    explain_early_end(&(*result)->solution, err);
+    return bte_publish(model->context, STARBTE_NOT_CONVERGED, error);
+}
+
+void starbte_result_destroy(struct starbte_result *result)
+{
+    if (!result)
+        return;
+    json_decref(result->summary);
+    for (int f = 0; f < BTE_N_FIELDS; f++)
+        free(result->fields[f].values);
+    bte_solution_free(&result->solution);
+    free(result);
+}
+
+double starbte_result_number(const struct starbte_result *result, const char *path)
+{
+    const json_t *value = bte_summary_value(result->summary, path);
+    if (json_is_boolean(value))
+        return json_is_true(value);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *starbte_result_name(const struct starbte_result *result, const char *path, int index)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (bte_summary_value(result->summary, path), name, value)
+        if (index-- == 0)
+            return name;
+    return NULL;
+}
+
+struct starbte_field starbte_result_field(const struct starbte_result *result, const char *name)
+{
+    for (const struct bte_field *field = result->fields; field < result->fields + BTE_N_FIELDS; field++)
+        if (field->values && strcmp(field->name, name) == 0)
+            return (struct starbte_field){field->values, field->n_rows, field->n_columns};
+    return (struct starbte_field){0};
+}
+
+void starbte_result_describe(const struct starbte_result *result, FILE *stream)
+{
+    BTE_USE_C_LOCALE;
+    if (bte_leads(result->context))
+        bte_describe_summary(result->summary, stream);
+}
+
+static int write_result(const struct starbte_result *result, const char *folder)
+{
+    struct bte_error *err = &result->context->err;
+    if (result->n_changes != result->model->n_changes)
+        return BTE_REJECT(err, BTE_NOWHERE, "a result cannot be written once its model has been changed");
+    return bte_leads(result->context) ? bte_write_results(&result->solution, result->summary, folder, err)
+                                      : BTE_OK;
+}
+
+enum starbte_status starbte_result_write(const struct starbte_result *result, const char *folder,
+                                         struct starbte_error *error)
+{
+    BTE_USE_C_LOCALE;
+    return bte_publish(result->context, bte_agree(result->context, write_result(result, folder)), error);
+}
