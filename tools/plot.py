@@ -23,7 +23,7 @@ def main() -> int:
         from pictures.files import InputError
     except ImportError as error:
         print(
-            f"starbte: pictures need NumPy and Matplotlib in {sys.executable} ({error}): "
+            f"starbte: pictures need NumPy and Matplotlib 3.6 or later in {sys.executable} ({error}): "
             "apt install python3-matplotlib, or pip install matplotlib",
             file=sys.stderr,
         )

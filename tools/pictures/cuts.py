@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pictures.field import Field
-from pictures.shapes import measures
+from pictures.mesh import measures
 
 ROUNDING = 1e-9  # of the body's extent: what is nearer to a plane lies on it
 

@@ -12,10 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pictures.cuts import Plane, section
-from pictures.field import Field, sum_by
+from pictures.field import Field
+from pictures.mesh import measures
+from pictures.ragged import sum_by
 from pictures.raster import rasterise
 from pictures.result import Result
-from pictures.shapes import measures
 from pictures.style import FAINT, INK, Unit, caption, coordinate, temperature_range, with_unit
 
 LONGEST, STRETCHED = 6, 3  # a body more slender than the first ratio is stretched to the second

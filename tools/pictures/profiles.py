@@ -41,7 +41,6 @@ def draw_line(top: Axes, bottom: Axes, results: Sequence[Result], line: Line, fl
 def draw_profiles(results: Sequence[Result], lines: Sequence[Line]) -> Figure:
     """A column for each line, on common scales."""
     figure = Figure(figsize=(max(7, 0.8 + 3.3 * len(lines)), 5.6))
-    figure.get_layout_engine().set(wspace=0.06)
     tops, bottoms = figure.subplots(
         2, len(lines), sharex="col", sharey="row", squeeze=False, height_ratios=[3, 2]
     )

@@ -5,13 +5,7 @@ Matplotlib's own search for a point's triangle is far slower, and refuses the sl
 
 import numpy as np
 
-
-def integers_within(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every integer in each interval [low, high): the interval's index, and the integer."""
-    first = np.ceil(low).astype(int)
-    counts = np.ceil(high).astype(int) - first
-    interval = np.arange(len(counts)).repeat(counts)
-    return interval, np.arange(len(interval)) + (first + counts - counts.cumsum())[interval]
+from pictures.ragged import integers_within
 
 
 def interpolate(start: np.ndarray, end: np.ndarray, column: int, position: np.ndarray) -> np.ndarray:

@@ -34,6 +34,7 @@ SETTINGS = {
     "figure.constrained_layout.use": True,
     "figure.constrained_layout.h_pad": 0.08,
     "figure.constrained_layout.w_pad": 0.08,
+    "figure.constrained_layout.wspace": 0.05,
     "figure.labelsize": "small",
     "grid.color": "#ececec",
     "legend.frameon": False,

@@ -1,0 +1,342 @@
+"""What tools/plot.py draws, and what it refuses."""
+
+import json
+import runpy
+import shutil
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+pytest.importorskip("matplotlib", minversion="3.6")
+
+from cases import BANDS, box, grating, gray, isothermal, mesh_file, slab
+from devices import film, porous_cell, stack
+from harness import ROOT, TIGHT, Starbte
+from meshing import DIMENSIONS, SOLIDS, jittered_mesh
+from pictures.album import draw_result
+from pictures.cuts import Line, Plane, most_telling_plane, profile, section
+from pictures.files import InputError
+from pictures.mesh import measures
+from pictures.result import read_result
+from pictures.study import draw_study, read_study
+from pictures.style import house_style
+
+pytestmark = pytest.mark.slow
+
+# With one direction in each octant, a slab has two streams at this cosine, and a linear temperature.
+TWO_STREAMS, COSINE = {"angles": {"polar": 1, "azimuthal": 1}}, np.sqrt(3 / 8)
+GRADIENT = np.array([1, -2, 0.5])
+
+
+@pytest.fixture(autouse=True)
+def styled():
+    with house_style():
+        yield
+
+
+@pytest.fixture
+def plot(monkeypatch, capsys):
+    """Runs the script in this process, which has Matplotlib loaded, and returns what it prints."""
+
+    def run(folder, *options, status=0):
+        monkeypatch.setattr(sys, "argv", ["plot.py", *options, "--", str(folder)])
+        with pytest.raises(SystemExit) as exit:
+            runpy.run_path(str(ROOT / "tools/plot.py"), run_name="__main__")
+        printed = capsys.readouterr()
+        assert exit.value.code == status, printed.err
+        return printed
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def solved_pore(tmp_path_factory):
+    starbte = Starbte(tmp_path_factory.mktemp("pore"))
+    return starbte.solve(porous_cell(starbte, "hexahedron", 4, gray(1e-7), 1e-7) | TWO_STREAMS).folder
+
+
+@pytest.fixture
+def pore(solved_pore, tmp_path):
+    """The results of a cube of 100 nm, whose core from 25 to 75 nm is empty."""
+    return shutil.copytree(solved_pore, tmp_path / "pore")
+
+
+def picture(folder, name, slices=(), lines=()):
+    return next(figure for drawn, figure in draw_result(folder, slices, lines) if drawn == name)
+
+
+def pixels(axes):
+    """The coordinates of a map's pixels, in the units of its axes, and their temperatures."""
+    (image,) = axes.images
+    temperature = image.get_array().filled(np.nan)
+    left, right, bottom, top = image.get_extent()
+    rows, columns = np.indices(temperature.shape) + 0.5
+    height, width = temperature.shape
+    return left + (right - left) * columns / width, bottom + (top - bottom) * rows / height, temperature
+
+
+def edit_summary(folder, edit):
+    summary = json.loads((folder / "summary.json").read_text())
+    edit(summary)
+    (folder / "summary.json").write_text(json.dumps(summary))
+
+
+def pose_as_fourier(other, result):
+    edit_summary(other.folder, lambda summary: summary["case"]["solver"].update(equation="fourier"))
+    other.folder.rename(result.folder / "fourier")
+
+
+@pytest.mark.parametrize("shape", [*DIMENSIONS, *SOLIDS])
+def test_cuts_and_profiles_of_a_linear_field_are_exact(starbte, shape):
+    """In the Fourier limit the temperature is the walls' linear function. The cells are warped."""
+    dimension = DIMENSIONS.get(shape, 3)
+    gradient = GRADIENT[:dimension]
+    case = {
+        "mesh": mesh_file(starbte.write("mesh.msh", jittered_mesh(shape, 2))),
+        "materials": {"solid": gray(1e-7)},
+        "default_boundary": isothermal("9 + x - 2*y + z/2"),
+    }
+    field = read_result(starbte.solve(case | TWO_STREAMS).folder).field
+
+    oblique, diagonal = [[0.1, 0.9, 0.2], [0.8, 0.3, 1]], [[1, 1, 1], [0, 0, 0]]
+    along_an_edge, along_a_wall = [[0, 1, 1], [1, 1, 1]], [[0, 0, 0.5], [1, 0, 0.5]]
+    for start, end in np.array([oblique, diagonal, along_an_edge, along_a_wall])[..., :dimension]:
+        along = profile(field, Line(start, end))
+        assert np.diff(along.share)[::2].sum() == pytest.approx(1), "no gap, and no piece twice"
+        assert along.temperature == pytest.approx(
+            9 + (start + np.outer(along.share, end - start)) @ gradient, abs=1e-4
+        )
+
+    for plane in [Plane(0, 0), Plane(0, 0.3), Plane(1, 0.5), Plane(2, 0.5), Plane(2, 1)] * (dimension == 3):
+        cut = section(field, plane)
+        corners = cut.points[cut.simplices]
+        assert corners[..., plane.axis] == pytest.approx(plane.position)
+        assert measures(corners[..., plane.axes]).sum() / 2 == pytest.approx(1)
+        assert cut.temperature == pytest.approx(9 + corners @ gradient, abs=1e-4)
+
+
+@pytest.mark.parametrize("shape", DIMENSIONS)
+def test_the_jump_at_an_interface_stays_sharp(starbte, shape):
+    """The interface emits one value into both layers, so they are two slabs in series."""
+    paths = np.array([0.2, 0.05])
+    case = stack(starbte, shape, 4, map(gray, paths.tolist()), 1) | {"default_boundary": {"type": "specular"}}
+    if shape == "segment":  # its one polar angle is about x
+        case, cosine = case | {"angles": {"polar": 1}}, 0.5
+    else:
+        case, cosine = case | TWO_STREAMS, COSINE
+    field = read_result(starbte.solve(case, *TIGHT).folder).field
+
+    resistances = 0.5 / (paths * cosine)  # in units of the jump at a wall
+    jump = 1 / (resistances.sum() + 4)
+    x = field.points[field.simplices, 0]
+    first = 1 - jump * (1 + 2 * x * resistances[0])
+    second = jump * (1 + 2 * (1 - x) * resistances[1])
+    assert field.temperature == pytest.approx(
+        np.where(x.mean(axis=1, keepdims=True) < 0.5, first, second), abs=1e-6
+    )
+
+
+def test_the_map_of_a_thin_film_is_stretched_and_exact(starbte):
+    result = starbte.solve(film(gray(1e-8), 1e-8, cells=(2, 4), period=1000) | TWO_STREAMS)
+    figure = picture(result.folder, "temperature")
+    axes = figure.axes[0]
+    x, _, temperature = pixels(axes)
+    np.testing.assert_allclose(temperature, 300.5 - x / 10, rtol=0, atol=1e-4)
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("x (µm)", "y (nm)")
+    assert axes.get_box_aspect() > 0.3
+    assert "y is stretched 333 times" in figure.texts[0].get_text()
+    steps = np.concatenate([np.diff(piece, axis=0) for piece in axes.collections[-1].get_segments()])
+    assert (steps[:, 0] >= 0).all(), "heat flows from hot to cold"
+    assert abs(steps[:, 1]).max() < 1e-3
+
+
+@pytest.mark.parametrize(("z", "has_hole"), [(40e-9, True), (50e-9, True), (25e-9, False), (75e-9, False)])
+def test_a_hole_stays_empty(pore, z, has_hole):
+    """A plane along the pore's floor or ceiling shows it."""
+    x, y, temperature = pixels(picture(pore, "temperature", slices=[f"z={z}"]).axes[0])
+    assert np.array_equal(np.isnan(temperature), has_hole & (abs(x - 50) < 25) & (abs(y - 50) < 25))
+
+
+def test_a_profile_breaks_at_a_hole(pore):
+    (curve,) = picture(pore, "profiles", lines=["1e-8,4e-8,6e-8:1e-7,4e-8,6e-8"]).axes[0].lines
+    x = curve.get_xdata()
+    (gap,) = np.flatnonzero(np.isnan(x))
+    assert x[[0, gap - 1, gap + 1, -1]] == pytest.approx([10, 25, 75, 100])
+
+
+@pytest.mark.parametrize("thin_axis", [0, 1, 2])
+def test_the_default_plane_shows_the_broad_side_of_the_hottest_cell(starbte, thin_axis):
+    size = np.where(np.arange(3) == thin_axis, 0.1, 1)
+    along = "xyz"[thin_axis - 1]
+    case = {
+        "mesh": box(3, 3, 3, size=size.tolist()),
+        "materials": {"solid": gray(0.1)},
+        "boundaries": {f"{along}min": isothermal(0)},
+        "default_boundary": {"type": "diffuse"},
+        "sources": [{"power_density": f"x > {0.7 * size[0]} && y > {0.7 * size[1]} && z > {0.7 * size[2]}"}],
+    }
+    result = read_result(starbte.solve(case | TWO_STREAMS).folder)
+    assert result.hottest == pytest.approx(5 / 6 * size)
+    assert most_telling_plane(result.field, result.hottest) == Plane(thin_axis, pytest.approx(0.5 / 6))
+
+
+def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
+    def solve(knudsen, cells=3):
+        return starbte.solve(slab(box(cells, 1), gray(knudsen), hot=301, cold=300) | TWO_STREAMS)
+
+    result = solve(1)
+    pose_as_fourier(solve(1e-7), result)
+    figures = dict(draw_result(result.folder, [], []))
+    panels = figures["temperature"].axes[:2]
+    assert [axes.get_title("left") for axes in panels] == ["Boltzmann", "Fourier"]
+    assert [axes.images[0].get_clim() for axes in panels] == [pytest.approx((300, 301), abs=1e-9)] * 2
+    solid, dashed = figures["profiles"].axes[0].lines
+    assert (solid.get_linestyle(), dashed.get_linestyle()) == ("-", "--")
+    assert solid.get_ydata()[0] == pytest.approx(301 - COSINE / (1 + 2 * COSINE), abs=1e-6)
+    assert dashed.get_ydata()[0] == pytest.approx(301, abs=1e-4)
+
+    shutil.rmtree(result.folder / "fourier")
+    pose_as_fourier(solve(1e-7, cells=4), result)
+    assert len(picture(result.folder, "profiles").axes[0].lines) == 1
+    assert "fourier is left out" in capsys.readouterr().err
+
+
+def test_probes_keep_their_names(starbte, plot):
+    names = ["_first", r"$\nosuch$ <&>", 'a,"b"', "x_energy"]
+    case = grating(gray(1e-9), 1e-9, 3e-12, 3, cells=4, polar=1)
+    result = starbte.solve(case | {"probes": {name: [index * 1e-10] for index, name in enumerate(names)}})
+    axes = picture(result.folder, "probes").axes[0]
+    assert axes.get_xlabel() == "Time (ps)"
+    for curve, name in zip(axes.lines, result.probes, strict=True):
+        assert curve.get_xdata() == pytest.approx([0, 1, 2, 3])
+        assert np.array_equal(curve.get_ydata(), result.curves[name])
+
+    printed = plot(result.folder, "--format=svg", f"--output={starbte.folder / 'new/folder'}")
+    paths = [starbte.folder / f"new/folder/{name}.svg" for name in ("temperature", "convergence", "probes")]
+    assert printed.out.splitlines() == list(map(str, paths))
+    assert printed.err == ""
+    parser = ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=True))
+    texts = [
+        comment.text.strip() for comment in ElementTree.parse(paths[2], parser).iter(ElementTree.Comment)
+    ]
+    assert {"_first", r"$\nosuch$ &lt;&amp;&gt;", 'a,"b"', "x_energy"} <= set(texts)
+
+
+def test_free_paths_accumulate_in_their_order(pore):
+    velocity, lifetime, capacity = BANDS.T
+    bulk = capacity * velocity**2 * lifetime / (capacity * velocity**2 @ lifetime)
+    lists = {"mean_free_path": velocity * lifetime, "heat_share": [0.4, 0.3, 0.2, 0.1], "bulk_share": bulk}
+    shuffled = {key: [values[2], 0, values[0], values[3], values[1]] for key, values in lists.items()}
+    edit_summary(pore, lambda summary: summary.update(bands={"solid": shuffled}))
+    in_bulk, in_body, _ = picture(pore, "free-paths").axes[1].lines
+    assert in_body.get_xdata()[1:-1] == pytest.approx(velocity * lifetime)
+    assert in_body.get_ydata() == pytest.approx([0, 0.4, 0.7, 0.9, 1, 1])
+    assert in_bulk.get_ydata()[1:-1] == pytest.approx(bulk.cumsum())
+
+
+def test_an_older_result_lacks_only_the_free_paths(pore, plot):
+    edit_summary(
+        pore, lambda summary: (summary.pop("bands", 0), summary["case"]["solver"].pop("equation", 0))
+    )
+    printed = plot(pore)
+    paths = [pore / f"pictures/{name}.png" for name in ("temperature", "profiles", "convergence")]
+    assert printed.out.splitlines() == list(map(str, paths))
+    assert all(path.read_bytes().startswith(b"\x89PNG") for path in paths)
+    assert "has no 'bands'" in printed.err
+
+
+STUDY = """\
+mesh.box.size,converged,sweeps,temperature.min,temperature.max,conductivity.effective,probes.a.b.temperature,\
+boundaries.top.heat_flow,boundaries.side.heat_flow,boundaries.base.heat_flow,fourier.conductivity.effective
+"[1e-6, 1e-6]",0,9,300,303,30,300.5,-1e3,1e-9,7,100
+"[1e-6, 1e-8]",1,9,300,301,10,300.50000001,-1e5,-3e-8,7,100
+"[1e-6, 1e-7]",1,9,300,302,,300.5,-1e4,0,7,100
+"""
+
+
+def test_a_study_shows_what_changes(tmp_path):
+    (tmp_path / "study.csv").write_text(STUDY)
+    conductivity, _, flow = panels = draw_study(read_study(tmp_path)).axes
+    titles = [axes.get_title("left") for axes in panels]
+    assert titles == ["Effective conductivity", "Peak temperature", "Heat in through top"]
+    assert (flow.get_xscale(), flow.get_yscale(), conductivity.get_yscale()) == ("log", "log", "linear")
+    boltzmann, fourier, unconverged = (curve.get_xydata() for curve in conductivity.lines)
+    np.testing.assert_array_equal(boltzmann, [[1e-8, 10], [1e-7, np.nan], [1e-6, 30]])
+    np.testing.assert_array_equal(fourier[:, 1], 100)
+    np.testing.assert_array_equal(unconverged, [[1e-6, 30]])
+
+
+def test_a_study_of_words(tmp_path, plot):
+    (tmp_path / "study.csv").write_text(
+        "table,converged,sweeps,temperature.max\n$a^$.csv,1,5,301\nb,1,5,301\n"
+    )
+    (axes,) = draw_study(read_study(tmp_path)).axes
+    assert axes.lines[0].get_linestyle() == "None"
+    assert plot(tmp_path).out == f"{tmp_path / 'study.png'}\n"
+    assert "holds a study" in plot(tmp_path, "--slice=x=0", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "it is empty"),
+        (STUDY.splitlines()[0], "it has no runs"),
+        (STUDY[:-9], "row 4 has 8 fields, not 11"),
+        (STUDY.replace("303", "hot"), "'hot'"),
+        (STUDY.replace("converged", "done"), "it lacks 'converged'"),
+    ],
+    ids=["empty", "no runs", "cut short", "word", "heading"],
+)
+def test_a_damaged_study(tmp_path, text, cause):
+    (tmp_path / "study.csv").write_text(text)
+    with pytest.raises(InputError, match=f"study.csv is damaged: .*{cause}"):
+        read_study(tmp_path)
+
+
+def assert_refused(plot, folder, *options, saying):
+    printed = plot(folder, *options, status=2)
+    (line,) = printed.err.splitlines()
+    assert line.startswith("starbte: ")
+    assert saying in line
+    assert printed.out == ""
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("--slice=z=50", "fields.vtu, which spans x 0 to 1e-07 m"),
+        ("--slice=z=nan", "outside the mesh"),
+        ("--slice=w=0", "expected an axis"),
+        ("--line=0,0,0:100,0,0", "outside the mesh"),
+        ("--line=4e-8,4e-8,4e-8:6e-8,6e-8,5e-8", "outside the mesh"),
+        ("--line=0,0:1e-7,0", "expected X,Y,Z:X,Y,Z"),
+        ("--line=0,0,0:0,0,0", "the same point"),
+        ("--output=summary.json/below", "cannot write summary.json/below"),
+    ],
+)
+def test_a_bad_option(pore, plot, monkeypatch, option, cause):
+    monkeypatch.chdir(pore)
+    assert_refused(plot, pore, option, saying=cause)
+    assert not (pore / "pictures").exists()
+
+
+@pytest.mark.parametrize("name", ["summary.json", "convergence.csv", "fields.vtu"])
+def test_a_damaged_or_missing_file(pore, plot, name):
+    whole = (pore / name).read_bytes()
+    for damaged in (b"", whole[:40], b"\xff\xfe\x00" + whole, b"[]", whole.replace(b"AAAA", b"", 1)[1:]):
+        (pore / name).write_bytes(damaged)
+        assert_refused(plot, pore, saying=f"{name} is damaged")
+    (pore / name).unlink()
+    assert_refused(plot, pore, saying=f"{name}: No such file")
+
+
+def test_a_missing_folder(tmp_path, plot):
+    assert_refused(plot, tmp_path / "absent", saying="absent: no such folder")
+
+
+def test_missing_modules(tmp_path, plot, monkeypatch):
+    monkeypatch.delitem(sys.modules, "pictures.album")
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    assert "install python3-matplotlib" in plot(tmp_path, status=1).err

@@ -1,0 +1,81 @@
+"""Cells of every shape, and how they split into simplices, so that nothing else needs to know shapes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pictures.ragged import sum_by
+
+
+@dataclass(frozen=True)
+class Shape:
+    dimension: int
+    n_corners: int
+    faces: tuple[tuple[int, ...], ...] = ()  # each as a ring of corners; a simplex needs none
+
+
+SHAPES = {  # by VTK's number
+    3: Shape(1, 2),
+    5: Shape(2, 3),
+    9: Shape(2, 4, ((0, 1), (1, 2), (2, 3), (3, 0))),
+    10: Shape(3, 4),
+    12: Shape(3, 8, ((0, 1, 2, 3), (4, 5, 6, 7), (0, 1, 5, 4), (1, 2, 6, 5), (2, 3, 7, 6), (3, 0, 4, 7))),
+    13: Shape(3, 6, ((0, 1, 2), (3, 4, 5), (0, 1, 4, 3), (1, 2, 5, 4), (2, 0, 3, 5))),
+    14: Shape(3, 5, ((0, 1, 2, 3), (0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4))),
+}
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """As VTK lists it. A corner is an index of `connectivity`: one point as one cell sees it."""
+
+    points: np.ndarray  # [point, axis]
+    connectivity: np.ndarray  # [corner], its point
+    ends: np.ndarray  # [cell], just past its last corner
+    types: np.ndarray  # [cell]
+
+    @property
+    def dimension(self) -> int:
+        return SHAPES[self.types[0]].dimension
+
+    def centroids(self, cells: np.ndarray) -> np.ndarray:
+        corners, cell = self.split(np.unique(cells))
+        places = self.points[self.connectivity[corners], : self.dimension]
+        volumes = measures(places)[:, None]
+        moments = sum_by(cell, np.hstack([volumes, volumes * places.mean(axis=1)]), len(self.types))[cells]
+        return moments[:, 1:] / moments[:, :1]
+
+    def split(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The corners of each simplex, and its cell. Neighbours meet face to face."""
+        types = self.types[cells]
+        pieces: list[tuple[np.ndarray, np.ndarray]] = []
+        for number in np.flatnonzero(np.bincount(types)):
+            pieces += self.split_alike(SHAPES[number], cells[types == number])
+        corners, owners = zip(*pieces, strict=True)
+        return np.concatenate(corners), np.concatenate(owners)
+
+    def split_alike(self, shape: Shape, cells: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Joins each cell's lowest point to the faces that it does not touch."""
+        corners = self.ends[cells, None] + np.arange(-shape.n_corners, 0, dtype=np.int32)
+        if not shape.faces:
+            yield corners, cells
+        apex = np.take_along_axis(corners, self.connectivity[corners].argmin(axis=1)[:, None], 1)
+        for face in shape.faces:
+            opposite = (corners[:, face] != apex).all(axis=1)
+            for base in self.split_faces(corners[opposite][:, face]):
+                yield np.hstack([apex[opposite], base]), cells[opposite]
+
+    def split_faces(self, rings: np.ndarray) -> list[np.ndarray]:
+        """A quadrilateral is split at its lowest point, so both of its cells choose the same diagonal."""
+        if rings.shape[1] < 4:
+            return [rings]
+        turned = np.where(
+            self.connectivity[rings].argmin(axis=1)[:, None] % 2, np.roll(rings, 1, axis=1), rings
+        )
+        return [turned[:, [0, 1, 2]], turned[:, [0, 2, 3]]]
+
+
+def measures(corners: np.ndarray) -> np.ndarray:
+    """The length, area or volume of simplices [simplex, corner, axis], but for a common factor."""
+    return abs(np.linalg.det(corners[:, 1:] - corners[:, :1]))
