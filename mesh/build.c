@@ -280,13 +280,12 @@ static int check_quadrilaterals(const struct builder *b)
         const struct bte_shape_face *outline = bte_side_outline(mesh, side);
         if (!bte_side_is_exterior(mesh, side) || outline->kind != BTE_QUADRILATERAL)
             continue;
-        const int32_t cell = bte_side_cell(mesh, side), *vertices = bte_cell_vertices(mesh, cell);
         for (int apex = 2; apex < 4; apex++) {
-            const int32_t half[] = {vertices[outline->vertices[0]], vertices[outline->vertices[1]],
-                                    vertices[outline->vertices[apex]]};
+            const int32_t half[] = {bte_side_vertex(mesh, side, 0), bte_side_vertex(mesh, side, 1),
+                                    bte_side_vertex(mesh, side, apex)};
             if (bte_face_index_find(&b->faces, half, 3) != BTE_NO_SIDE)
                 return reject_element(
-                    b, element_of(b, cell),
+                    b, element_of(b, bte_side_cell(mesh, side)),
                     "has a quadrilateral face that meets triangles; join them with a pyramid");
         }
     }

@@ -26,7 +26,7 @@ static struct key side_key(const struct bte_mesh *mesh, int32_t side)
     const struct bte_shape_face *outline = bte_side_outline(mesh, side);
     int32_t vertices[BTE_MAX_FACE_VERTICES];
     for (int j = 0; j < bte_face_size(outline); j++)
-        vertices[j] = bte_cell_vertices(mesh, bte_side_cell(mesh, side))[outline->vertices[j]];
+        vertices[j] = bte_side_vertex(mesh, side, j);
     return make_key(vertices, bte_face_size(outline));
 }
 

@@ -81,6 +81,12 @@ static inline const struct bte_shape_face *bte_side_outline(const struct bte_mes
     return &bte_cell_shape(mesh, bte_side_cell(mesh, side))->faces[bte_side_face(mesh, side)];
 }
 
+/* The mesh's number for a face's vertex j. */
+static inline int32_t bte_side_vertex(const struct bte_mesh *mesh, int32_t side, int j)
+{
+    return bte_cell_vertices(mesh, bte_side_cell(mesh, side))[bte_side_outline(mesh, side)->vertices[j]];
+}
+
 static inline int32_t bte_n_sides(const struct bte_mesh *mesh)
 {
     return mesh->n_cells * mesh->max_faces;

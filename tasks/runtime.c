@@ -14,6 +14,7 @@
 #include "tasks/policies/models.h"
 #include "tasks/policies/policy.h"
 #include "tasks/simulation.h"
+#include "tasks/threads.h"
 
 #ifdef BTE_WITH_CUDA
 #define NO_GPU_REASON ""
@@ -46,33 +47,6 @@ static int choose_workers(struct bte_runtime *runtime, struct starpu_conf *conf,
     for (int worker = 0; runtime->bound && worker < STARPU_NMAXWORKERS; worker++)
         conf->workers_bindid[worker] = placement->cores[worker % placement->n_cores];
     return BTE_OK;
-}
-
-/* Idle CPU workers would spin, which slows the threads that submit tasks and drive GPUs by half. They nap
- * instead, for a small part of the time that they have been idle. */
-static unsigned nap_when_idle(void *unused)
-{
-    const double shortest = 5e-6, longest = 5e-3, gap_of_a_task = 20e-6;
-    static _Thread_local double idle_since, last_call;
-    (void)unused;
-    const double now = bte_now();
-    if (now - last_call > gap_of_a_task)
-        idle_since = now;
-    const double nap = fmin((now - idle_since) / 32, longest);
-    if (nap < shortest)
-        sched_yield();
-    else
-        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap)}, NULL);
-    last_call = bte_now();
-    return 1;
-}
-
-/* StarPU keeps its hooks from one start to the next, and would call each copy. */
-static void let_workers_nap(void)
-{
-    static bool registered;
-    if (!registered)
-        registered = starpu_idle_hook_register(nap_when_idle, NULL) >= 0;
 }
 
 /* Intensities decay to nothing far from a source, and many processors are very slow on subnormal numbers. */
@@ -110,8 +84,7 @@ static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_re
     const int n_gpus = conf->ncuda, code = starpu_init(conf);
     if (code != 0)
         return BTE_FAIL(err, "cannot start StarPU: %s", strerror(-code));
-    if (!bte_is_simulated)
-        let_workers_nap();
+    bte_let_workers_nap();
     starpu_execute_on_each_worker(flush_subnormals, NULL, STARPU_CPU);
     starpu_malloc_set_align(64); /* a cache line, and the widest vector */
     runtime->pins =
@@ -203,35 +176,15 @@ void bte_runtime_stop(struct bte_runtime *runtime)
     bte_simulation_stop();
 }
 
-/* Linux tends to wake a thread on the core of the one that woke it. Behind a GPU's driver, which never rests,
- * the submitting thread would then wait a time slice for each task. */
-static cpu_set_t callers_processors;
-
-static void avoid_gpu_drivers(void)
-{
-    sched_getaffinity(0, sizeof callers_processors, &callers_processors);
-    cpu_set_t others = callers_processors;
-#ifdef STARPU_HAVE_HWLOC /* which a build for SimGrid lacks */
-    for (int gpu = 0; gpu < (int)starpu_cuda_worker_get_count(); gpu++) {
-        hwloc_cpuset_t taken =
-            starpu_worker_get_hwloc_cpuset(starpu_worker_get_by_type(STARPU_CUDA_WORKER, gpu));
-        if (hwloc_bitmap_weight(taken) == 1)
-            CPU_CLR(hwloc_bitmap_first(taken), &others);
-        hwloc_bitmap_free(taken);
-    }
-#endif
-    sched_setaffinity(0, sizeof others, &others); /* which refuses an empty set */
-}
-
 void bte_runtime_wake(void)
 {
-    avoid_gpu_drivers();
+    bte_avoid_gpu_drivers();
     starpu_resume();
 }
 
 void bte_runtime_sleep(void)
 {
-    sched_setaffinity(0, sizeof callers_processors, &callers_processors);
+    bte_restore_affinity();
     starpu_pause();
 }
 

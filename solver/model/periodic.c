@@ -21,8 +21,7 @@ struct pairing {
 
 static const double *face_vertex(const struct bte_mesh *mesh, int32_t side, int j)
 {
-    const int32_t *vertices = bte_cell_vertices(mesh, bte_side_cell(mesh, side));
-    return mesh->vertices[vertices[bte_side_outline(mesh, side)->vertices[j]]];
+    return mesh->vertices[bte_side_vertex(mesh, side, j)];
 }
 
 static double distance(const double from[3], const double translation[3], const double to[3])

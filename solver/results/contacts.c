@@ -29,9 +29,8 @@ static void connect_faces(const struct bte_model *model, int interface, int32_t 
     for (int32_t f = 0; f < model->boundary.n_faces; f++) {
         const struct bte_wall_face *face = &model->boundary.faces[f];
         const struct bte_shape_face *outline = bte_side_outline(mesh, face->side);
-        const int32_t *vertices = bte_cell_vertices(mesh, bte_side_cell(mesh, face->side));
         for (int j = 0; faces_second_material(model, face, interface) && j < bte_face_size(outline); j++) {
-            int32_t *seen = &face_at_vertex[vertices[outline->vertices[j]]];
+            int32_t *seen = &face_at_vertex[bte_side_vertex(mesh, face->side, j)];
             if (*seen != BTE_NONE)
                 bte_sets_join(part, f, *seen);
             *seen = f;

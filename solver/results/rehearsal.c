@@ -31,8 +31,12 @@ static int add_solve(struct bte_solver *solver, int n_sweeps, bool traces, const
     int status = time_solve(solver, n_sweeps, traces, &solution, err);
     if (exchange)
         solution.run.exchange = exchange;
-    if (status == BTE_OK && json_array_append_new(solves, bte_summarise_rehearsal(&solution)) != 0)
-        status = BTE_FAIL(err, "out of memory for the figures of a solve");
+    if (status == BTE_OK) {
+        const bool added = json_array_append_new(solves, bte_summarise_rehearsal(&solution)) == 0;
+        status =
+            bte_ranks_agree(solver->runtime->ranks,
+                            added ? BTE_OK : BTE_FAIL(err, "out of memory for the figures of a solve"), err);
+    }
     bte_solution_free(&solution);
     return status;
 }
