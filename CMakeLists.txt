@@ -4,6 +4,7 @@ project(StarBTE LANGUAGES C)
 option(STARBTE_TESTS "Build the tests, which need cmocka and pytest" OFF)
 option(STARBTE_WERROR "Treat warnings as errors" OFF)
 option(STARBTE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(STARBTE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 # The first python3 on the PATH is often not the one that the system's packages serve.
 set(python python3)
@@ -103,6 +104,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT STARPU_SIMULATES)
         add_executable(example_${stem} ${source})
         target_link_libraries(example_${stem} PRIVATE starbte starbte_flags)
     endforeach()
+endif()
+
+if(STARBTE_INSTALL AND NOT STARPU_SIMULATES)
+    include(tools/cmake/Install.cmake)
+    if(PROJECT_IS_TOP_LEVEL)
+        include(tools/cmake/Package.cmake)
+    endif()
 endif()
 
 if(STARBTE_TESTS)

@@ -3,10 +3,23 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
-pkg_check_modules(STARPU REQUIRED IMPORTED_TARGET starpu-1.4)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET hwloc yaml-0.1 jansson>=2.14 muparser zlib)
 find_path(HYPRE_INCLUDE_DIR _hypre_parcsr_ls.h PATH_SUFFIXES hypre REQUIRED)
 find_library(HYPRE_LIBRARY HYPRE REQUIRED)
+
+# Few systems have StarPU 1.4. It comes last, since building it takes minutes and needs hwloc.
+option(STARBTE_BUILD_STARPU "Download and build StarPU 1.4 if it is not found" ON)
+pkg_check_modules(STARPU IMPORTED_TARGET starpu-1.4)
+if(NOT STARPU_FOUND AND STARBTE_BUILD_STARPU)
+    set(cache ${PROJECT_BINARY_DIR}/starpu)
+    if(DEFINED ENV{STARBTE_CACHE})
+        set(cache $ENV{STARBTE_CACHE})
+    endif()
+    execute_process(COMMAND ${CMAKE_COMMAND} -E env STARBTE_CACHE=${cache} ${PROJECT_SOURCE_DIR}/tools/setup/starpu
+        OUTPUT_VARIABLE starpu OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    list(PREPEND CMAKE_PREFIX_PATH ${starpu})
+endif()
+pkg_check_modules(STARPU REQUIRED IMPORTED_TARGET starpu-1.4)
 
 add_library(starbte_dependencies INTERFACE)
 target_include_directories(starbte_dependencies SYSTEM INTERFACE ${HYPRE_INCLUDE_DIR})

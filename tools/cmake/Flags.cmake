@@ -6,6 +6,10 @@ target_compile_definitions(starbte_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:_GNU_
 
 set(c_flags -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -fno-math-errno)
 set(cuda_flags -Xcompiler=-Wall -lineinfo)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES) # a parent that chose none still gets a fast solver
+    list(APPEND c_flags -O3 -DNDEBUG)
+    list(APPEND cuda_flags -O3 -DNDEBUG)
+endif()
 if(STARBTE_WERROR)
     list(APPEND c_flags -Werror)
     list(APPEND cuda_flags -Werror=all-warnings)

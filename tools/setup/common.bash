@@ -1,4 +1,4 @@
-# What tools/demo, tools/test and tools/lint share. Source it; it sets `root` and `cache`.
+# What tools/demo, tools/test, tools/package and tools/lint share. Source it; it sets `root` and `cache`.
 #
 #   STARBTE_CMAKE_FLAGS   more arguments for cmake, separated by spaces
 #   STARPU_ARCHIVE        a StarPU source archive; see tools/setup/starpu
@@ -10,9 +10,10 @@ cache=${STARBTE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/starbte}
 build_packages=(
     build-essential cmake ninja-build pkg-config xz-utils debian-archive-keyring
     libopenmpi-dev openmpi-bin libhwloc-dev libyaml-dev libjansson-dev libmuparser-dev libhypre-dev
-    zlib1g-dev libhdf5-dev gmsh
+    zlib1g-dev libhdf5-dev
 )
-test_packages=(libcmocka-dev python3-pytest python3-numpy python3-scipy python3-meshio python3-yaml python3-matplotlib python3-h5py)
+example_packages=(gmsh python3-numpy python3-matplotlib)
+test_packages=("${example_packages[@]}" libcmocka-dev python3-pytest python3-scipy python3-meshio python3-yaml python3-h5py)
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv)
 
 say() {

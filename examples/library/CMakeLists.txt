@@ -1,0 +1,13 @@
+# A project of your own, built against an installed StarBTE:
+#
+#   cmake -B build -DCMAKE_PREFIX_PATH=/where/starbte/is/installed
+#   cmake --build build
+#   build/study
+
+cmake_minimum_required(VERSION 3.24)
+project(Study LANGUAGES C)
+
+find_package(StarBTE REQUIRED)
+
+add_executable(study study.c)
+target_link_libraries(study PRIVATE StarBTE::starbte m)
