@@ -190,7 +190,7 @@ def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
     pose_as_fourier(solve(1e-7), result)
     figures = dict(draw_result(result.folder, [], []))
     panels = figures["temperature"].axes[:2]
-    assert [axes.get_title("left") for axes in panels] == ["Boltzmann", "Fourier"]
+    assert panels[1].get_title("left") == "Fourier: 300.00 to 301.00 K"
     assert [axes.images[0].get_clim() for axes in panels] == [pytest.approx((300, 301), abs=1e-9)] * 2
     solid, dashed = figures["profiles"].axes[0].lines
     assert (solid.get_linestyle(), dashed.get_linestyle()) == ("-", "--")

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
 from pictures.result import Bands, Convergence, Histories
 from pictures.style import COLOURS, CURVES, FAINT, INK, Unit, plain, scale_to_temperatures
@@ -97,8 +97,8 @@ def draw_bands(each: Axes, accumulated: Axes, bands: Bands, limits: tuple[float,
         axes.axhline(0, linewidth=0)
         axes.set(xscale="log", xlim=limits, xlabel="Mean free path", ylabel=label)
         axes.xaxis.set(major_formatter=EngFormatter("m"), minor_formatter=NullFormatter())
-        axes.yaxis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]))
-    accumulated.legend(loc="upper left")
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    accumulated.legend()
 
 
 def draw_free_paths(materials: Mapping[str, Bands]) -> Figure:

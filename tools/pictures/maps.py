@@ -1,5 +1,6 @@
 """The map of the temperature, with lines along the heat flux."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -90,6 +91,13 @@ def sample_flux(field: Field, frame: Frame) -> np.ndarray:
     return np.where((np.linalg.norm(along, axis=2) > noise)[..., None], along, np.nan)
 
 
+def seeds(density: np.ndarray) -> np.ndarray:
+    """Starts for lines in the unit square: from just within its edges inwards, which makes them long."""
+    inner = (np.linspace(0, 1, int(30 * each))[1:-1] for each in density)  # Matplotlib's grid of free places
+    places = np.stack(np.meshgrid(*inner), axis=2).reshape(-1, 2)
+    return places[np.minimum(places, 1 - places).min(axis=1).argsort(kind="stable")]
+
+
 def draw_flux(axes: Axes, frame: Frame, flux: np.ndarray, strongest: float) -> None:
     centres = [
         low + (high - low) * (np.arange(n) + 0.5) / n
@@ -97,11 +105,13 @@ def draw_flux(axes: Axes, frame: Frame, flux: np.ndarray, strongest: float) -> N
     ]
     strength = np.nan_to_num(np.linalg.norm(flux, axis=2)) / strongest
     u, v = np.moveaxis(frame.in_units(flux / strongest), 2, 0)
+    density = np.maximum(0.18 * frame.inches, 0.25)
     axes.streamplot(
         *centres,
         u,
         v,
-        density=tuple(np.maximum(0.18 * frame.inches, 0.25)),
+        density=tuple(density),
+        start_points=frame.in_units(frame.lower + frame.extent * seeds(density)),
         linewidth=0.3 + 0.8 * np.sqrt(strength),
         color="white",
         arrowsize=0.7,
@@ -131,11 +141,16 @@ def colour_scale(fields: Sequence[Field]) -> matplotlib.cm.ScalarMappable:
     """Steps of colour between round temperatures, so that their edges are isotherms."""
     low, high = temperature_range([field.temperature for field in fields])
     margin = 1e-3 * (high - low)  # a trace of overshoot does not earn a step of its own
-    levels = MaxNLocator(40, steps=[1, 2, 2.5, 5, 10]).tick_values(0, high - low)
-    step = levels[1] - levels[0]
+    step = np.diff(MaxNLocator(40, steps=[1, 2, 2.5, 5, 10]).tick_values(0, high - low))[0]
     first, last = np.floor((low + margin) / step), np.ceil((high - margin) / step)
-    shades = matplotlib.colormaps["inferno"](np.linspace(0.1, 0.93, int(last - first)))
+    shades = matplotlib.colormaps["inferno"](np.linspace(0.14, 0.93, int(last - first)))
     return matplotlib.cm.ScalarMappable(Normalize(first * step, last * step), ListedColormap(shades))
+
+
+def describe_range(field: Field, colours: matplotlib.cm.ScalarMappable) -> str:
+    """A cooler panel may fill only a step or two of the common scale."""
+    decimals = max(0, math.ceil(2 - math.log10(colours.norm.vmax - colours.norm.vmin)))
+    return f"{field.temperature.min():.{decimals}f} to {field.temperature.max():.{decimals}f} K"
 
 
 def draw_map(results: Sequence[Result], plane: Plane | None) -> Figure:
@@ -152,12 +167,13 @@ def draw_map(results: Sequence[Result], plane: Plane | None) -> Figure:
     figure = Figure(figsize=size, layout="compressed")
     panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     x_label, y_label = (unit.label("xyz"[axis]) for unit, axis in zip(frame.units, frame.axes, strict=True))
+    joint = ": " if width > 0.075 * (len(caption(results[0])) + 24) else "\n"
     for axes, result, field, flux in zip(panels, results, fields, fluxes, strict=True):
         draw_body(axes, frame, field, colours)
         if strongest > 0:
             draw_flux(axes, frame, flux, strongest)
         axes.set(xlim=frame.limits[0], ylim=frame.limits[1], xlabel=x_label, ylabel=y_label)
-        axes.set(box_aspect=height / width, title=caption(result))
+        axes.set(box_aspect=height / width, title=caption(result) + joint + describe_range(field, colours))
         axes.grid(False)
         axes.spines[:].set_position(("outward", 5))
         axes.label_outer()

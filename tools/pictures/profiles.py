@@ -32,7 +32,7 @@ def draw_line(top: Axes, bottom: Axes, results: Sequence[Result], line: Line, fl
         positions = start + along.share * (end - start)
         flux = along.flux[:, 0] if result.field.dimension == 1 else np.linalg.norm(along.flux, axis=1)
         top.plot(positions, along.temperature, label=caption(result), **CURVES[result.equation])
-        bottom.plot(positions, flux / flux_unit.size, **CURVES[result.equation])
+        bottom.plot(positions, flux / flux_unit.size, linewidth=1.3, **CURVES[result.equation])
     top.set(title=title, xlim=positions[[0, -1]])
     bottom.set(xlabel=unit.label(abscissa))
     bottom.axhline(0, linewidth=0)  # with zero in view, a constant flux does not show its rounding

@@ -1,0 +1,1 @@
+"""The cases and the report of tools/verify.py."""
