@@ -29,7 +29,6 @@ KEY_UNITS = {  # by the last word of a key
 @dataclass(frozen=True)
 class Study:
     varied: dict[str, list[str]]  # the values as typed
-    converged: np.ndarray
     quantities: dict[str, dict[str, np.ndarray]]  # by path and equation; NaN where a run has none
     flow_unit: str
 
@@ -44,23 +43,23 @@ def read_flow_unit(folder: Path) -> str:
 def read_study(folder: Path) -> Study:
     with reading(folder / "study.csv") as path:
         headings, rows = read_rows(path)
-        if "converged" not in headings[1:]:
-            raise KeyError("converged")
+        for needed in ("converged", "temperature.max"):
+            if needed not in headings[1:]:
+                raise KeyError(needed)
         if not rows:
             raise ValueError("it has no runs")
         n_varied = headings.index("converged", 1)
         columns = [(heading, [row[index] for row in rows]) for index, heading in enumerate(headings)]
         quantities: dict[str, dict[str, np.ndarray]] = {}
-        for heading, cells in columns[n_varied + 2 :]:
+        for heading, cells in columns[n_varied:]:
             values = np.array([cell or "nan" for cell in cells], float)
             if np.isfinite(values).any():
                 equation = "Fourier" if heading.startswith("fourier.") else "Boltzmann"
                 by_equation = quantities.setdefault(heading.removeprefix("fourier."), {})
                 by_equation[equation] = np.where(np.isfinite(values), values, np.nan)
         if "temperature.max" not in quantities:
-            raise KeyError("temperature.max")
-        converged = np.array(columns[n_varied][1], int) == 1
-    return Study(dict(columns[:n_varied]), converged, quantities, read_flow_unit(folder))
+            raise ValueError("no run has a temperature")
+    return Study(dict(columns[:n_varied]), quantities, read_flow_unit(folder))
 
 
 def telling_quantities(study: Study) -> list[str]:
@@ -165,9 +164,14 @@ def draw_study(study: Study) -> Figure:
         for equation, values in curves.items():
             style = CURVES[equation] | ({} if continuous else {"linestyle": ""})
             axes.plot(places[order], values[order], marker="o", label=equation, **style)
-        if not study.converged.all():
-            doubtful = places[~study.converged], next(iter(curves.values()))[~study.converged]
-            axes.plot(*doubtful, "x", color=INK, markersize=11, zorder=4, label="Not converged")
+        doubtful = [
+            (places[run], curves[equation][run])
+            for equation, converged in study.quantities.get("converged", {}).items()
+            if equation in curves
+            for run in np.flatnonzero(converged == 0)
+        ]
+        if doubtful:
+            axes.plot(*np.transpose(doubtful), "x", color=INK, markersize=11, zorder=4, label="Not converged")
         if index == 1 and len(axes.lines) > 1:
             axes.legend()
     return figure
