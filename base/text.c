@@ -154,6 +154,21 @@ bool bte_parse_number(const char *word, double *value)
     return stop != word && *stop == '\0' && isfinite(*value);
 }
 
+bool bte_parse_fortran(const char *word, size_t length, double *value)
+{
+    char plain[128], *end = plain, *stop;
+    if (length == 0 || 2 * length >= sizeof plain)
+        return false;
+    for (size_t i = 0; i < length; i++) {
+        if (i > 0 && (word[i] == '+' || word[i] == '-') && isdigit((unsigned char)word[i - 1]))
+            *end++ = 'e';
+        *end++ = (char)(word[i] == 'D' || word[i] == 'd' ? 'e' : word[i]);
+    }
+    *end = '\0';
+    *value = strtod(plain, &stop);
+    return stop == end;
+}
+
 char *bte_trim(char *string)
 {
     while (isspace((unsigned char)*string))

@@ -42,6 +42,9 @@ int bte_text_bytes(struct bte_text *text, const char *what, void *value, size_t 
 /* True if all of `word` is one finite number. */
 bool bte_parse_number(const char *word, double *value);
 
+/* True if `length` characters are one number. Also reads NaN, 1.0D-3, and 0.1-100 for 0.1E-100. */
+bool bte_parse_fortran(const char *word, size_t length, double *value);
+
 /* Strips white space from both ends, in place. */
 char *bte_trim(char *string);
 

@@ -1,8 +1,11 @@
 #include "mesh/draft.h"
 
+#include <search.h>
 #include <string.h>
 
 #include "base/memory.h"
+
+enum { MAX_GROUPS_OF_ELEMENT = 100, SPARE_MEMBERSHIPS = 1000000 };
 
 void bte_draft_free(struct bte_draft *draft)
 {
@@ -11,6 +14,7 @@ void bte_draft_free(struct bte_draft *draft)
         free(draft->groups[g].group.members);
     }
     free(draft->groups);
+    tdestroy(draft->group_tree, free);
     free(draft->elements);
     free(draft->vertices);
 }
@@ -41,22 +45,42 @@ int bte_draft_add_element(struct bte_draft *draft, const struct bte_draft_elemen
     return BTE_OK;
 }
 
-/* Finds or adds a group. Files list a group's elements together, so the search starts near the last. */
+struct group_entry {
+    int key[3], index;
+};
+
+static struct group_entry entry_of(const struct bte_draft_group *group, int index)
+{
+    return (struct group_entry){{group->dimension, group->is_entity, group->group.number}, index};
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    const struct group_entry *a = left, *b = right;
+    return memcmp(a->key, b->key, sizeof a->key);
+}
+
+static int add_group(struct bte_draft *draft, struct bte_draft_group group, struct bte_error *err)
+{
+    BTE_APPEND(draft->groups, draft->n_groups, group, err);
+    struct group_entry *entry;
+    BTE_ALLOCATE(entry, 1, err);
+    *entry = entry_of(&group, draft->n_groups - 1);
+    if (tsearch(entry, &draft->group_tree, compare_entries))
+        return BTE_OK;
+    free(entry);
+    return BTE_FAIL(err, "out of memory");
+}
+
+/* Finds or adds a group. */
 static int find_group(struct bte_draft *draft, struct bte_draft_group wanted, struct bte_group **group,
                       struct bte_error *err)
 {
-    int found = draft->n_groups;
-    for (int n = 0; n < draft->n_groups && found == draft->n_groups; n++) {
-        const int g = (draft->last_group + n) % draft->n_groups;
-        const struct bte_draft_group *known = &draft->groups[g];
-        if (known->dimension == wanted.dimension && known->is_entity == wanted.is_entity &&
-            known->group.number == wanted.group.number)
-            found = g;
-    }
-    if (found == draft->n_groups)
-        BTE_APPEND(draft->groups, draft->n_groups, wanted, err);
-    draft->last_group = found;
-    *group = &draft->groups[found].group;
+    const struct group_entry entry = entry_of(&wanted, draft->n_groups);
+    const struct group_entry *const *found = tfind(&entry, &draft->group_tree, compare_entries);
+    if (!found)
+        BTE_TRY(add_group(draft, wanted, err));
+    *group = &draft->groups[found ? (*found)->index : entry.index].group;
     return BTE_OK;
 }
 
@@ -75,6 +99,11 @@ int bte_draft_put(struct bte_draft *draft, int32_t element, bool is_entity, int 
     struct bte_group *group;
     BTE_TRY(
         find_group(draft, (struct bte_draft_group){dimension, is_entity, {.number = number}}, &group, err));
+    BTE_TRY(check_room(draft, group->n_members, "elements in a group", err));
+    /* A few lines can put all elements into a group, so a small file could fill any memory. */
+    if (++draft->n_memberships > SPARE_MEMBERSHIPS + (int64_t)MAX_GROUPS_OF_ELEMENT * draft->n_elements)
+        return BTE_REJECT(err, ((struct bte_place){draft->file, 0}),
+                          "the elements are in more than %d groups each", MAX_GROUPS_OF_ELEMENT);
     BTE_APPEND(group->members, group->n_members, element, err);
     return BTE_OK;
 }

@@ -22,10 +22,12 @@ struct bte_draft_group {
 struct bte_draft {
     const char *file; /* borrowed, for messages */
     int32_t n_vertices, n_elements;
-    int n_groups, last_group;
+    int n_groups;
     double (*vertices)[3]; /* mesh units */
     struct bte_draft_element *elements;
     struct bte_draft_group *groups;
+    void *group_tree;      /* finds a group's index */
+    int64_t n_memberships; /* over all groups */
 };
 
 /* Frees a zero-initialised local on every way out of its scope. */

@@ -52,3 +52,5 @@ foreach(file ${pytest_files})
         SKIP_RETURN_CODE 5 SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ deselected)? in ")
 endforeach()
 set_tests_properties(silicon_slab PROPERTIES COST 100) # the longest starts first
+
+add_subdirectory(fuzz)

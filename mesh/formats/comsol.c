@@ -84,10 +84,9 @@ static int read_string(struct reader *r, const char *what, char string[MAX_STRIN
     int length;
     BTE_TRY(read_count(r, what, &length));
     const char *start = r->text->cursor + (*r->text->cursor == ' ');
-    const size_t line = strcspn(start, "\r\n");
-    if ((size_t)length > line)
-        return REJECT(r, "expected %s of %d letters, found '%.*s'", what, length, (int)BTE_MIN(line, 40),
-                      start);
+    for (int n = 0; n < length; n++)
+        if (strchr("\r\n", start[n])) /* or the end of the file */
+            return REJECT(r, "expected %s of %d letters, found '%.*s'", what, length, BTE_MIN(n, 40), start);
     length += (int)strcspn(start + length, " \t\r\n");
     r->text->cursor += start + length - r->text->cursor;
     length = BTE_MIN(length, MAX_STRING - 1);

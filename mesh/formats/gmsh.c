@@ -14,6 +14,7 @@ struct node {
 /* In format 4.1 physical groups hold entities, and entities hold elements. */
 struct membership {
     int dimension, entity, group;
+    int32_t order; /* in the file */
 };
 
 struct reader {
@@ -23,8 +24,8 @@ struct reader {
     bool version_4, binary;
     int element_size; /* nodes in the type that was read last */
     int32_t n_nodes, n_memberships;
-    struct node *nodes; /* sorted by tag, once all are read */
-    struct membership *memberships;
+    struct node *nodes;             /* sorted by tag, once all are read */
+    struct membership *memberships; /* sorted by entity */
 };
 
 #define REJECT(r, ...) BTE_REJECT((r)->err, (r)->text->place, __VA_ARGS__)
@@ -134,6 +135,7 @@ static int read_entity(struct reader *r, int dimension)
     BTE_TRY(read_count(r, "the number of physical tags", &count));
     for (int64_t n = 0; n < count; n++) {
         BTE_TRY(read_int(r, "a physical tag", &membership.group));
+        membership.order = r->n_memberships;
         BTE_APPEND(r->memberships, r->n_memberships, membership, r->err);
     }
     if (dimension == 0)
@@ -144,6 +146,28 @@ static int read_entity(struct reader *r, int dimension)
     return BTE_OK;
 }
 
+static int compare_memberships(const void *left, const void *right)
+{
+    const struct membership *a = left, *b = right;
+    if (a->dimension != b->dimension)
+        return a->dimension < b->dimension ? -1 : 1;
+    return a->entity != b->entity ? (a->entity < b->entity ? -1 : 1) : a->order - b->order;
+}
+
+/* The index of the first that does not come before `wanted`. */
+static int32_t find_membership(const struct reader *r, struct membership wanted)
+{
+    int32_t low = 0;
+    for (int32_t high = r->n_memberships; low < high;) {
+        const int32_t middle = low + (high - low) / 2;
+        if (compare_memberships(&r->memberships[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static int read_entities(struct reader *r)
 {
     int64_t counts[4];
@@ -152,6 +176,8 @@ static int read_entities(struct reader *r)
     for (int dimension = 0; dimension < 4; dimension++)
         for (int64_t n = 0; n < counts[dimension]; n++)
             BTE_TRY(read_entity(r, dimension));
+    if (r->n_memberships > 0)
+        qsort(r->memberships, r->n_memberships, sizeof *r->memberships, compare_memberships);
     return BTE_OK;
 }
 
@@ -295,19 +321,15 @@ static int read_element_block_4(struct reader *r)
     BTE_TRY(read_element_type(r, &element));
     BTE_TRY(read_count(r, "the number of elements", &count));
 
-    BTE_SCOPED int *groups = NULL;
-    int n_groups = 0;
-    for (int32_t m = 0; m < r->n_memberships; m++)
-        if (r->memberships[m].dimension == dimension && r->memberships[m].entity == entity)
-            BTE_APPEND(groups, n_groups, (int)llabs(r->memberships[m].group), r->err); /* the sign orients */
-
+    const int32_t first = find_membership(r, (struct membership){dimension, entity, .order = 0}),
+                  end = find_membership(r, (struct membership){dimension, entity, .order = INT32_MAX});
     for (int64_t n = 0; n < count; n++) {
         BTE_TRY(read_tag(r, "an element tag", &element.number));
         BTE_TRY(read_element_nodes(r, &element));
         BTE_TRY(bte_draft_add_element(r->draft, &element, r->err));
-        for (int g = 0; g < n_groups; g++)
-            BTE_TRY(bte_draft_join(r->draft, false, groups[g], r->err));
-        if (n_groups == 0)
+        for (int32_t m = first; m < end; m++) /* a tag's sign orients */
+            BTE_TRY(bte_draft_join(r->draft, false, (int)llabs(r->memberships[m].group), r->err));
+        if (first == end)
             BTE_TRY(bte_draft_join(r->draft, true, entity, r->err));
     }
     return BTE_OK;

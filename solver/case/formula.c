@@ -10,7 +10,8 @@
 #include "solver/case/points.h"
 #include "solver/case/values.h"
 
-enum { TIME = 3 }; /* the variable after x, y and z */
+enum { TIME = 3 };         /* the variable after x, y and z */
+enum { TOO_LONG = 20000 }; /* for muparser */
 
 struct bte_formula {
     const struct bte_node *node;
@@ -30,10 +31,24 @@ static bool assigns(const char *text)
     return false;
 }
 
+/* muparser quotes the rest of a formula into a buffer of 2,048 bytes, which a long one overruns. */
+static int reject_syntax(const struct bte_formula *f, struct bte_error *err)
+{
+    const struct bte_node *node = f->node;
+    char position[64];
+    snprintf(position, sizeof position, "the fault is at position %d", mupGetErrorPos(f->parser));
+    return BTE_REJECT(err, node->place, "%s '%.200s' is neither a number nor a formula of x, y, z and t: %s",
+                      node->key, node->text,
+                      strlen(node->text) < 1000 ? mupGetErrorMsg(f->parser) : position);
+}
+
 static int compile(struct bte_formula *f, struct bte_error *err)
 {
     static const char *const names[] = {"x", "y", "z", "t"};
     const struct bte_node *node = f->node;
+    if (strlen(node->text) >= TOO_LONG)
+        return BTE_REJECT(err, node->place, "%s must be shorter than %d letters; use a file of points",
+                          node->key, TOO_LONG);
     f->parser = mupCreate(muBASETYPE_FLOAT);
     for (int v = 0; v < BTE_COUNT(names); v++)
         mupDefineVar(f->parser, names[v], &f->variables[v]);
@@ -43,9 +58,7 @@ static int compile(struct bte_formula *f, struct bte_error *err)
     int n_results = 0;
     const double *results = mupEvalMulti(f->parser, &n_results);
     if (mupError(f->parser))
-        return BTE_REJECT(err, node->place,
-                          "%s '%.200s' is neither a number nor a formula of x, y, z and t: %s", node->key,
-                          node->text, mupGetErrorMsg(f->parser));
+        return reject_syntax(f, err);
     if (n_results != 1)
         return BTE_REJECT(err, node->place,
                           "%s '%.200s' has a stray comma; write numbers with a decimal point", node->key,

@@ -30,7 +30,7 @@ void bte_formula_set_time(struct bte_formula *formula, double time);
 int bte_formula_evaluate(struct bte_formula *formula, const double position[3], double *value,
                          struct bte_error *err);
 
-/* True, with a warning in `text`, if it was evaluated where its points do not reach. */
+/* True, with a warning in `text`, if its points are ambiguous or it was evaluated beyond them. */
 bool bte_formula_doubt(const struct bte_formula *formula, char *text, size_t size);
 
 #endif

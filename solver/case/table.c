@@ -1,29 +1,32 @@
 #include "solver/case/table.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "solver/case/table/header.h"
 
-enum { MAX_FIELDS = 256, MAX_NAME = 64, ABSENT = -1 };
+enum { MAX_LINE = 1000000, MAX_TITLES = 10000 };
 
-struct fields {
-    int count;
-    char *items[MAX_FIELDS];
+struct line {
+    const char *text; /* NULL for none */
+    struct bte_place place;
 };
 
 struct reader {
+    struct bte_schema schema;
     struct bte_text *text;
-    const struct bte_column *columns;
-    int n_columns, n_required;
-    int value;      /* the last column of a table of samples; ABSENT in any other table */
-    char separator; /* 0 until the header or the first row shows it */
-    int field_of[BTE_MAX_TABLE_COLUMNS]; /* [column] */
-    struct bte_place last_title;         /* the last line of text above the numbers */
-    int n_header_fields;
+    char *copy; /* of one line, which `fields` point into */
+    struct bte_fields fields;
+
+    /* Above the first row. A title may pass for a header, so its faults count only if no other follows. */
+    int objection; /* a status, whose message is in `err` */
+    int n_titles;
+    struct line title, remark; /* the last line of text, and the last comment that names columns */
+
+    char separator;
+    struct bte_layout layout;
     char decimal_mark; /* the first that was seen */
     struct bte_table *table;
     struct bte_error *err;
@@ -31,319 +34,308 @@ struct reader {
 
 #define REJECT(r, ...) BTE_REJECT((r)->err, (r)->text->place, __VA_ARGS__)
 
-/* Splits in place. A space stands for any run of blanks, but not before or within a bracketed unit. */
-static void split(char *line, char separator, struct fields *fields)
+static void split(struct reader *r, const char *line, char separator)
 {
-    fields->count = 0;
-    for (char *at = line; at && fields->count < MAX_FIELDS;) {
-        at += strspn(at, separator == '\t' ? " " : " \t");
-        char *start = at;
-        bool quoted = false, bracketed = false;
-        for (; *at; at++) {
-            if (isdigit((unsigned char)*at)) /* most of a large table */
-                continue;
-            quoted ^= *at == '"';
-            bracketed = strchr("([", *at) || (bracketed && !strchr(")]", *at));
-            const char next = at[strspn(at, " \t")];
-            const bool parts = separator == ' ' ? isblank((unsigned char)*at) && next != '(' && next != '['
-                                                : *at == separator;
-            if (parts && !quoted && !bracketed)
-                break;
-            if (*at == '"')
-                *at = ' ';
-        }
-        char *rest = *at ? at + 1 : NULL;
-        *at = '\0';
-        fields->items[fields->count++] = bte_trim(start);
-        at = rest;
-    }
-    while (fields->count > 0 && fields->items[fields->count - 1][0] == '\0')
-        fields->count--;
+    bte_split_fields(memcpy(r->copy, line, strlen(line) + 1), separator, &r->fields);
 }
 
-/* Also reads decimal commas and Fortran's 1.0D-3. */
-static bool parse_field(const char *field, double *value)
+static void split_row(struct reader *r, const char *line, char separator)
 {
-    char plain[MAX_NAME] = "";
-    for (size_t i = 0; field[i]; i++) {
-        if (i + 1 == sizeof plain)
-            return false;
-        plain[i] = field[i];
-        if (field[i] == ',')
-            plain[i] = '.';
-        if (field[i] == 'D' || field[i] == 'd')
-            plain[i] = 'e';
-    }
-    return bte_parse_number(plain, value);
+    bte_cut_comment(memcpy(r->copy, line, strlen(line) + 1));
+    bte_split_fields(r->copy, separator, &r->fields);
 }
 
-static bool is_nan(const char *field)
+static void split_header(struct reader *r, const char *line, char separator)
 {
-    return strcasecmp(field + (*field == '-'), "nan") == 0;
+    split(r, line, separator);
+    if (separator == ' ')
+        bte_join_names(&r->schema, &r->fields);
 }
 
-/* Lower-case letters, digits and '/' of `text`, up to any character in `stop`. */
-static void simplify(const char *text, const char *stop, char simple[MAX_NAME])
+static int count_numbers(const struct reader *r)
 {
-    int length = 0;
-    for (; *text && !strchr(stop, *text) && length + 1 < MAX_NAME; text++)
-        if (isalnum((unsigned char)*text) || *text == '/' || (unsigned char)*text > 127)
-            simple[length++] = (char)tolower((unsigned char)*text);
-    simple[length] = '\0';
+    int count = 0;
+    for (int f = 0; f < r->fields.count; f++)
+        count += bte_parse_field(r->fields.items[f], &(double){0}) ||
+                 (r->schema.value != BTE_ABSENT && bte_field_is_nan(r->fields.items[f]));
+    return count;
 }
 
-static int find_column(const struct reader *r, const char *heading)
+static int note_mark(struct reader *r, const char *name, const char *field)
 {
-    char written[MAX_NAME], wanted[MAX_NAME];
-    simplify(heading, "([", written);
-    for (int c = 0; c < r->n_columns; c++) {
-        simplify(r->columns[c].name, "", wanted);
-        if (strcmp(written, wanted) == 0)
-            return c;
-    }
-    return r->value != ABSENT && r->columns[r->value].optional && strcmp(written, "value") == 0 ? r->value
-                                                                                                : ABSENT;
-}
-
-static int check_unit(const struct reader *r, const struct bte_column *column, const char *heading)
-{
-    const char *bracket = strpbrk(heading, "([");
-    char written[MAX_NAME], allowed[MAX_NAME];
-    if (!bracket || !column->unit)
+    const char *mark = strpbrk(field, ".,");
+    if (!mark)
         return BTE_OK;
-    simplify(bracket, "@", written);
-    for (const char *unit = column->unit; unit; unit = strchr(unit + 1, '|')) {
-        simplify(unit + (*unit == '|'), "|", allowed);
-        if (strcmp(written, allowed) == 0)
-            return BTE_OK;
-    }
-    return REJECT(r, "'%.60s' must be in %.*s; convert the column", heading, (int)strcspn(column->unit, "|"),
-                  column->unit);
-}
-
-/* COMSOL follows a heading with its parameters, as in "T (K) @ t=0". They head no column. */
-static void drop_parameters(struct fields *fields)
-{
-    int n_kept = 0;
-    for (int f = 0; f < fields->count; f++)
-        if (strcmp(fields->items[f], "@") == 0)
-            f++;
-        else
-            fields->items[n_kept++] = fields->items[f];
-    fields->count = n_kept;
-}
-
-static int find_value_by_elimination(struct reader *r, const struct fields *fields)
-{
-    const struct bte_column *column = &r->columns[r->value];
-    int *found = &r->field_of[r->value];
-    for (int f = 0; f < fields->count && column->optional; f++) {
-        if (fields->items[f][0] == '\0' || find_column(r, fields->items[f]) != ABSENT)
-            continue;
-        if (*found != ABSENT)
-            return REJECT(r, "both '%.60s' and '%.60s' could be the %s; name one as the 'column'",
-                          fields->items[*found], fields->items[f], column->name);
-        *found = f;
-    }
-    if (*found == ABSENT)
-        return REJECT(r, "the header has no '%s' column", column->name);
-    return check_unit(r, column, fields->items[*found]);
-}
-
-static int read_header(struct reader *r, struct fields *fields)
-{
-    drop_parameters(fields);
-    r->table->has_header = true;
-    r->n_header_fields = fields->count;
-    for (int c = 0; c < r->n_columns; c++)
-        r->field_of[c] = ABSENT;
-    for (int f = 0; f < fields->count; f++) {
-        const int c = find_column(r, fields->items[f]);
-        if (c == ABSENT)
-            continue;
-        if (r->field_of[c] != ABSENT)
-            return REJECT(r, "the header has two '%s' columns", r->columns[c].name);
-        BTE_TRY(check_unit(r, &r->columns[c], fields->items[f]));
-        r->field_of[c] = f;
-    }
-    if (r->value != ABSENT)
-        return r->field_of[r->value] == ABSENT ? find_value_by_elimination(r, fields) : BTE_OK;
-    for (int c = 0; c < r->n_required; c++)
-        if (r->field_of[c] == ABSENT)
-            return REJECT(r, "the header has no '%s' column", r->columns[c].name);
+    if (r->decimal_mark && *mark != r->decimal_mark)
+        return REJECT(r, "%s '%s' is ambiguous: the table has both commas and points in its numbers", name,
+                      field);
+    /* Points set off thousands only where commas are decimal, and spreadsheets then write semicolons. */
+    if (!bte_field_may_group(field) || (*mark == '.' && r->separator != ';'))
+        r->table->grouped_line = 0;
+    else if (!r->decimal_mark)
+        r->table->grouped_line = r->text->place.line;
+    r->decimal_mark = *mark;
     return BTE_OK;
 }
 
 static int read_number(struct reader *r, const char *name, const char *field, double *value)
 {
-    if (!parse_field(field, value))
-        return REJECT(r, "%s must be a number, not '%.40s'", name, field);
-    const char *mark = strpbrk(field, ".,");
-    if (mark && r->decimal_mark && *mark != r->decimal_mark)
-        return REJECT(r, "%s '%s' is ambiguous: the table has both commas and points in its numbers", name,
-                      field);
-    if (mark)
-        r->decimal_mark = *mark;
-    return BTE_OK;
+    if (bte_parse_field(field, value))
+        return note_mark(r, name, field);
+    if (!*field)
+        return REJECT(r, "%s is empty%s", name, r->separator == '\t' ? "; put one tab between columns" : "");
+    const bool has_two_marks = strspn(field, "+-0123456789.,") == strlen(field) && strpbrk(field, ".,") &&
+                               strpbrk(strpbrk(field, ".,") + 1, ".,");
+    return REJECT(r, "%s must be a number, not '%.40s'%s", name, field,
+                  has_two_marks ? "; leave out separators of thousands" : "");
 }
 
-static int read_row(struct reader *r, const struct fields *fields)
+/* People line up columns with any mix of tabs and spaces. A row with a number for each column has no empty
+ * cell that those could stand for. */
+static void split_aligned_row(struct reader *r, const char *line)
 {
+    const int n_fields = r->layout.n_fields;
+    split_row(r, line, r->separator);
+    if (r->fields.count == n_fields || r->layout.has_gaps || (r->separator != '\t' && r->fields.count > 1))
+        return;
+    split_row(r, line, ' ');
+    if (r->fields.count != n_fields || count_numbers(r) != n_fields)
+        split_row(r, line, r->separator);
+}
+
+static int read_row(struct reader *r, const char *line)
+{
+    const struct bte_fields *fields = &r->fields;
+    split_aligned_row(r, line);
     struct bte_row row = {.line = r->text->place.line, .n_fields = fields->count};
-    if (r->table->has_header && fields->count > r->n_header_fields)
+    if (r->table->has_header && fields->count > r->layout.n_fields)
         return REJECT(r,
                       "the row has %d columns, but the header has %d; separate columns with semicolons if "
                       "numbers have decimal commas",
-                      fields->count, r->n_header_fields);
-    for (int c = 0; c < r->n_columns; c++) {
-        const int f = r->field_of[c];
+                      fields->count, r->layout.n_fields);
+    for (int c = 0; c < r->schema.n_columns; c++) {
+        const int f = r->layout.field_of[c];
+        const char *name = r->schema.columns[c].name;
         row.values[c] = NAN;
         if (f >= fields->count)
-            return REJECT(r, "the row ends before its %s", r->columns[c].name);
-        if (f != ABSENT && !(c == r->value && is_nan(fields->items[f])))
-            BTE_TRY(read_number(r, r->columns[c].name, fields->items[f], &row.values[c]));
+            return REJECT(r, "the row ends before its %s", name);
+        if (f != BTE_ABSENT && !(c == r->schema.value && bte_field_is_nan(fields->items[f])))
+            BTE_TRY(read_number(r, name, fields->items[f], &row.values[c]));
     }
     double last;
-    row.ends_in_zero = fields->count > 0 && parse_field(fields->items[fields->count - 1], &last) && last == 0;
+    row.ends_in_zero =
+        fields->count > 0 && bte_parse_field(fields->items[fields->count - 1], &last) && last == 0;
     BTE_APPEND(r->table->rows, r->table->n_rows, row, r->err);
     return BTE_OK;
 }
 
-static int place_samples(struct reader *r, int n_fields)
+static const char *separators_to_try(const char *line)
 {
-    if (n_fields > r->n_columns)
-        return REJECT(r,
-                      "the row has %d columns, so they need a header that names them, such as '%s' and '%s'",
-                      n_fields, r->columns[0].name, r->columns[r->value].name);
-    for (int c = 0; c < r->value; c++)
-        r->field_of[c] = c < n_fields - 1 ? c : ABSENT;
-    r->field_of[r->value] = n_fields - 1;
-    return BTE_OK;
+    return strstr(line, ", ") ? ";\t, " : ";\t ,";
 }
 
-enum line_kind { TITLE, HEADER, NUMBERS };
-
-static enum line_kind classify(const struct reader *r, const struct fields *fields)
+static bool is_header(struct reader *r, const char *line, char separator, bool commented)
 {
-    int n_names = 0, n_numbers = 0;
-    for (int f = 0; f < fields->count; f++) {
-        double unused;
-        n_names += find_column(r, fields->items[f]) != ABSENT;
-        n_numbers +=
-            parse_field(fields->items[f], &unused) || (r->value != ABSENT && is_nan(fields->items[f]));
-    }
+    const struct bte_schema *schema = &r->schema;
+    (commented ? split : split_header)(r, line, separator);
+    if (r->fields.count == 0 || (separator == ' ' && strchr(line, ',')))
+        return false;
+    const int first = bte_find_column(schema, r->fields.items[0]);
+    if (commented && first == BTE_ABSENT)
+        return false;
     /* The value may go by any name, so one argument in front shows a header of samples. */
-    const int first = fields->count > 1 ? find_column(r, fields->items[0]) : ABSENT;
-    if (n_names >= BTE_MIN(2, r->n_required) || (first != ABSENT && first < r->value && n_numbers == 0))
-        return HEADER;
-    return n_numbers >= BTE_MIN(2, r->n_required) && 2 * n_numbers > fields->count ? NUMBERS : TITLE;
+    return bte_count_names(schema, &r->fields) >= BTE_MIN(2, schema->n_required) ||
+           (r->fields.count > 1 && first != BTE_ABSENT && first < schema->value && count_numbers(r) == 0);
+}
+
+static bool is_row(struct reader *r, const char *line, char separator)
+{
+    split_row(r, line, separator);
+    const int n_numbers = count_numbers(r);
+    return n_numbers >= BTE_MIN(2, r->schema.n_required) && 2 * n_numbers > r->fields.count;
+}
+
+static int read_header(struct reader *r, struct bte_place place)
+{
+    r->decimal_mark = '\0';
+    r->table->has_header = true;
+    r->table->grouped_line = 0;
+    return bte_read_header(&r->schema, &r->fields, place, &r->layout, r->err);
+}
+
+/* A comment such as "# band velocity ..." or "# columns: z value" may be prose. It is the header if it has a
+ * heading for each field, and the usual order would contradict it. */
+static bool remark_is_header(struct reader *r, int n_fields)
+{
+    const char *colon = strchr(r->remark.text, ':'), *names = colon ? colon + 1 : r->remark.text;
+    for (const char *separator = separators_to_try(names); *separator; separator++) {
+        split_header(r, names, *separator);
+        if (bte_count_names(&r->schema, &r->fields) >= 2)
+            return r->fields.count == n_fields && bte_names_are_shuffled(&r->schema, &r->fields);
+    }
+    return false;
+}
+
+/* A title that splits as the rows do may be a header in other words, whose columns cannot be guessed. */
+static bool title_may_be_header(struct reader *r, int n_fields)
+{
+    split(r, r->title.text, r->separator);
+    if (r->fields.count >= BTE_MAX(r->schema.n_required, BTE_MIN(n_fields, 2)))
+        return true;
+    for (const char *separator = separators_to_try(r->title.text); *separator; separator++) {
+        split(r, r->title.text, *separator);
+        if (r->fields.count == n_fields && n_fields >= r->schema.n_required)
+            return true;
+    }
+    return false;
+}
+
+static int start_without_header(struct reader *r, int n_fields)
+{
+    const struct bte_schema *schema = &r->schema;
+    if (r->remark.text && remark_is_header(r, n_fields))
+        return read_header(r, r->remark.place);
+    if (r->title.text && title_may_be_header(r, n_fields))
+        return BTE_REJECT(
+            r->err, r->title.place,
+            "this line names no known columns, such as '%s' and '%s'. Rename them or, if it is a title, "
+            "start "
+            "it with #",
+            schema->columns[0].name,
+            schema->columns[schema->value != BTE_ABSENT ? schema->value : schema->n_required - 1].name);
+    return bte_assume_header(schema, n_fields, r->text->place, &r->layout, r->err);
+}
+
+static int read_below_header(struct reader *r, const char *line)
+{
+    split_row(r, line, r->separator);
+    const bool has_only_words = count_numbers(r) == 0 && r->fields.count >= BTE_MIN(2, r->layout.n_fields) &&
+                                r->fields.count <= r->layout.n_fields;
+    return has_only_words ? bte_check_units(&r->schema, &r->layout, &r->fields, r->text->place, r->err)
+                          : read_row(r, line);
+}
+
+static bool ends_in_comma(const char *line)
+{
+    const char *comma = strrchr(line, ',');
+    return comma && comma[1 + strspn(comma + 1, " \t")] == '\0';
 }
 
 /* Tries each separator on a line above the table, until one shows a header or numbers. */
 static int read_opening_line(struct reader *r, const char *line, bool commented)
 {
-    const char *separators = strstr(line, ", ") ? ";\t, " : ";\t ,";
-    int most_fields = 0;
-    for (const char *separator = separators; *separator; separator++) {
-        BTE_SCOPED char *copy = NULL;
-        struct fields fields = {0};
-        BTE_TRY(bte_format(&copy, r->err, "%s", line));
-        split(copy, *separator, &fields);
-        most_fields = BTE_MAX(most_fields, fields.count);
-        const enum line_kind kind = classify(r, &fields);
-        if (kind == TITLE || (kind == HEADER && *separator == ' ' && strchr(line, ',')) ||
-            (commented && (kind == NUMBERS || find_column(r, fields.items[0]) == ABSENT)))
+    if (r->table->has_header && !r->objection) {
+        r->objection = commented ? BTE_OK : read_below_header(r, line);
+        if (!r->objection)
+            return BTE_OK;
+    }
+    for (const char *separator = separators_to_try(line); *separator; separator++) {
+        const bool has_numbers = !commented && is_row(r, line, *separator);
+        const int n_fields = r->fields.count;
+        if (!has_numbers && !is_header(r, line, *separator, commented)) {
+            split_header(r, line, *separator);
+            if (commented && bte_count_names(&r->schema, &r->fields) >= 2)
+                r->remark = (struct line){line, r->text->place};
+            continue;
+        }
+        if (r->fields.count == 1 && *separator != ',' && ends_in_comma(line))
             continue;
         r->separator = *separator;
-        if (kind == HEADER)
-            return read_header(r, &fields);
-        if (r->last_title.line > 0)
-            return BTE_REJECT(r->err, r->last_title,
-                              "this line names no known columns, such as '%s' and '%s'. Rename them or, if "
-                              "it is a title, start it with #",
-                              r->columns[0].name,
-                              r->columns[r->value != ABSENT ? r->value : r->n_required - 1].name);
-        if (r->value != ABSENT)
-            BTE_TRY(place_samples(r, fields.count));
-        return read_row(r, &fields);
+        if (has_numbers) {
+            BTE_TRY(r->objection);
+            BTE_TRY(start_without_header(r, n_fields));
+            return read_row(r, line);
+        }
+        split_header(r, line, *separator);
+        r->objection = read_header(r, r->text->place);
+        return BTE_OK;
     }
-    /* It may be a header in other words, whose columns cannot be guessed. */
     if (!commented)
-        r->last_title = most_fields >= r->n_required ? r->text->place : BTE_NOWHERE;
+        r->title = (struct line){line, r->text->place};
     return BTE_OK;
 }
 
-/* A spreadsheet's #DIV/0!, #NAME? or #N/A is a spoilt number, not a comment. */
-static bool starts_comment(const char *text)
+static int read_line(struct reader *r, const char *line)
 {
-    if (*text != '#')
-        return false;
-    const size_t length = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    return strncmp(text, "#N/A", 4) != 0 &&
-           !(length > 0 && (text[1 + length] == '!' || text[1 + length] == '?'));
-}
-
-static int read_line(struct reader *r, char *line)
-{
-    const char *start = line + strspn(line, " \t");
-    const bool commented = starts_comment(start) || *start == '%';
+    if (strnlen(line, MAX_LINE + 1) > MAX_LINE)
+        return REJECT(r, "a line of a table may have %d bytes", MAX_LINE);
     if (line[strspn(line, " \t,;\"\x1A")] == '\0')
         return BTE_OK;
-    if (!r->separator)
-        return read_opening_line(r, commented ? start + 1 : line, commented);
-    if (commented)
-        return BTE_OK;
-
-    struct fields fields;
-    char *end = line;
-    while (*end && !starts_comment(end))
-        end++;
-    *end = '\0';
-    split(line, r->separator, &fields);
-    return read_row(r, &fields);
+    const char *start = line + strspn(line, " \t");
+    const bool commented = bte_starts_comment(start) || *start == '%';
+    if (r->table->n_rows > 0)
+        return commented ? BTE_OK : read_row(r, line);
+    if (!commented && r->n_titles++ > MAX_TITLES)
+        return r->objection ? r->objection
+                            : REJECT(r, "no row of numbers follows %d lines of text", MAX_TITLES);
+    return read_opening_line(r, commented ? start + 1 : line, commented);
 }
 
-static int read_table(struct reader r, const char *path, struct bte_place named_at)
+/* Under a header, a row may leave its last fields empty, unless the file stops short right there. */
+static int check_row_lengths(const struct reader *r, bool ends_abruptly)
+{
+    const struct bte_table *table = r->table;
+    const struct bte_row *rows = table->rows;
+    int longest = 0;
+    for (int row = 0; row < table->n_rows; row++) {
+        const bool suspect = !table->has_header || (row == table->n_rows - 1 && ends_abruptly);
+        if (suspect && rows[row].n_fields != rows[0].n_fields)
+            return BTE_REJECT(r->err, ((struct bte_place){r->text->place.file, rows[row].line}),
+                              "the row has %d columns, but the first has %d; is it cut off?",
+                              rows[row].n_fields, rows[0].n_fields);
+        longest = BTE_MAX(longest, rows[row].n_fields);
+    }
+    if (r->separator == ' ' && r->layout.skips_headings && longest < r->layout.n_fields)
+        return BTE_REJECT(r->err, ((struct bte_place){r->text->place.file, rows[0].line}),
+                          "the rows have %d columns, but the header has %d words; put a heading of several "
+                          "words in quotes",
+                          longest, r->layout.n_fields);
+    return BTE_OK;
+}
+
+/* Zeros may pad the end of a file. Elsewhere they would end lines, and so split numbers. */
+static bool is_binary(const struct bte_text *text)
+{
+    const char *end = text->end;
+    while (end > text->cursor && end[-1] == '\0')
+        end--;
+    return memchr(text->cursor, '\0', end - text->cursor) != NULL;
+}
+
+static int read_table(struct bte_schema schema, const char *path, struct bte_file_limit limit,
+                      struct bte_place named_at, struct bte_table *table, struct bte_error *err)
 {
     BTE_SCOPED_TEXT text = {0};
-    struct bte_table *table = r.table;
-    r.text = &text;
+    BTE_SCOPED char *copy = NULL;
     *table = (struct bte_table){0};
-    BTE_TRY(bte_text_open(&text, path, r.value == ABSENT ? BTE_BAND_FILE : BTE_DATA_FILE, named_at, r.err));
+    BTE_TRY(bte_text_open(&text, path, limit, named_at, err));
+    if (is_binary(&text))
+        return BTE_REJECT(err, ((struct bte_place){path, 0}),
+                          "the file is binary or in UTF-16; save it as CSV in UTF-8");
+    BTE_ALLOCATE(copy, BTE_MIN(text.end - text.cursor, MAX_LINE) + 1, err);
+
+    struct reader r = {.schema = schema, .text = &text, .copy = copy, .table = table, .err = err};
     const bool ends_abruptly = text.end > text.cursor && !strchr("\r\n,;\t", text.end[-1]);
     for (char *line; (line = bte_text_line(&text));)
         BTE_TRY(read_line(&r, line));
+    BTE_TRY(r.objection);
     if (table->n_rows == 0)
         return REJECT(&r, "the file has no rows of numbers");
-    /* Under a header, a row may leave its last fields empty, unless the file stops short right there. */
-    for (int row = 1; row < table->n_rows; row++) {
-        const bool suspect = !table->has_header || (row == table->n_rows - 1 && ends_abruptly);
-        if (suspect && table->rows[row].n_fields != table->rows[0].n_fields)
-            return BTE_REJECT(r.err, ((struct bte_place){path, table->rows[row].line}),
-                              "the row has %d columns, but the first has %d; is it cut off?",
-                              table->rows[row].n_fields, table->rows[0].n_fields);
-    }
-    return BTE_OK;
+    return check_row_lengths(&r, ends_abruptly);
 }
 
 int bte_table_read(const char *path, struct bte_place named_at, const struct bte_column columns[],
                    int n_columns, struct bte_table *table, struct bte_error *err)
 {
-    struct reader r = {
-        .columns = columns, .n_columns = n_columns, .value = ABSENT, .table = table, .err = err};
-    for (int c = 0; c < n_columns; c++)
-        r.field_of[c] = columns[c].optional ? ABSENT : r.n_required++;
-    return read_table(r, path, named_at);
+    struct bte_schema schema = {columns, n_columns, .value = BTE_ABSENT};
+    while (schema.n_required < n_columns && !columns[schema.n_required].optional)
+        schema.n_required++;
+    return read_table(schema, path, BTE_BAND_FILE, named_at, table, err);
 }
 
 int bte_table_read_samples(const char *path, struct bte_place named_at, const struct bte_column columns[],
                            int n_columns, struct bte_table *table, struct bte_error *err)
 {
-    const struct reader r = {.columns = columns,
-                             .n_columns = n_columns,
-                             .n_required = 2,
-                             .value = n_columns - 1,
-                             .table = table,
-                             .err = err};
-    return read_table(r, path, named_at);
+    const struct bte_schema schema = {columns, n_columns, .n_required = 2, .value = n_columns - 1};
+    return read_table(schema, path, BTE_DATA_FILE, named_at, table, err);
 }

@@ -1,4 +1,4 @@
-/* A table of numbers, as programs, spreadsheets and people save them: see docs/case-file.md. */
+/* A table of numbers, as programs, spreadsheets and people save them: see docs/input.md. */
 #ifndef BTE_SOLVER_TABLE_H
 #define BTE_SOLVER_TABLE_H
 
@@ -23,11 +23,12 @@ struct bte_row {
 
 struct bte_table {
     bool has_header;
+    long grouped_line; /* if every decimal mark could also set off thousands, the first one's line; else 0 */
     int n_rows;
     struct bte_row *rows; /* the caller frees them, also after a failure */
 };
 
-/* With a header, columns are found by name. Without one, the required columns come first, in order. */
+/* The required columns come first. With a header they are found by name, and without one in this order. */
 int bte_table_read(const char *path, struct bte_place named_at, const struct bte_column columns[],
                    int n_columns, struct bte_table *table, struct bte_error *err);
 

@@ -25,11 +25,12 @@ static int check_columns(const struct bte_case *spec, const struct bte_node *pro
 {
     for (const struct bte_probe *probe = spec->probes; probe < spec->probes + spec->n_probes; probe++) {
         const char *name = probe->node->key;
+        const char *suffix = strrchr(name, '_');
+        const bool ends_in_energy = suffix && strcmp(suffix, "_energy") == 0;
         bool clashes = strcmp(name, "time") == 0;
-        for (int other = 0; other < probes->n_children; other++) {
-            const size_t length = strlen(probes->children[other].key);
-            clashes |= strncmp(name, probes->children[other].key, length) == 0 &&
-                       strcmp(name + length, "_energy") == 0;
+        for (int other = 0; ends_in_energy && other < probes->n_children; other++) {
+            const char *stem = probes->children[other].key;
+            clashes |= strncmp(name, stem, suffix - name) == 0 && stem[suffix - name] == '\0';
         }
         if (clashes)
             return BTE_REJECT(err, probe->node->place,

@@ -65,17 +65,21 @@ static int balance_band(const struct crossing *c, int band, const double transmi
     return BTE_OK;
 }
 
+/* Without a header there may be one column or two, and a first row of "0,0" may be either. */
 static int read_rows(const char *path, struct bte_place named_at, struct bte_table *table,
                      struct bte_error *err)
 {
     struct bte_column columns[N_WAYS] = {{column_names[FORWARD], "1|-", false},
                                          {column_names[REVERSE], "1|-", true}};
-    BTE_TRY(bte_table_read(path, named_at, columns, N_WAYS, table, err));
-    if (table->has_header || table->rows[0].n_fields < N_WAYS)
-        return BTE_OK;
+    const int status = bte_table_read(path, named_at, columns, N_WAYS, table, err);
+    if (table->has_header || table->n_rows == 0 || (status == BTE_OK && table->rows[0].n_fields < N_WAYS))
+        return status;
     free(table->rows);
     columns[REVERSE].optional = false;
-    return bte_table_read(path, named_at, columns, N_WAYS, table, err);
+    if (status == BTE_OK)
+        return bte_table_read(path, named_at, columns, N_WAYS, table, err);
+    struct bte_error unused; /* the first attempt's says more */
+    return bte_table_read(path, named_at, columns, N_WAYS, table, &unused) == BTE_OK ? BTE_OK : status;
 }
 
 static int apply_table(const struct crossing *c, const char *path, const struct bte_table *table,

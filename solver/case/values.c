@@ -165,7 +165,10 @@ int bte_read_integer(const struct bte_node *node, int least, int most, int *valu
 int bte_read_flag(const struct bte_node *node, bool *value, struct bte_error *err)
 {
     int index = *value;
-    BTE_TRY(bte_read_choice(node, BTE_NAMES("false", "true", "no", "yes", "False", "True"), &index, err));
+    BTE_TRY(bte_read_choice(
+        node,
+        BTE_NAMES("false", "true", "no", "yes", "False", "True", "FALSE", "TRUE", "No", "Yes", "off", "on"),
+        &index, err));
     *value = index % 2;
     return BTE_OK;
 }

@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "base/memory.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, MAX_HEADER = 100000000 };
 
 static const char signature[] = "StarBTE checkpoint\n";
 
@@ -53,6 +54,10 @@ int bte_checkpoint_create(struct bte_checkpoint *file, const struct bte_ranks *r
 static int open_stream(struct bte_checkpoint *file, struct bte_error *err)
 {
     char start[sizeof signature] = "";
+    struct stat about = {0};
+    if (stat(file->path, &about) == 0 && !S_ISREG(about.st_mode))
+        return REJECT(file, err, "cannot read the checkpoint: not a regular file");
+    file->size = (size_t)about.st_size;
     file->stream = fopen(file->path, "r");
     if (!file->stream)
         return REJECT(file, err, "cannot read the checkpoint: %s", strerror(errno));
@@ -64,12 +69,15 @@ static int open_stream(struct bte_checkpoint *file, struct bte_error *err)
 /* The CRC-32 of any bytes followed by their own CRC-32 is one constant. */
 static int verify(struct bte_checkpoint *file, struct bte_error *err)
 {
+    const long position = ftell(file->stream);
     const uLong residue = 0x2144df1c;
-    uLong checksum = crc32_z(0, (const Bytef *)signature, strlen(signature));
+    uLong checksum = 0;
     Bytef piece[1 << 16];
+    if (fseek(file->stream, 0, SEEK_SET) != 0)
+        return REJECT(file, err, "cannot read the checkpoint: %s", strerror(errno));
     for (size_t size; (size = fread(piece, 1, sizeof piece, file->stream)) > 0;)
         checksum = crc32_z(checksum, piece, size);
-    if (ferror(file->stream) || fseek(file->stream, (long)strlen(signature), SEEK_SET) != 0)
+    if (ferror(file->stream) || fseek(file->stream, position, SEEK_SET) != 0)
         return REJECT(file, err, "cannot read the checkpoint: %s", strerror(errno));
     if (checksum != residue)
         return REJECT(file, err, "the checkpoint is damaged or cut short: its checksum does not match");
@@ -78,7 +86,7 @@ static int verify(struct bte_checkpoint *file, struct bte_error *err)
 
 static int parse_header(struct bte_checkpoint *file, const char *text, struct bte_error *err)
 {
-    file->header = text ? json_loads(text, 0, NULL) : NULL;
+    file->header = json_loads(text, 0, NULL);
     const json_int_t format = json_integer_value(json_object_get(file->header, "format"));
     if (format < 1)
         return REJECT(file, err, "the checkpoint's header is damaged");
@@ -91,11 +99,14 @@ static int parse_header(struct bte_checkpoint *file, const char *text, struct bt
 
 static int read_header(struct bte_checkpoint *file, bool verifies, char **text, struct bte_error *err)
 {
-    size_t room = 0;
     BTE_TRY(open_stream(file, err));
+    const int room = (int)BTE_MIN(file->size, MAX_HEADER) + 1;
+    BTE_ALLOCATE(*text, room, err);
+    if (!fgets(*text, room, file->stream) || ftell(file->stream) > MAX_HEADER)
+        return REJECT(file, err, "the checkpoint's header is damaged");
     if (verifies)
         BTE_TRY(verify(file, err));
-    return parse_header(file, getline(text, &room, file->stream) > 0 ? *text : NULL, err);
+    return parse_header(file, *text, err);
 }
 
 int bte_checkpoint_peek(struct bte_checkpoint *file, const char *folder, struct bte_error *err)
@@ -116,10 +127,19 @@ int bte_checkpoint_open(struct bte_checkpoint *file, const struct bte_ranks *ran
 
     size_t length = text ? strlen(text) : 0;
     bte_ranks_broadcast(ranks, &length, sizeof length);
+    bte_ranks_broadcast(ranks, &file->size, sizeof file->size);
     if (!leads)
         BTE_ALLOCATE(text, length + 1, err);
     bte_ranks_broadcast(ranks, text, length);
     return leads ? BTE_OK : parse_header(file, text, err);
+}
+
+int bte_checkpoint_check_count(const struct bte_checkpoint *file, double count, struct bte_error *err)
+{
+    if (file->writes || count * sizeof(double) <= (double)file->size)
+        return BTE_OK;
+    return bte_ranks_agree(
+        file->ranks, REJECT(file, err, "the checkpoint is damaged: it cannot hold %g values", count), err);
 }
 
 void bte_checkpoint_transfer(struct bte_checkpoint *file, double *values, size_t count)

@@ -17,6 +17,7 @@ struct bte_checkpoint {
     json_t *header;           /* on every rank, when reading */
     struct bte_output output; /* when writing */
     FILE *stream;             /* NULL but on the first rank */
+    size_t size;              /* in bytes, when reading */
     unsigned long checksum;
     int failure; /* the first errno of a transfer */
 };
@@ -31,6 +32,9 @@ int bte_checkpoint_create(struct bte_checkpoint *file, const struct bte_ranks *r
 /* Verifies all of it first. */
 int bte_checkpoint_open(struct bte_checkpoint *file, const struct bte_ranks *ranks, const char *folder,
                         struct bte_error *err);
+
+/* When reading, refuses a number of values from the header that the file is too small for. */
+int bte_checkpoint_check_count(const struct bte_checkpoint *file, double count, struct bte_error *err);
 
 /* Writes the first rank's values, or reads them into every rank's. A failure shows when the file is finished.
  */

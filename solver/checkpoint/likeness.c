@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "solver/model/traits.h"
 #include "solver/results/summary.h"
 
@@ -48,6 +49,16 @@ static bool may_change(const char *path, const json_t *value)
             return true;
     return strcmp(path, "output") == 0 || strcmp(path, "time.end") == 0 ||
            (strncmp(path, "solver.", strlen("solver.")) == 0 && strcmp(path, "solver.order") != 0);
+}
+
+/* Older checkpoints hold a name such as 1e3 or true as the value that it looks like. */
+static bool is_respelt(const json_t *was, const json_t *is)
+{
+    const char *name = json_string_value(is);
+    double number;
+    if (name && json_is_boolean(was))
+        return strcmp(name, json_is_true(was) ? "true" : "false") == 0;
+    return name && json_is_number(was) && bte_parse_number(name, &number) && number == json_number_value(was);
 }
 
 static bool find_difference(const char *path, json_t *was, json_t *is, struct bte_comparison *result);
@@ -96,7 +107,7 @@ static bool find_difference(const char *path, json_t *was, json_t *is, struct bt
         }
         return false;
     }
-    if (json_equal(was, is))
+    if (json_equal(was, is) || is_respelt(was, is))
         return false;
     const size_t style = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
     BTE_SCOPED char *old_text = json_dumps(was, style), *new_text = json_dumps(is, style);

@@ -75,7 +75,7 @@ static void write_layers(const struct layer *layers, int n_layers, FILE *stream)
 /* A title, the number of layers, and then a row "id end cells" for each. */
 static int mesh_layers(struct bte_importer *im, const struct bte_line *name, struct bte_bundle_file *file)
 {
-    enum { MOST_CELLS = 10000000 };
+    enum { MOST_CELLS = 10000000, BYTES_OF_CELL = 400 }; /* as text, as a draft and as a mesh */
     BTE_SCOPED_LISTING listing = {0};
     BTE_SCOPED struct layer *layers = NULL;
     int n_layers = 0, n_cells;
@@ -84,6 +84,8 @@ static int mesh_layers(struct bte_importer *im, const struct bte_line *name, str
     if (!row)
         return BTE_REJECT(im->err, listing.text.place, "the number of layers should follow on line 2");
     BTE_TRY(bte_word_integer(row, 0, "the number of layers", 1, MOST_CELLS, &n_layers, im->err));
+    if (n_layers > listing.n_lines)
+        return BTE_REJECT(im->err, listing.text.place, "the file ends before its %d layers do", n_layers);
     BTE_ALLOCATE(layers, n_layers + 1, im->err);
     layers[0].last_node = 1;
     for (struct layer *layer = layers + 1; layer <= layers + n_layers; layer++) {
@@ -100,6 +102,9 @@ static int mesh_layers(struct bte_importer *im, const struct bte_line *name, str
                               layer[-1].end);
         layer->last_node = layer[-1].last_node + n_cells;
     }
+    const double n_nodes = layers[n_layers].last_node;
+    if (n_nodes * BYTES_OF_CELL > bte_memory_limit())
+        return BTE_REJECT(im->err, row->place, "%.0f cells are too many for memory", n_nodes - 1);
     write_layers(layers, n_layers, file->stream);
     return draft_gmsh(im, file);
 }

@@ -50,14 +50,13 @@ void bte_warn_about_model(const struct bte_model *model, bte_warner *warn, const
 {
     const struct bte_case *spec = &model->spec;
     const struct bte_mesh *mesh = model->mesh;
-    const double added = false_diffusion(model), width = mesh->upper[0] - mesh->lower[0];
+    const double added = false_diffusion(model);
+    bte_warn_about_units(model, warn, context);
     if (added > 0.01)
         warn(context,
              "on this mesh, order 1 adds false diffusion of roughly %.0f%% of the bulk conductivity; use "
              "order 2 or a finer mesh",
              100 * added);
-    if (spec->mesh_path && !bte_node_get(bte_node_get(&spec->document.root, "mesh"), "scale") && width > 0.01)
-        warn(context, "the mesh is %g metres wide; does the case need a mesh.scale?", width);
     if (mesh->n_high_order > 0)
         warn(context,
              "%d cells are of second or higher order; only their corners are read, so curved edges become "

@@ -8,4 +8,7 @@ typedef BTE_PRINTF(2) void bte_warner(const void *context, const char *format, .
 
 void bte_warn_about_model(const struct bte_model *model, bte_warner *warn, const void *context);
 
+/* A step of that. */
+void bte_warn_about_units(const struct bte_model *model, bte_warner *warn, const void *context);
+
 #endif

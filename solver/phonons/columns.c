@@ -1,6 +1,5 @@
 #include "solver/phonons/columns.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -9,21 +8,6 @@ void bte_columns_free(struct bte_columns *columns)
 {
     free(columns->values);
     free(columns->lines);
-}
-
-bool bte_parse_fortran(const char *word, size_t length, double *value)
-{
-    char plain[128], *end = plain, *stop;
-    if (length == 0 || 2 * length >= sizeof plain)
-        return false;
-    for (size_t i = 0; i < length; i++) {
-        if (i > 0 && strchr("+-", word[i]) && isdigit((unsigned char)word[i - 1]))
-            *end++ = 'e';
-        *end++ = (char)(strchr("Dd", word[i]) ? 'e' : word[i]);
-    }
-    *end = '\0';
-    *value = strtod(plain, &stop);
-    return stop == end;
 }
 
 static int read_row(const char *line, struct bte_place place, struct bte_columns *columns,

@@ -24,7 +24,4 @@ static inline const double *bte_columns_row(const struct bte_columns *columns, i
     return &columns->values[(size_t)row * columns->n_columns];
 }
 
-/* True if `length` characters are one number. Also reads NaN, 1.0D-3, and 0.1-100 for 0.1E-100. */
-bool bte_parse_fortran(const char *word, size_t length, double *value);
-
 #endif

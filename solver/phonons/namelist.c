@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/phonons/columns.h"
+#include "base/text.h"
 
 struct word {
     const char *start;

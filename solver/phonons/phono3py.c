@@ -56,6 +56,8 @@ static const struct {
     [KAPPA] = {"kappa", "t6"},
 };
 
+enum { MOST_COMPRESSION = 1032 }; /* that gzip can reach */
+
 static const int voigt[3][3] = {{0, 5, 4}, {5, 1, 3}, {4, 3, 2}};
 
 struct file {
@@ -91,6 +93,12 @@ static int read_dataset(struct file *file, enum dataset d)
     }
     if (axis < rank || shape[axis] || count < 1 || count > INT_MAX)
         return BTE_REJECT(file->err, file->place, "the shape of dataset '%s' does not fit the others", name);
+    hsize_t file_size = 0;
+    H5Fget_filesize(file->id, &file_size);
+    if (count > MOST_COMPRESSION * (double)file_size || count * sizeof(double) > bte_memory_limit() / 2)
+        return BTE_REJECT(file->err, file->place,
+                          "dataset '%s' claims %.0f values, which the file or the memory cannot hold", name,
+                          count);
     BTE_ALLOCATE(file->values[d], (size_t)count, file->err);
     if (H5LTread_dataset_double(file->id, name, file->values[d]) < 0)
         return BTE_REJECT(file->err, file->place,

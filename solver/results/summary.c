@@ -1,17 +1,33 @@
 #include "solver/results/summary.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "mesh/vector3.h"
+#include "solver/case/values.h"
 #include "solver/starbte.h"
 
 enum { FORMAT_VERSION = 1 };
 
+/* A name such as 007, 1e3 or true stays as it is spelt. A group's plain number is still a number. */
+static bool is_name(const struct bte_node *node)
+{
+    char plain[32];
+    snprintf(plain, sizeof plain, "%ld", strtol(node->text, NULL, 10));
+    for (const char *const *key = BTE_NAMES("region", "regions", "boundary", "partner", "between", "column");
+         *key; key++)
+        if (strcmp(node->key, *key) == 0)
+            return strcmp(node->text, plain) != 0;
+    return false;
+}
+
 static json_t *node_json(const struct bte_node *node)
 {
     double number;
+    if (node->kind == BTE_SCALAR && is_name(node))
+        return json_string(node->text);
     if (node->kind == BTE_SCALAR && bte_parse_number(node->text, &number))
         return number == floor(number) && fabs(number) < 1e9 ? json_integer((json_int_t)number)
                                                              : json_real(number);

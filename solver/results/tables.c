@@ -21,10 +21,17 @@ void bte_write_convergence(const struct bte_solution *solution, FILE *stream)
                 row[BTE_ROW_SECONDS], row[BTE_ROW_TIME]);
 }
 
+/* Spreadsheets run such a cell, unless an apostrophe comes first. One that has it already gets another. */
+static bool looks_like_formula(const char *name)
+{
+    name += strspn(name, "' \t\r\n");
+    return *name && strchr("=+-@", *name);
+}
+
 static void write_heading(const char *name, const char *suffix, FILE *stream)
 {
-    const char *quote = strpbrk(name, ",\"\r\n") ? "\"" : "";
-    fprintf(stream, ",%s", quote);
+    const char *quote = strpbrk(name, ",;\t\"\r\n") ? "\"" : "";
+    fprintf(stream, ",%s%s", quote, looks_like_formula(name) ? "'" : "");
     for (; *name; name++)
         fprintf(stream, *name == '"' ? "%c\"" : "%c", *name);
     fprintf(stream, "%s%s", suffix, quote);

@@ -22,6 +22,7 @@ static int transfer(void *context, struct bte_checkpoint *file)
         BTE_ALLOCATE(skipped, n_sources, s->run->err);
     BTE_TRY(bte_transfer_vector(file, s->run->solver, s->unknowns, 0, s->run->err));
     bte_checkpoint_transfer(file, file->writes ? model->sources : skipped, n_sources);
+    BTE_TRY(bte_checkpoint_check_count(file, s->n_sweeps, s->run->err));
     while (convergence->n_sweeps < s->n_sweeps)
         BTE_APPEND(convergence->records, convergence->n_sweeps, (struct bte_sweep_record){0}, s->run->err);
     bte_checkpoint_transfer(file, (double *)convergence->records,

@@ -20,6 +20,7 @@ struct transient {
 static int transfer_list(struct bte_checkpoint *file, double **list, size_t *count, double kept,
                          struct bte_error *err)
 {
+    BTE_TRY(bte_checkpoint_check_count(file, kept, err));
     while ((double)*count < kept)
         BTE_APPEND(*list, *count, 0, err);
     bte_checkpoint_transfer(file, *list, *count);

@@ -61,8 +61,8 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
-# build FOLDER [CMAKE_ARGUMENT]...: leaves the program at FOLDER/bin/starbte.
-build() {
+# configure FOLDER [CMAKE_ARGUMENT]...
+configure() {
     local folder=$1 starpu user_flags
     local flags=("${@:2}")
     if [[ -n ${STARPU_ARCHIVE:-} ]] || ! pkg-config --exists starpu-1.4; then
@@ -77,7 +77,12 @@ build() {
 
     say "Building StarBTE in $folder"
     cmake -S "$root" -B "$folder" --log-level=WARNING "${flags[@]}" "${user_flags[@]}"
-    cmake --build "$folder" --parallel "$(nproc)"
+}
+
+# build FOLDER [CMAKE_ARGUMENT]...: leaves the program at FOLDER/bin/starbte.
+build() {
+    configure "$@"
+    cmake --build "$1" --parallel "$(nproc)"
 }
 
 # Leaves the program that runs on SimGrid at build-simgrid/bin/starbte.

@@ -1,0 +1,187 @@
+#include "solver/case/table/header.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { MAX_NAME = 64 };
+
+/* Lower-case letters, digits and '/' of `text`, up to any character in `stop`. */
+static void simplify(const char *text, const char *stop, char simple[MAX_NAME])
+{
+    int length = 0;
+    for (; *text && !strchr(stop, *text) && length + 1 < MAX_NAME; text++)
+        if (isalnum((unsigned char)*text) || *text == '/' || (unsigned char)*text > 127)
+            simple[length++] = (char)tolower((unsigned char)*text);
+    simple[length] = '\0';
+}
+
+int bte_find_column(const struct bte_schema *schema, const char *heading)
+{
+    char written[MAX_NAME], wanted[MAX_NAME];
+    simplify(heading, "([", written);
+    for (int c = 0; c < schema->n_columns; c++) {
+        simplify(schema->columns[c].name, "", wanted);
+        if (strcmp(written, wanted) == 0)
+            return c;
+    }
+    const bool takes_any_name = schema->value != BTE_ABSENT && schema->columns[schema->value].optional;
+    return takes_any_name && strcmp(written, "value") == 0 ? schema->value : BTE_ABSENT;
+}
+
+int bte_count_names(const struct bte_schema *schema, const struct bte_fields *fields)
+{
+    int count = 0;
+    for (int f = 0; f < fields->count; f++)
+        count += bte_find_column(schema, fields->items[f]) != BTE_ABSENT;
+    return count;
+}
+
+static bool name_one_column(const struct bte_schema *schema, const char *first, const char *second)
+{
+    char both[2 * MAX_NAME];
+    snprintf(both, sizeof both, "%.60s%.60s", first, second);
+    return isalpha((unsigned char)*first) && bte_find_column(schema, first) == BTE_ABSENT &&
+           bte_find_column(schema, both) != BTE_ABSENT;
+}
+
+void bte_join_names(const struct bte_schema *schema, struct bte_fields *fields)
+{
+    int n_kept = 0;
+    for (int f = 0; f < fields->count; f++) {
+        char *word = fields->items[n_kept++] = fields->items[f];
+        if (f + 1 < fields->count && name_one_column(schema, word, fields->items[f + 1])) {
+            char *end = strchr(word, '\0');
+            memset(end, ' ', fields->items[++f] - end);
+        }
+    }
+    fields->count = n_kept;
+}
+
+bool bte_names_are_shuffled(const struct bte_schema *schema, const struct bte_fields *fields)
+{
+    for (int f = 0; f < fields->count; f++) {
+        const int c = bte_find_column(schema, fields->items[f]);
+        if (c != BTE_ABSENT && c != f &&
+            c < (schema->value == BTE_ABSENT ? schema->n_required : schema->value))
+            return true;
+    }
+    return false;
+}
+
+static bool is_unit_of(const struct bte_column *column, const char *text)
+{
+    char written[MAX_NAME], allowed[MAX_NAME];
+    simplify(text, "@", written);
+    for (const char *unit = column->unit; unit; unit = strchr(unit + 1, '|')) {
+        simplify(unit + (*unit == '|'), "|", allowed);
+        if (strcmp(written, allowed) == 0)
+            return true;
+    }
+    return !column->unit;
+}
+
+static int check_unit(const struct bte_column *column, const char *heading, struct bte_place place,
+                      struct bte_error *err)
+{
+    const char *bracket = strpbrk(heading, "([");
+    if (!bracket || is_unit_of(column, bracket))
+        return BTE_OK;
+    return BTE_REJECT(err, place, "'%.60s' must be in %.*s; convert the column", heading,
+                      (int)strcspn(column->unit, "|"), column->unit);
+}
+
+int bte_check_units(const struct bte_schema *schema, const struct bte_layout *layout,
+                    const struct bte_fields *fields, struct bte_place place, struct bte_error *err)
+{
+    for (int c = 0; c < schema->n_columns; c++) {
+        const struct bte_column *column = &schema->columns[c];
+        const int f = layout->field_of[c];
+        const char *text = f == BTE_ABSENT || f >= fields->count ? "" : fields->items[f];
+        if (*text && strcmp(text, "-") != 0 && !is_unit_of(column, text))
+            return BTE_REJECT(err, place, "%s must be a number, or its unit %.*s, not '%.40s'", column->name,
+                              (int)strcspn(column->unit, "|"), column->unit, text);
+    }
+    return BTE_OK;
+}
+
+/* COMSOL follows a heading with its parameters, as in "T (K) @ t=0". They head no column. */
+static void drop_parameters(struct bte_fields *fields)
+{
+    int n_kept = 0;
+    for (int f = 0; f < fields->count; f++)
+        if (strcmp(fields->items[f], "@") == 0)
+            f++;
+        else
+            fields->items[n_kept++] = fields->items[f];
+    fields->count = n_kept;
+}
+
+static int find_value_by_elimination(const struct bte_schema *schema, const struct bte_fields *fields,
+                                     struct bte_place place, int *found, struct bte_error *err)
+{
+    const struct bte_column *column = &schema->columns[schema->value];
+    for (int f = 0; f < fields->count && column->optional; f++) {
+        if (fields->items[f][0] == '\0' || bte_find_column(schema, fields->items[f]) != BTE_ABSENT)
+            continue;
+        if (*found != BTE_ABSENT)
+            return BTE_REJECT(err, place,
+                              "both '%.60s' and '%.60s' could be the %s; name one as the 'column'",
+                              fields->items[*found], fields->items[f], column->name);
+        *found = f;
+    }
+    if (*found == BTE_ABSENT)
+        return BTE_REJECT(err, place, "the header has no '%s' column", column->name);
+    return check_unit(column, fields->items[*found], place, err);
+}
+
+static void start_layout(struct bte_layout *layout, int n_fields)
+{
+    *layout = (struct bte_layout){.n_fields = n_fields};
+    for (int c = 0; c < BTE_MAX_TABLE_COLUMNS; c++)
+        layout->field_of[c] = BTE_ABSENT;
+}
+
+int bte_read_header(const struct bte_schema *schema, struct bte_fields *fields, struct bte_place place,
+                    struct bte_layout *layout, struct bte_error *err)
+{
+    drop_parameters(fields);
+    start_layout(layout, fields->count);
+    int *field_of = layout->field_of;
+    for (int f = 0, n_found = 0; f < fields->count; f++) {
+        const int c = bte_find_column(schema, fields->items[f]);
+        layout->has_gaps |= fields->items[f][0] == '\0';
+        if (c == BTE_ABSENT)
+            continue;
+        if (field_of[c] != BTE_ABSENT)
+            return BTE_REJECT(err, place, "the header has two '%s' columns", schema->columns[c].name);
+        BTE_TRY(check_unit(&schema->columns[c], fields->items[f], place, err));
+        field_of[c] = f;
+        layout->skips_headings = f > n_found++;
+    }
+    if (schema->value != BTE_ABSENT && field_of[schema->value] == BTE_ABSENT)
+        return find_value_by_elimination(schema, fields, place, &field_of[schema->value], err);
+    for (int c = 0; schema->value == BTE_ABSENT && c < schema->n_required; c++)
+        if (field_of[c] == BTE_ABSENT)
+            return BTE_REJECT(err, place, "the header has no '%s' column", schema->columns[c].name);
+    return BTE_OK;
+}
+
+int bte_assume_header(const struct bte_schema *schema, int n_fields, struct bte_place place,
+                      struct bte_layout *layout, struct bte_error *err)
+{
+    const bool has_samples = schema->value != BTE_ABSENT;
+    if (has_samples && n_fields > schema->n_columns)
+        return BTE_REJECT(
+            err, place,
+            "the row has %d columns, so they need a header that names them, such as '%s' and '%s'", n_fields,
+            schema->columns[0].name, schema->columns[schema->value].name);
+    start_layout(layout, n_fields);
+    for (int c = 0; c < (has_samples ? n_fields - 1 : schema->n_required); c++)
+        layout->field_of[c] = c;
+    if (has_samples)
+        layout->field_of[schema->value] = n_fields - 1;
+    return BTE_OK;
+}

@@ -1,0 +1,166 @@
+"""Usage: fuzz_seeds.py FOLDER
+
+Writes small valid inputs for each parser of fuzz/parsers.c, in the form that fuzz/trial.h describes.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import giftbte
+from cases import table_text
+from crystals import HEXAGONAL, HONEYCOMB, Crystal
+from harness import ROOT, contents
+from meshing import comsol_mesh, jittered_mesh
+
+HEAT = (ROOT / "examples/finfet/heat.csv").read_text()
+BANDS = "velocity,relaxation_time,heat_capacity,frequency\n1e3,2e-12,9e5,8e12\n3e3,2e-11,5e5,2e12\n"
+RICH_CASE = """\
+mesh: {box: {size: [1, 1], cells: [2, 2], simplices: true}, scale: 1e-7}
+materials:
+  a: &solid {table: bands.csv, regions: [1, domain]}
+  b: *solid
+  c: {gray: {velocity: 1e3, relaxation_time: 1e-11, heat_capacity: 1e6}, regions: 3, dimension: 3}
+interfaces:
+  - {between: [a, b], transmission: transmission.csv}
+  - {between: [a, c], matching: pooled}
+boundaries:
+  xmin: {type: flux, heat_flux: "x < 1 ? sin(t) : y^2"}
+  ymin: {type: periodic, partner: ymax, temperature_jump: 1}
+default_boundary: {type: diffuse, specularity: 0.5}
+sources:
+  - power_density: {points: heat.csv, scale: [1e-9, 1e-9, 1e-9], outside: 0}
+    modulation: ~
+solver: {order: 1, linear: bicgstab, iteration: source, start: earlier}
+output: {band_temperatures: yes}
+"""
+
+
+def packed(files):
+    return b"".join(b"@@ %s\n%s" % (name.encode(), as_bytes(text)) for name, text in files.items())
+
+
+def as_bytes(text):
+    return text if isinstance(text, bytes) else text.encode()
+
+
+def case(_):
+    for name in ("film", "finfet", "grating", "pulse", "stack"):
+        yield (ROOT / f"examples/{name}/{name}.yaml").read_bytes() + packed(
+            {"heat.csv": "x z Q\n0 0 1\n1 1 2\n"}
+        )
+    tables = {"bands.csv": BANDS, "transmission.csv": "0.5,0.5\n0.25,0.25\n", "heat.csv": "0 1\n1 2\n"}
+    for settings in ("", "interfaces.0.transmission=0.5\ninterfaces.1={between: [c, b]}\nsolver=\n"):
+        yield RICH_CASE.encode() + packed(tables | {"settings": f"sources.0.modulation=\n{settings}"})
+
+
+def table(_):
+    yield from (HEAT, BANDS, table_text(), "1 1 1 0 0\n1.0D3 1.0-100 9e5 1 1 # padded\n")
+    yield '\ufeffSilicon\r\n;;\r\n"Heat capacity (J/m³K)";Velocity;Relaxation time\r\n-;m/s;s\r\n9e5;1,5;2e-12;\r\n'
+    yield "# band heat capacity velocity relaxation_time\n1\t9e5\t1e3\t2e-12\n2\t5e5\t\t3e3 2e-11\n"
+    yield "Transmission of a contact\ntransmission,reverse_transmission\n0.5,0.25\n0,0\n"
+    yield "% Nodes: 5\n% x y T (K) @ t=0 Q (W/m^3) @ t=0\n0 0 1 1\n1 0 1 2\n0 1 1 NaN\n1 1 1 3\n1 1 1 5\n"
+    yield "0,0,0,1\n1,0,0,2\n0,1,0,3\n0,0,1,4\n1,1,1,5\n"
+
+
+def gmsh_square(scratch, *options):
+    geometry, mesh = ROOT / "tests/meshes/square.geo", scratch / "square.msh"
+    subprocess.run(
+        ["gmsh", "-2", "-v", "1", "-setnumber", "h", "2", *options, geometry, "-o", mesh], check=True
+    )
+    return mesh.read_bytes()
+
+
+def gmsh(scratch):
+    for shape in ("segment", "triangle", "tetrahedron", "hexahedron", "prism", "pyramid"):
+        yield jittered_mesh(shape, 1)
+    yield jittered_mesh("mixed", 2)
+    if shutil.which("gmsh"):
+        for options in ((), ("-bin", "-order", "2"), ("-bin", "-format", "msh22")):
+            yield gmsh_square(scratch, "-setnumber", "quads", "2", *options)
+
+
+def comsol(_):
+    selections = {"hot wall": (1, [0]), "film": (2, [1])}
+    for version in (2, 4, 8):
+        yield comsol_mesh("mixed", 2, version, selections=selections)
+    yield comsol_mesh("segment", 2, version=1)
+    yield comsol_mesh("prism", 1, order=2, lowest=1)
+    yield comsol_mesh("pyramid", 1)
+
+
+def checkpoint(_):
+    signature, header, arrays = (
+        (ROOT / "tests/stored/checkpoint-1/checkpoint.bin").read_bytes().split(b"\n", 2)
+    )
+    for present in (header, header.replace(b'"crest"', b'"trough"')):
+        yield b"\n".join([signature, header, arrays[:160]]) + packed({"present": present})
+
+
+def giftbte_cases(scratch):
+    small = {"layers.dat": "A film\n2 layers\n1 0.4 2\n2 1 3\n"}
+    points = "% Nodes: 2\n0 2 1 1\n1 3 1 2\n"
+    tdtr = {"IsTDTR": 1, "PulseTime": 1e-9, "RepetitionFrequency": 190, "RadiusProbe": 1e-7}
+    start = {"InitialTemperatureFile": "input/start.dat", "start.dat": points}
+    tau = Crystal(grid=(3, 3, 1)).write_alamode(scratch / "tau.dat").read_text()
+
+    def meshed(kind, dimension, text, *walls):
+        keys = {"MeshType": kind, "GeometryDimension": dimension, "MeshFile": "input/mesh"}
+        return keys | {"mesh": text, "walls.dat": giftbte.walls(*walls)}
+
+    yield small | giftbte.heat("1 1e15", "2 0")
+    yield small | {"materials": {"ALAMODE": ["input/tau.dat"]}, "tau.dat": tau, "UniformHeat": 1e9}
+    yield small | {
+        "MaterialNumber": 2,
+        "materials": {"DATABASE": ["input/bands.dat"] * 2},
+        "GeometryMaterialType": "1 1\n2 2",
+        "walls.dat": giftbte.walls("1 -3 1", "2 5 0 input/interface.dat", "3 -1 0"),
+        "interface.dat": "".join(f"{index} # matter\n" + "0.5\n" * 4 + "\n" for index in range(2)),
+    }
+    cube = meshed("COMSOL", 3, comsol_mesh("hexahedron", 1), *(f"{side} 2 0" for side in range(1, 7)))
+    heat = giftbte.heat() | {"HeatType": "COORDINATE", "heat.dat": points}
+    yield cube | heat | start | tdtr | {"State": "Transient", "TimeStep": 1e-9, "TotalTime": 2e-8}
+    if shutil.which("gmsh"):
+        yield meshed("MSH", 2, gmsh_square(scratch).decode(), "1 1 300", "2 3 0", "3 1 301", "4 2 0")
+
+
+def giftbte_folders(scratch):
+    for number, changes in enumerate(giftbte_cases(scratch)):
+        home = SimpleNamespace(folder=scratch / str(number))
+        yield packed(contents(home.folder / giftbte.write_case(home, changes)))
+
+
+def alamode(scratch):
+    yield Crystal(grid=(3, 3, 3)).write_alamode(scratch / "tau.dat").read_bytes()
+
+
+def shengbte(scratch):
+    yield packed(contents(Crystal(grid=(3, 3, 1)).write_shengbte(scratch / "flat", flat=True)))
+    files = contents(
+        Crystal(HEXAGONAL, HONEYCOMB, grid=(4, 4, 1)).write_shengbte(scratch / "two", (300, 400))
+    )
+    yield packed(files | {"CONTROL": files["CONTROL"].replace(b"4 4 1", b"2*4, 1 ! a sheet")})
+
+
+SEEDS = {
+    "case": case,
+    "table": table,
+    "gmsh": gmsh,
+    "comsol": comsol,
+    "checkpoint": checkpoint,
+    "giftbte": giftbte_folders,
+    "alamode": alamode,
+    "shengbte": shengbte,
+}
+
+if __name__ == "__main__":
+    for parser, make in SEEDS.items():
+        folder = Path(sys.argv[1], parser)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            for number, seed in enumerate(make(Path(scratch))):
+                (folder / f"{number:02}").write_bytes(as_bytes(seed))
