@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "tasks/simulation.h"
+#include "tasks/runtime/simulation.h"
 
 enum { NO_HOME = -1 };
 

@@ -13,8 +13,8 @@
 #include "codelets/sweep.h"
 #include "tasks/policies/models.h"
 #include "tasks/policies/policy.h"
-#include "tasks/simulation.h"
-#include "tasks/threads.h"
+#include "tasks/runtime/simulation.h"
+#include "tasks/runtime/threads.h"
 
 #ifdef BTE_WITH_CUDA
 #define NO_GPU_REASON ""

@@ -43,7 +43,7 @@ foreach(source ${unit_tests})
     register_test(${name} ${program})
 endforeach()
 
-file(GLOB pytest_files CONFIGURE_DEPENDS test_*.py)
+file(GLOB pytest_files CONFIGURE_DEPENDS */test_*.py)
 foreach(file ${pytest_files})
     string(REGEX REPLACE "^.*/test_(.*)\\.py$" "\\1" name ${file})
     register_test(${name} Python3::Interpreter -m pytest ${pytest_options} ${file})

@@ -4,10 +4,10 @@
 
 #include "base/memory.h"
 #include "solver/api/handles.h"
-#include "solver/case/values.h"
-#include "solver/results/folder.h"
+#include "solver/case/yaml/values.h"
+#include "solver/results/files/folder.h"
 #include "solver/results/machine.h"
-#include "tasks/simulation.h"
+#include "tasks/runtime/simulation.h"
 
 _Static_assert((int)STARBTE_FAILED == BTE_FAILED && (int)STARBTE_BAD_INPUT == BTE_BAD_INPUT,
                "statuses pass through");

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "solver/api/handles.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 #include "solver/import/giftbte.h"
 #include "solver/phonons/phonons.h"
 

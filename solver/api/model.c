@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "solver/api/handles.h"
 #include "solver/api/mesh.h"
-#include "solver/model/warnings.h"
+#include "solver/model/checks/warnings.h"
 #include "solver/results/describe.h"
 #include "solver/run/run.h"
 

@@ -6,9 +6,9 @@
 #include "solver/api/handles.h"
 #include "solver/results/describe.h"
 #include "solver/results/fields.h"
-#include "solver/results/folder.h"
+#include "solver/results/files/folder.h"
 #include "solver/run/run.h"
-#include "tasks/simulation.h"
+#include "tasks/runtime/simulation.h"
 
 struct starbte_result {
     struct starbte_context *context;

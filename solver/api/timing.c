@@ -3,10 +3,10 @@
 
 #include "base/memory.h"
 #include "solver/api/handles.h"
+#include "solver/results/files/summary.h"
 #include "solver/results/rehearsal.h"
-#include "solver/results/summary.h"
-#include "tasks/bandwidth.h"
-#include "tasks/simulation.h"
+#include "tasks/profile/bandwidth.h"
+#include "tasks/runtime/simulation.h"
 
 struct timing {
     int n_sweeps;

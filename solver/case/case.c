@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 
 const char *const bte_wall_type_names[] = {[BTE_ISOTHERMAL] = "isothermal", [BTE_DIFFUSE] = "diffuse",
                                            [BTE_SPECULAR] = "specular",     [BTE_FLUX] = "flux",

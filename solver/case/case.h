@@ -2,10 +2,10 @@
 #ifndef BTE_SOLVER_CASE_H
 #define BTE_SOLVER_CASE_H
 
-#include "mesh/box.h"
+#include "mesh/draft/box.h"
 #include "solver/case/formula.h"
-#include "solver/case/interface.h"
-#include "solver/case/spectrum.h"
+#include "solver/case/materials/interface.h"
+#include "solver/case/materials/spectrum.h"
 
 enum { BTE_MAX_MATERIALS = 255 };
 

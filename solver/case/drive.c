@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "solver/case/case.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 
 static const struct bte_node *next_kept(const struct bte_node *parent, int *index,
                                         const char *const ignored[])

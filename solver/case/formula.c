@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "solver/case/points.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 
 enum { TIME = 3 };         /* the variable after x, y and z */
 enum { TOO_LONG = 20000 }; /* for muparser */

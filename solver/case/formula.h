@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "solver/case/document.h"
+#include "solver/case/yaml/document.h"
 
 struct bte_formula;
 

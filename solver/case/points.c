@@ -7,7 +7,7 @@
 #include "mesh/cloud/interpolate.h"
 #include "mesh/vector3.h"
 #include "solver/case/table.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 
 enum { VALUE = 3, N_COLUMNS };
 

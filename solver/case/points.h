@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "solver/case/document.h"
+#include "solver/case/yaml/document.h"
 
 struct bte_points;
 

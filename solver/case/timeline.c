@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "solver/case/case.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 
 static int read_start(struct bte_case *spec, const struct bte_node *node, struct bte_error *err)
 {

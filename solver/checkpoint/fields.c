@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "tasks/history.h"
+#include "tasks/sweep/history.h"
 
 /* Its number among this rank's beams, or BTE_NONE. */
 static int find_own(const struct bte_share *share, int beam)

@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "solver/model/traits.h"
-#include "solver/results/summary.h"
+#include "solver/model/checks/traits.h"
+#include "solver/results/files/summary.h"
 
 static const struct {
     const char *key, *difference;

@@ -6,7 +6,7 @@
  *
  *   (V C / tau + what isothermal walls absorb) e + sum of exchange x (e - e beyond an interface) = D */
 #include "base/memory.h"
-#include "codelets/multigrid.h"
+#include "codelets/correction/multigrid.h"
 #include "solver/discrete/problem.h"
 
 enum { MAX_POOLS = 600 }; /* inverting their matrix costs the cube of that */

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "codelets/multigrid.h"
+#include "codelets/correction/multigrid.h"
 #include "mesh/vector3.h"
 #include "solver/discrete/problem.h"
 #include "tasks/runtime.h"

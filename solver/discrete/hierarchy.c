@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/sets.h"
-#include "codelets/multigrid.h"
+#include "codelets/correction/multigrid.h"
 #include "solver/discrete/diffusion.h"
 #include "solver/discrete/problem.h"
 #include "tasks/runtime.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 
 int bte_listing_read(struct bte_listing *listing, const char *path, struct bte_place named_at,
                      struct bte_error *err)

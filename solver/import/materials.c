@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "solver/case/case.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 #include "solver/import/importer.h"
 #include "solver/phonons/phonons.h"
 

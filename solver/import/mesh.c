@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "mesh/formats/gmsh.h"
-#include "mesh/read.h"
-#include "solver/case/values.h"
+#include "mesh/formats/read.h"
+#include "solver/case/yaml/values.h"
 #include "solver/import/importer.h"
 
 enum mesh_type { COMSOL, GMSH, LAYERS };

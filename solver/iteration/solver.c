@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "solver/iteration/stepper.h"
-#include "solver/model/footprint.h"
-#include "solver/model/traits.h"
+#include "solver/model/checks/footprint.h"
+#include "solver/model/checks/traits.h"
 
 static int fit_memory(struct bte_solver *s, struct bte_error *err)
 {

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "mesh/vector3.h"
 #include "solver/iteration/heat.h"
-#include "tasks/history.h"
+#include "tasks/sweep/history.h"
 
 static const double first_stage = BTE_FIRST_STAGE;
 static const double rounding = 1e-7; /* of a step: times that differ by less are the same */

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 #include "solver/model/model.h"
 
 enum { UNASSIGNED = BTE_MAX_MATERIALS };

@@ -1,10 +1,10 @@
 #include "solver/model/model.h"
 
 #include "base/memory.h"
-#include "mesh/read.h"
-#include "mesh/refine.h"
-#include "solver/case/values.h"
-#include "solver/model/footprint.h"
+#include "mesh/draft/refine.h"
+#include "mesh/formats/read.h"
+#include "solver/case/yaml/values.h"
+#include "solver/model/checks/footprint.h"
 
 static int draft_mesh(const struct bte_case *spec, int n_ranks, struct bte_draft *draft,
                       struct bte_error *err)

@@ -3,8 +3,8 @@
 #define BTE_SOLVER_MODEL_H
 
 #include "solver/case/case.h"
-#include "solver/model/reflection.h"
 #include "solver/model/space.h"
+#include "solver/model/walls/reflection.h"
 
 /* An exterior face, or one side of a cut between materials. A cut's wall has no node. */
 struct bte_wall_face {

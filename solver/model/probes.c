@@ -1,6 +1,6 @@
 /* Turns each probe into weights on nodes. */
 #include "base/memory.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 #include "solver/model/model.h"
 
 /* Where cells meet, a probe takes their mean. */

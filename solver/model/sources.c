@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "mesh/vector3.h"
-#include "solver/case/values.h"
+#include "solver/case/yaml/values.h"
 
 /* A second opinion on a cell's mean, from its centre and near its corners. */
 static int sample_elsewhere(const struct bte_mesh *mesh, int32_t cell, struct bte_formula *formula,

@@ -1,7 +1,7 @@
 #include "solver/model/space.h"
 
 #include "base/memory.h"
-#include "codelets/multigrid.h"
+#include "codelets/correction/multigrid.h"
 
 static void share_cell(const struct bte_space *space, int32_t cell)
 {

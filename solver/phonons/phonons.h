@@ -3,7 +3,7 @@
 #define BTE_SOLVER_PHONONS_H
 
 #include "base/notice.h"
-#include "solver/case/spectrum.h"
+#include "solver/case/materials/spectrum.h"
 
 struct bte_phonon_request {
     const char *path;

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 #include "mesh/vector3.h"
-#include "solver/model/footprint.h"
+#include "solver/model/checks/footprint.h"
 
 static const char *const measure_units[] = {"", " m", " m^2", " m^3"};
 

@@ -2,7 +2,7 @@
 #ifndef BTE_SOLVER_DESCRIBE_H
 #define BTE_SOLVER_DESCRIBE_H
 
-#include "solver/results/summary.h"
+#include "solver/results/files/summary.h"
 
 void bte_describe_model(const struct bte_model *model, FILE *stream);
 void bte_describe_summary(json_t *summary, FILE *stream);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "codelets/multigrid.h"
+#include "codelets/correction/multigrid.h"
 #include "codelets/sweep.h"
 #include "solver/starbte.h"
 #include "tasks/policies/policy.h"

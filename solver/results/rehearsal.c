@@ -1,7 +1,7 @@
 #include "solver/results/rehearsal.h"
 
-#include "solver/results/summary.h"
-#include "tasks/simulation.h"
+#include "solver/results/files/summary.h"
+#include "tasks/runtime/simulation.h"
 
 static int time_solve(struct bte_solver *solver, int n_sweeps, bool traces, struct bte_solution *solution,
                       struct bte_error *err)

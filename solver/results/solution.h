@@ -4,9 +4,9 @@
 
 #include "solver/iteration/heat.h"
 #include "solver/iteration/stepper.h"
-#include "tasks/counts.h"
-#include "tasks/trace.h"
-#include "tasks/usage.h"
+#include "tasks/profile/counts.h"
+#include "tasks/profile/trace.h"
+#include "tasks/profile/usage.h"
 
 struct bte_run_report {
     int n_ranks, n_cpus, n_gpus;                               /* workers of the first rank */

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "solver/checkpoint/fields.h"
 #include "solver/checkpoint/likeness.h"
-#include "solver/results/folder.h"
+#include "solver/results/files/folder.h"
 #include "solver/run/keeping.h"
 
 static const struct bte_ranks *ranks_of(const struct bte_run *run)

@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "solver/checkpoint/fields.h"
-#include "solver/results/folder.h"
+#include "solver/results/files/folder.h"
 #include "solver/run/keeping.h"
-#include "tasks/history.h"
+#include "tasks/sweep/history.h"
 
 struct transient {
     struct bte_run *run;

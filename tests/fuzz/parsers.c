@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "mesh/read.h"
+#include "mesh/formats/read.h"
 #include "solver/case/case.h"
 #include "solver/case/table.h"
 #include "solver/checkpoint/file.h"

@@ -1,7 +1,7 @@
 /* YAML from memory, its copies and its limits. */
 #include "tests/unit/support.h"
 
-#include "solver/case/document.h"
+#include "solver/case/yaml/document.h"
 
 static void a_copy_outlives_its_original(void **state)
 {

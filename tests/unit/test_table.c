@@ -1,7 +1,7 @@
 /* The table reader: every way of saving a table gives the same numbers, and a doubtful one gives a cause. */
 #include "tests/unit/support.h"
 
-#include "solver/case/spectrum.h"
+#include "solver/case/materials/spectrum.h"
 #include "solver/case/table.h"
 
 enum { N_ROWS = 3, N_COLUMNS = 3, N_STYLES = 2000 };

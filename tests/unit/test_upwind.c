@@ -1,5 +1,5 @@
 /* Upwind orders, on meshes with and without cycles. */
-#include "mesh/box.h"
+#include "mesh/draft/box.h"
 #include "mesh/upwind.h"
 #include "mesh/vector3.h"
 #include "tests/unit/support.h"

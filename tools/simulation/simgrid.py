@@ -115,7 +115,7 @@ def kernel_times(models: Models, job: Job) -> Json:
 
 
 def find_costs(machine: Machine, models: Models, job: Job, exchanges: Sequence[str]) -> Json:
-    """As tasks/simulation.c reads them."""
+    """As tasks/runtime/simulation.c reads them."""
     per_node = ranks_per_node(machine, job)
     costs: Json = {"kernels": kernel_times(models, job), "exchanges": {}, "reduction": []}
     if job.ranks > 1:

@@ -1,0 +1,168 @@
+#include "solver/case/yaml/document.h"
+
+#include <jansson.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "solver/case/yaml/parse.h"
+
+static void free_node(struct bte_node *node)
+{
+    for (int c = 0; c < node->n_children; c++)
+        free_node(&node->children[c]);
+    free(node->children);
+    free(node->key);
+    free(node->text);
+}
+
+const struct bte_node *bte_node_get(const struct bte_node *map, const char *key)
+{
+    for (int c = 0; map && map->kind == BTE_MAP && c < map->n_children; c++)
+        if (strcmp(map->children[c].key, key) == 0)
+            return &map->children[c];
+    return NULL;
+}
+
+int bte_node_add(struct bte_node *parent, const char *key, struct bte_place place, struct bte_node **child,
+                 struct bte_error *err)
+{
+    BTE_APPEND(parent->children, parent->n_children, ((struct bte_node){.kind = BTE_MAP, .place = place}),
+               err);
+    *child = &parent->children[parent->n_children - 1];
+    return bte_format(&(*child)->key, err, "%s", key);
+}
+
+static int add_origin(struct bte_document *document, const char *prefix, const char *text,
+                      struct bte_place *place, struct bte_error *err)
+{
+    BTE_APPEND(document->origins, document->n_origins, NULL, err);
+    BTE_TRY(bte_format(&document->origins[document->n_origins - 1], err, "%s%s", prefix, text));
+    *place = (struct bte_place){document->origins[document->n_origins - 1], 0};
+    return BTE_OK;
+}
+
+static int start(struct bte_document *document, const char *name, struct bte_error *err)
+{
+    *document = (struct bte_document){.root.kind = BTE_MAP};
+    BTE_TRY(add_origin(document, "", name, &document->root.place, err));
+    document->root.place.line = 1;
+    return bte_format(&document->root.key, err, "the case");
+}
+
+int bte_document_load(struct bte_document *document, const char *path, struct bte_error *err)
+{
+    BTE_SCOPED_TEXT file = {0};
+    BTE_TRY(start(document, path, err));
+    BTE_TRY(bte_text_open(&file, path, BTE_SETTINGS_FILE, BTE_NOWHERE, err));
+    return bte_read_yaml(file.cursor, file.end - file.cursor, &document->root, err);
+}
+
+int bte_document_parse(struct bte_document *document, const char *name, const char *text, size_t size,
+                       struct bte_error *err)
+{
+    BTE_SCOPED_TEXT file = {0};
+    BTE_TRY(start(document, name, err));
+    BTE_TRY(bte_text_copy(&file, name, text, size, BTE_SETTINGS_FILE, err));
+    return bte_read_yaml(file.cursor, file.end - file.cursor, &document->root, err);
+}
+
+static struct bte_place move_place(const struct bte_document *to, const struct bte_document *from,
+                                   struct bte_place place)
+{
+    for (int o = 0; o < from->n_origins; o++)
+        if (place.file == from->origins[o])
+            return (struct bte_place){to->origins[o], place.line};
+    return place;
+}
+
+/* Fills a node whose key is set. */
+static int copy_node(const struct bte_document *to, const struct bte_document *from,
+                     const struct bte_node *original, struct bte_node *node, struct bte_error *err)
+{
+    node->kind = original->kind;
+    node->place = move_place(to, from, original->place);
+    for (int c = 0; c < original->n_children; c++) {
+        struct bte_node *child;
+        BTE_TRY(bte_node_add(node, original->children[c].key, BTE_NOWHERE, &child, err));
+        BTE_TRY(copy_node(to, from, &original->children[c], child, err));
+    }
+    return original->text ? bte_format(&node->text, err, "%s", original->text) : BTE_OK;
+}
+
+int bte_document_copy(struct bte_document *to, const struct bte_document *from, struct bte_error *err)
+{
+    BTE_TRY(start(to, from->origins[0], err));
+    for (int o = 1; o < from->n_origins; o++)
+        BTE_TRY(add_origin(to, "", from->origins[o], &(struct bte_place){0}, err));
+    return copy_node(to, from, &from->root, &to->root, err);
+}
+
+void bte_document_free(struct bte_document *document)
+{
+    free_node(&document->root);
+    for (int o = 0; o < document->n_origins; o++)
+        free(document->origins[o]);
+    free(document->origins);
+}
+
+/* Finds the child that a step of a path names, adding it to a map that lacks it. */
+static int descend(struct bte_node *parent, const char *step, struct bte_place place, struct bte_node **child,
+                   struct bte_error *err)
+{
+    if (parent->kind == BTE_SCALAR)
+        return BTE_REJECT(err, place, "'%s' is a single value, so it has no '%s'", parent->key, step);
+    if (parent->kind == BTE_MAP) {
+        *child = (struct bte_node *)bte_node_get(parent, step);
+        return *child ? BTE_OK : bte_node_add(parent, step, place, child, err);
+    }
+    double index;
+    if (!bte_parse_number(step, &index) || index < 0 || index >= parent->n_children || index != (int)index)
+        return BTE_REJECT(err, place, "'%s' has %d items, numbered from 0; '%s' is not one", parent->key,
+                          parent->n_children, step);
+    *child = &parent->children[(int)index];
+    return BTE_OK;
+}
+
+/* Keys go into the results' JSON. libyaml checks those that it reads, but a setting's path bypasses it. */
+static bool is_utf8(const char *text)
+{
+    json_t *string = json_string(text);
+    const bool valid = string != NULL;
+    json_decref(string);
+    return valid;
+}
+
+int bte_document_set(struct bte_document *document, const char *setting, struct bte_error *err)
+{
+    struct bte_place place;
+    BTE_TRY(add_origin(document, "--set ", setting, &place, err));
+    const char *value = strchr(setting, '=');
+    if (!value || value == setting)
+        return BTE_REJECT(err, place, "expected key.path=value");
+    BTE_SCOPED char *path = NULL;
+    BTE_TRY(bte_format(&path, err, "%.*s", (int)(value++ - setting), setting));
+    if (!is_utf8(path))
+        return BTE_REJECT(err, place, "the key is not in UTF-8");
+
+    struct bte_node *parent = &document->root, *node = parent;
+    int depth = 0;
+    for (char *rest = path; rest;) {
+        if (++depth > BTE_MAX_LEVELS)
+            return BTE_REJECT(err, place, "more than %d levels", BTE_MAX_LEVELS);
+        parent = node;
+        BTE_TRY(descend(parent, bte_trim(strsep(&rest, ".")), place, &node, err));
+    }
+    if (*value == '\0') {
+        if (node->place.file == place.file) /* it was made just now */
+            return BTE_REJECT(err, place, "there is no '%s' to remove", node->key);
+        free_node(node);
+        memmove(node, node + 1, (--parent->n_children - (node - parent->children)) * sizeof *node);
+        return BTE_OK;
+    }
+    struct bte_node old = *node;
+    *node = (struct bte_node){.kind = BTE_MAP, .place = place, .key = old.key};
+    old.key = NULL;
+    free_node(&old);
+    return bte_read_yaml(value, strlen(value), node, err);
+}

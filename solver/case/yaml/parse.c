@@ -1,0 +1,188 @@
+#include "solver/case/yaml/parse.h"
+
+#include <string.h>
+#include <yaml.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+enum { MAX_NODES = 100000, MAX_ANCHORS = 1000 };
+
+struct reader {
+    const char *text;
+    size_t size;
+    const char *origin;
+    bool numbered; /* whether lines mean anything to the user */
+    yaml_document_t *yaml;
+    int n_nodes;
+    double n_bytes; /* of the keys and values so far */
+    struct bte_error *err;
+};
+
+static struct bte_place place_of(const struct reader *r, yaml_mark_t mark)
+{
+    return (struct bte_place){r->origin, r->numbered ? (long)mark.line + 1 : 0};
+}
+
+static int reject_size(const struct reader *r, struct bte_place place)
+{
+    return BTE_REJECT(r->err, place, "more than %d levels or %d values", BTE_MAX_LEVELS, MAX_NODES);
+}
+
+/* libyaml's loader has no limits, and its time is quadratic in the depth, the anchors and the directives. So
+ * the tokens are counted first. Errors of syntax are left for the loader to describe. */
+static int check_tokens(struct reader *r, yaml_parser_t *parser)
+{
+    size_t n_entries = 0, n_anchors = 0;
+    int depth = 0;
+    for (yaml_token_t token; yaml_parser_scan(parser, &token) && token.type != YAML_NO_TOKEN;) {
+        const yaml_token_type_t type = token.type;
+        const struct bte_place place = place_of(r, token.start_mark);
+        depth += type == YAML_BLOCK_SEQUENCE_START_TOKEN || type == YAML_BLOCK_MAPPING_START_TOKEN ||
+                 type == YAML_FLOW_SEQUENCE_START_TOKEN || type == YAML_FLOW_MAPPING_START_TOKEN;
+        depth -= type == YAML_BLOCK_END_TOKEN || type == YAML_FLOW_SEQUENCE_END_TOKEN ||
+                 type == YAML_FLOW_MAPPING_END_TOKEN;
+        n_entries += type == YAML_BLOCK_ENTRY_TOKEN || type == YAML_FLOW_ENTRY_TOKEN ||
+                     type == YAML_KEY_TOKEN || type == YAML_VALUE_TOKEN;
+        n_anchors += type == YAML_ANCHOR_TOKEN;
+        if (type == YAML_TAG_DIRECTIVE_TOKEN) /* its prefix is copied at each use */
+            n_anchors += strlen((const char *)token.data.tag_directive.prefix);
+        yaml_token_delete(&token);
+        if (depth < 0)
+            break;
+        if (depth > BTE_MAX_LEVELS + 1 || n_entries / 3 > MAX_NODES) /* "key: value," has three */
+            return reject_size(r, place);
+        if (n_anchors > MAX_ANCHORS)
+            return BTE_REJECT(r->err, place, "more than %d anchors, or letters in %%TAG prefixes",
+                              MAX_ANCHORS);
+    }
+    return BTE_OK;
+}
+
+static int compare_keys(const void *left, const void *right, void *children)
+{
+    const int a = *(const int *)left, b = *(const int *)right;
+    const struct bte_node *nodes = children;
+    const int order = strcmp(nodes[a].key, nodes[b].key);
+    return order ? order : a - b;
+}
+
+static int check_keys_differ(const struct bte_node *map, struct bte_error *err)
+{
+    BTE_SCOPED int *sorted = NULL;
+    BTE_ALLOCATE(sorted, map->n_children, err);
+    for (int c = 0; c < map->n_children; c++)
+        sorted[c] = c;
+    qsort_r(sorted, map->n_children, sizeof *sorted, compare_keys, map->children);
+    for (int c = 1; c < map->n_children; c++) {
+        const struct bte_node *child = &map->children[sorted[c]];
+        if (strcmp(child->key, map->children[sorted[c - 1]].key) == 0)
+            return BTE_REJECT(err, child->place, "'%s' is given twice", child->key);
+    }
+    return BTE_OK;
+}
+
+/* Aliases can make a small file stand for an endless or enormous tree. */
+static int count_node(struct reader *r, const yaml_node_t *from, int depth, const struct bte_node *node)
+{
+    if (depth > BTE_MAX_LEVELS || ++r->n_nodes > MAX_NODES)
+        return reject_size(r, node->place);
+    r->n_bytes +=
+        (double)(strlen(node->key) + (from->type == YAML_SCALAR_NODE ? from->data.scalar.length : 0));
+    if (r->n_bytes > BTE_SETTINGS_FILE.bytes)
+        return BTE_REJECT(r->err, node->place,
+                          "written out in full, the keys and values have more than %g MB",
+                          1e-6 * BTE_SETTINGS_FILE.bytes);
+    return BTE_OK;
+}
+
+/* Fills a node whose key and place are set. */
+static int copy_node(struct reader *r, const yaml_node_t *from, int depth, struct bte_node *node)
+{
+    BTE_TRY(count_node(r, from, depth, node));
+    struct bte_node *child;
+    if (from->type == YAML_SCALAR_NODE) {
+        node->kind = BTE_SCALAR;
+        const char *text = (const char *)from->data.scalar.value;
+        const bool null = from->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                          (strcmp(text, "~") == 0 || strcmp(text, "null") == 0);
+        return bte_format(&node->text, r->err, "%s", null ? "" : text);
+    }
+    if (from->type == YAML_SEQUENCE_NODE) {
+        node->kind = BTE_LIST;
+        for (const yaml_node_item_t *at = from->data.sequence.items.start; at < from->data.sequence.items.top;
+             at++) {
+            const yaml_node_t *item = yaml_document_get_node(r->yaml, *at);
+            BTE_TRY(bte_node_add(node, node->key, place_of(r, item->start_mark), &child, r->err));
+            BTE_TRY(copy_node(r, item, depth + 1, child));
+        }
+        return BTE_OK;
+    }
+    node->kind = BTE_MAP;
+    for (const yaml_node_pair_t *pair = from->data.mapping.pairs.start; pair < from->data.mapping.pairs.top;
+         pair++) {
+        const yaml_node_t *key = yaml_document_get_node(r->yaml, pair->key);
+        const struct bte_place place = place_of(r, key->start_mark);
+        if (key->type != YAML_SCALAR_NODE)
+            return BTE_REJECT(r->err, place, "a key must be a name");
+        const char *name = (const char *)key->data.scalar.value;
+        BTE_TRY(bte_node_add(node, name, place, &child, r->err));
+        BTE_TRY(copy_node(r, yaml_document_get_node(r->yaml, pair->value), depth + 1, child));
+    }
+    return check_keys_differ(node, r->err);
+}
+
+static int reject_syntax(const struct reader *r, const yaml_parser_t *parser)
+{
+    yaml_mark_t mark = parser->problem_mark;
+    if (parser->error == YAML_READER_ERROR) { /* which gives only an offset */
+        for (size_t at = 0; at < parser->problem_offset; at++)
+            mark.line += r->text[at] == '\n';
+        return BTE_REJECT(r->err, place_of(r, mark), "not valid YAML: %s; save it as plain text in UTF-8",
+                          parser->problem);
+    }
+    if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
+        return BTE_REJECT(r->err, place_of(r, mark), "not valid YAML: indent with spaces, not tabs");
+    if (parser->context && r->numbered)
+        return BTE_REJECT(r->err, place_of(r, mark), "not valid YAML: %s, %s from line %zu", parser->problem,
+                          parser->context, parser->context_mark.line + 1);
+    return BTE_REJECT(r->err, place_of(r, mark), "not valid YAML: %s",
+                      parser->problem ? parser->problem : "out of memory");
+}
+
+/* Copies the next YAML document into `node`; with no node, there must be none. */
+static int read_next(struct reader *r, yaml_parser_t *parser, struct bte_node *node)
+{
+    yaml_document_t yaml;
+    if (!yaml_parser_load(parser, &yaml))
+        return reject_syntax(r, parser);
+    r->yaml = &yaml;
+    const yaml_node_t *root = yaml_document_get_root_node(&yaml);
+    int status = BTE_OK;
+    if (root && node)
+        status = copy_node(r, root, 0, node);
+    else if (root && !(root->type == YAML_SCALAR_NODE && root->data.scalar.length == 0))
+        status = BTE_REJECT(r->err, place_of(r, root->start_mark), "a second YAML document starts here");
+    yaml_document_delete(&yaml);
+    r->yaml = NULL;
+    return status;
+}
+
+static int start_parser(const struct reader *r, yaml_parser_t *parser)
+{
+    if (!yaml_parser_initialize(parser))
+        return BTE_FAIL(r->err, "out of memory");
+    yaml_parser_set_input_string(parser, (const unsigned char *)r->text, r->size);
+    return BTE_OK;
+}
+
+int bte_read_yaml(const char *text, size_t size, struct bte_node *node, struct bte_error *err)
+{
+    struct reader r = {text, size, node->place.file, node->place.line > 0, .err = err};
+    __attribute__((cleanup(yaml_parser_delete))) yaml_parser_t scanner = {0}, loader = {0};
+    BTE_TRY(start_parser(&r, &scanner));
+    BTE_TRY(check_tokens(&r, &scanner));
+    BTE_TRY(start_parser(&r, &loader));
+    BTE_TRY(read_next(&r, &loader, node));
+    return read_next(&r, &loader, NULL);
+}

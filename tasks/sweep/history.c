@@ -1,0 +1,76 @@
+#include "tasks/sweep/history.h"
+
+#include <string.h>
+
+#include "codelets/vector.h"
+#include "tasks/submit.h"
+
+/* One direction's bands of one group, within the history of their tile. */
+struct column {
+    starpu_data_handle_t handle;
+    double *values;
+    size_t stride, first_band, bytes;
+};
+
+static struct column acquire(const struct bte_sweeper *s, int group, int beam, int polar,
+                             enum starpu_data_access_mode mode)
+{
+    const int section =
+        beam < s->tiling.sections[BTE_MAIN_SECTION].end_beam ? BTE_MAIN_SECTION : BTE_CPU_SECTION;
+    const struct bte_section *tiles = &s->tiling.sections[section];
+    const int index =
+        (beam - tiles->first_beam) / tiles->beams * tiles->n_polar_ranges + polar / tiles->polar;
+    const struct bte_tile tile = bte_find_tile(s->problem, &s->tiling, group, section, index);
+    const size_t lanes = bte_tile_lanes(&tile);
+
+    starpu_data_handle_t handle =
+        bte_use(s->stores[section].fields[group * bte_n_tiles(tiles) + index].of_kind[BTE_HISTORY], mode)
+            .handle;
+    starpu_data_acquire(handle, mode);
+    double *values = starpu_data_handle_to_pointer(handle, STARPU_MAIN_RAM);
+    values += (beam - tile.first_beam) * lanes * s->problem->transport.n_nodes +
+              (size_t)(polar - tile.first_polar) * tile.n_bands;
+    return (struct column){handle, values, lanes, tile.first_band, tile.n_bands * sizeof(double)};
+}
+
+void bte_history_read(const struct bte_sweeper *s, int beam, int polar, double *values)
+{
+    const struct bte_transport *t = &s->problem->transport;
+    for (int group = 0; group < s->tiling.n_groups; group++) {
+        const struct column c = acquire(s, group, beam, polar, STARPU_R);
+        for (size_t node = 0; node < (size_t)t->n_nodes; node++)
+            memcpy(values + node * t->n_bands + c.first_band, c.values + node * c.stride, c.bytes);
+        starpu_data_release(c.handle);
+    }
+}
+
+void bte_history_write(const struct bte_sweeper *s, int beam, int polar, const double *values)
+{
+    const struct bte_transport *t = &s->problem->transport;
+    for (int group = 0; group < s->tiling.n_groups; group++) {
+        const struct column c = acquire(s, group, beam, polar, STARPU_RW);
+        for (size_t node = 0; node < (size_t)t->n_nodes; node++)
+            memcpy(c.values + node * c.stride, values + node * t->n_bands + c.first_band, c.bytes);
+        starpu_data_release(c.handle);
+    }
+}
+
+int bte_submit_history_copy(const struct bte_sweeper *s, enum bte_field_kind to, enum bte_field_kind from,
+                            struct bte_error *err)
+{
+    for (int section = 0; section < BTE_N_SECTIONS; section++)
+        for (int f = 0; f < s->stores[section].n_fields; f++) {
+            const struct bte_section *tiles = &s->tiling.sections[section];
+            struct bte_buffer *const *fields = s->stores[section].fields[f].of_kind;
+            struct starpu_data_descr buffers[] = {[BTE_COMBINE_TARGET] = bte_use(fields[to], STARPU_W),
+                                                  [BTE_COMBINE_TERMS] = bte_use(fields[from], STARPU_R)};
+            const struct bte_combine_arguments copy = {.size = starpu_data_get_size(buffers[0].handle) /
+                                                               sizeof(double),
+                                                       .n_terms = 1,
+                                                       .factors = {1}};
+            const struct bte_task task = {&bte_combine_codelet, buffers, 2, &copy, sizeof copy, tiles->where};
+            const int gpu = bte_home_gpu(s->runtime, tiles, f / bte_n_tiles(tiles), f % bte_n_tiles(tiles));
+            BTE_TRY(bte_submit_tile(&task, gpu, NULL, err));
+        }
+    return BTE_OK;
+}
