@@ -104,6 +104,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT STARPU_SIMULATES)
         add_executable(example_${stem} ${source})
         target_link_libraries(example_${stem} PRIVATE starbte starbte_flags)
     endforeach()
+    target_link_libraries(example_groups PRIVATE MPI::MPI_C)
 endif()
 
 if(STARBTE_INSTALL AND NOT STARPU_SIMULATES)

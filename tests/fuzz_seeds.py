@@ -59,7 +59,8 @@ def case(_):
 
 def table(_):
     yield from (HEAT, BANDS, table_text(), "1 1 1 0 0\n1.0D3 1.0-100 9e5 1 1 # padded\n")
-    yield '\ufeffSilicon\r\n;;\r\n"Heat capacity (J/m³K)";Velocity;Relaxation time\r\n-;m/s;s\r\n9e5;1,5;2e-12;\r\n'
+    header = '"Heat capacity (J/m³K)";Velocity;Relaxation time'
+    yield f"\ufeffSilicon\r\n;;\r\n{header}\r\n-;m/s;s\r\n9e5;1,5;2e-12;\r\n"
     yield "# band heat capacity velocity relaxation_time\n1\t9e5\t1e3\t2e-12\n2\t5e5\t\t3e3 2e-11\n"
     yield "Transmission of a contact\ntransmission,reverse_transmission\n0.5,0.25\n0,0\n"
     yield "% Nodes: 5\n% x y T (K) @ t=0 Q (W/m^3) @ t=0\n0 0 1 1\n1 0 1 2\n0 1 1 NaN\n1 1 1 3\n1 1 1 5\n"

@@ -11,3 +11,9 @@ find_package(StarBTE REQUIRED)
 
 add_executable(study study.c)
 target_link_libraries(study PRIVATE StarBTE::starbte m)
+
+find_package(MPI COMPONENTS C)
+if(MPI_FOUND)
+    add_executable(groups groups.c)
+    target_link_libraries(groups PRIVATE StarBTE::starbte MPI::MPI_C)
+endif()

@@ -199,8 +199,7 @@ static int start_without_header(struct reader *r, int n_fields)
         return BTE_REJECT(
             r->err, r->title.place,
             "this line names no known columns, such as '%s' and '%s'. Rename them or, if it is a title, "
-            "start "
-            "it with #",
+            "start it with #",
             schema->columns[0].name,
             schema->columns[schema->value != BTE_ABSENT ? schema->value : schema->n_required - 1].name);
     return bte_assume_header(schema, n_fields, r->text->place, &r->layout, r->err);

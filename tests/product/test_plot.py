@@ -83,11 +83,6 @@ def edit_summary(folder, edit):
     (folder / "summary.json").write_text(json.dumps(summary))
 
 
-def pose_as_fourier(other, result):
-    edit_summary(other.folder, lambda summary: summary["case"]["solver"].update(equation="fourier"))
-    other.folder.rename(result.folder / "fourier")
-
-
 @pytest.mark.parametrize("shape", [*DIMENSIONS, *SOLIDS])
 def test_cuts_and_profiles_of_a_linear_field_are_exact(starbte, shape):
     """In the Fourier limit the temperature is the walls' linear function. The cells are warped."""
@@ -183,11 +178,8 @@ def test_the_default_plane_shows_the_broad_side_of_the_hottest_cell(starbte, thi
 
 
 def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
-    def solve(knudsen, cells=3):
-        return starbte.solve(slab(box(cells, 1), gray(knudsen), hot=301, cold=300) | TWO_STREAMS)
-
-    result = solve(1)
-    pose_as_fourier(solve(1e-7), result)
+    case = slab(box(3, 1), gray(1), hot=301, cold=300) | TWO_STREAMS
+    result = starbte.solve(case, "--fourier")
     figures = dict(draw_result(result.folder, [], []))
     panels = figures["temperature"].axes[:2]
     assert panels[1].get_title("left") == "Fourier: 300.00 to 301.00 K"
@@ -197,8 +189,16 @@ def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
     assert solid.get_ydata()[0] == pytest.approx(301 - COSINE / (1 + 2 * COSINE), abs=1e-6)
     assert dashed.get_ydata()[0] == pytest.approx(301, abs=1e-4)
 
-    shutil.rmtree(result.folder / "fourier")
-    pose_as_fourier(solve(1e-7, cells=4), result)
+    starbte(
+        "run",
+        starbte.save(case),
+        "--set",
+        "boundaries.xmin.temperature=302",
+        "-o",
+        result.folder,
+        "--gpus",
+        0,
+    )
     assert len(picture(result.folder, "profiles").axes[0].lines) == 1
     assert "fourier is left out" in capsys.readouterr().err
 

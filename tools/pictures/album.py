@@ -23,14 +23,17 @@ def notice(text: str) -> None:
 
 
 def read_comparison(folder: Path, result: Result) -> list[Result]:
-    """The solution by Fourier's law, if there is one on the same mesh."""
+    """The solution by Fourier's law, if there is one of the same case. An earlier run may have left it."""
     if not folder.is_dir():
         return []
     other = read_result(folder)
     ours, theirs = result.field, other.field
-    if np.array_equal(ours.points, theirs.points) and np.array_equal(ours.simplices, theirs.simplices):
+    same_mesh = np.array_equal(ours.points, theirs.points) and np.array_equal(
+        ours.simplices, theirs.simplices
+    )
+    if same_mesh and other.problem == result.problem:
         return [other]
-    notice(f"{folder} is left out: its mesh is another")
+    notice(f"{folder} is left out: it is of another case; run this one with --fourier")
     return []
 
 

@@ -39,6 +39,7 @@ class Histories:
 @dataclass(frozen=True)
 class Result:
     equation: str
+    problem: dict[str, object]  # the case, less how it was solved
     time: float | None  # of the field, if transient
     field: Field
     hottest: np.ndarray  # the centre of that cell
@@ -69,6 +70,7 @@ def read_result(folder: Path) -> Result:
         summary = json.loads(path.read_bytes())
         solver = summary["case"]["solver"]
         equation = "Fourier" if solver.get("equation") == "fourier" else "Boltzmann"
+        problem = {key: value for key, value in summary["case"].items() if key not in ("solver", "angles")}
         converged, tolerance = bool(summary["converged"]), float(solver["tolerance"])
         time = float(summary["time"]["reached"]) if "time" in summary else None
         bands = None
@@ -83,4 +85,4 @@ def read_result(folder: Path) -> Result:
         histories = None if time is None else read_histories(path)
     with reading(folder / "fields.vtu") as path:
         field, hottest = read_field(path, has_interfaces=bool(summary.get("interfaces")))
-    return Result(equation, time, field, hottest, convergence, histories, bands)
+    return Result(equation, problem, time, field, hottest, convergence, histories, bands)
