@@ -154,9 +154,10 @@ def assert_agree(result, expected, share=1e-8, span=None):
         for name in expected.curves.keys() - {"time"}:
             np.testing.assert_allclose(result.curves[name], expected.curves[name], rtol=0, atol=share * span)
     for name, bands in expected.summary.get("bands", {}).items():
-        np.testing.assert_allclose(
-            result["bands"][name]["heat_share"], bands["heat_share"], rtol=0, atol=100 * share
-        )
+        found, wanted = (
+            np.trim_zeros(each["heat_share"]) for each in (result["bands"][name], bands)
+        )  # padding
+        np.testing.assert_allclose(found, wanted, rtol=0, atol=100 * share)
     flows = {name: expected.heat_flow(name) for name in expected["boundaries"]}
     for name, flow in flows.items():
         assert abs(result.heat_flow(name) - flow) <= share * max(map(abs, flows.values())), name

@@ -96,7 +96,8 @@ static void split_aligned_row(struct reader *r, const char *line)
 {
     const int n_fields = r->layout.n_fields;
     split_row(r, line, r->separator);
-    if (r->fields.count == n_fields || r->layout.has_gaps || (r->separator != '\t' && r->fields.count > 1))
+    const bool fits = r->fields.count == n_fields && !strstr(line, "\t\t");
+    if (fits || r->layout.has_gaps || (r->separator != '\t' && r->fields.count > 1))
         return;
     split_row(r, line, ' ');
     if (r->fields.count != n_fields || count_numbers(r) != n_fields)

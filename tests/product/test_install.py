@@ -96,10 +96,10 @@ def test_a_starpu_of_our_own_is_carried_with_its_licence(cache, prefix, libdir):
     assert "LESSER GENERAL PUBLIC LICENSE" in (libdir / "starbte/COPYING.LGPL").read_text()
 
 
-def test_the_library_exports_what_the_headers_declare(prefix, libdir):
+def test_the_library_exports_what_the_header_declares(prefix, libdir):
     symbols = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", libdir / "libstarbte.so")
-    headers = "".join(header.read_text() for header in prefix.glob("include/*.h"))
-    assert set(symbols.split()) == set(re.findall(r"\b(starbte_\w+)\(", headers))
+    header = (prefix / "include/starbte.h").read_text()
+    assert set(symbols.split()) == set(re.findall(r"\b(starbte_\w+)\(", header))
 
 
 def test_a_program_links_by_find_package(prefix, version, tmp_path):

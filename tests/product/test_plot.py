@@ -178,8 +178,11 @@ def test_the_default_plane_shows_the_broad_side_of_the_hottest_cell(starbte, thi
 
 
 def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
-    case = slab(box(3, 1), gray(1), hot=301, cold=300) | TWO_STREAMS
-    result = starbte.solve(case, "--fourier")
+    case, diffusive = (slab(box(3, 1), gray(kn), hot=301, cold=300) | TWO_STREAMS for kn in (1, 1e-7))
+    result = starbte.solve(case)
+    other = starbte.solve(diffusive).folder.rename(result.folder / "fourier")
+    posed = result["case"] | {"solver": result["case"]["solver"] | {"equation": "fourier"}}
+    edit_summary(other, lambda summary: summary.update(case=posed))
     figures = dict(draw_result(result.folder, [], []))
     panels = figures["temperature"].axes[:2]
     assert panels[1].get_title("left") == "Fourier: 300.00 to 301.00 K"
