@@ -14,6 +14,12 @@ struct line {
     struct bte_place place;
 };
 
+/* What the numbers so far have shown. */
+struct marks {
+    char last;
+    bool differ, may_group;
+};
+
 struct reader {
     struct bte_schema schema;
     struct bte_text *text;
@@ -27,7 +33,7 @@ struct reader {
 
     char separator;
     struct bte_layout layout;
-    char decimal_mark; /* the first that was seen */
+    struct marks marks;
     struct bte_table *table;
     struct bte_error *err;
 };
@@ -66,15 +72,21 @@ static int note_mark(struct reader *r, const char *name, const char *field)
     const char *mark = strpbrk(field, ".,");
     if (!mark)
         return BTE_OK;
-    if (r->decimal_mark && *mark != r->decimal_mark)
-        return REJECT(r, "%s '%s' is ambiguous: the table has both commas and points in its numbers", name,
-                      field);
+    struct marks *marks = &r->marks;
+    const bool may_group = bte_field_may_group(field);
+    marks->differ |= marks->last && *mark != marks->last;
+    marks->may_group |= may_group;
+    if (marks->differ && marks->may_group)
+        return REJECT(r,
+                      "%s '%s' is ambiguous: the table has both commas and points in its numbers, and one "
+                      "may set off thousands",
+                      name, field);
     /* Points set off thousands only where commas are decimal, and spreadsheets then write semicolons. */
-    if (!bte_field_may_group(field) || (*mark == '.' && r->separator != ';'))
+    if (!may_group || (*mark == '.' && r->separator != ';'))
         r->table->grouped_line = 0;
-    else if (!r->decimal_mark)
+    else if (!marks->last)
         r->table->grouped_line = r->text->place.line;
-    r->decimal_mark = *mark;
+    marks->last = *mark;
     return BTE_OK;
 }
 
@@ -158,7 +170,7 @@ static bool is_row(struct reader *r, const char *line, char separator)
 
 static int read_header(struct reader *r, struct bte_place place)
 {
-    r->decimal_mark = '\0';
+    r->marks = (struct marks){0};
     r->table->has_header = true;
     r->table->grouped_line = 0;
     return bte_read_header(&r->schema, &r->fields, place, &r->layout, r->err);

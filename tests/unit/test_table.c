@@ -141,6 +141,7 @@ static void odd_tables_are_read(void **state)
     const char *const texts[] = {
         "Silicon at 300 K from first principles\n1500,1e-100,9e5\n",
         "Silicon at 300 K from first principles\n1500\t1e-100\t9e5\n",
+        "1500,0;1.0e-100;9e5\n",
         "1.5D+03 1.0-100 9.0D5\n",
         "1500 1e-100 9e5 # the longitudinal acoustic branch\n",
         "1500 1e-100 9e5;\n\x1A",
