@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="starbte plot", description=__doc__)
     parser.add_argument("folder", type=Path, metavar="RESULT_DIR")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="default: RESULT_DIR/pictures")
     parser.add_argument("--slice", action="append", default=[], metavar="AXIS=POSITION", help="in metres")

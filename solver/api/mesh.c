@@ -12,6 +12,8 @@ static int add_group(const struct starbte_group *group, int number, struct bte_d
 {
     if (!group->name || (unsigned)group->shape >= BTE_N_SHAPES)
         return BTE_REJECT(err, place, "group %d needs a name and a shape", number - 1);
+    if (group->n_elements < 0 || (group->n_elements > 0 && !group->vertices))
+        return BTE_REJECT(err, place, "'%.100s' needs a count of elements, and their vertices", group->name);
     const struct bte_shape *shape = &bte_shapes[group->shape];
     BTE_TRY(bte_draft_name_group(draft, shape->dimension, number, group->name, err));
     for (int e = 0; e < group->n_elements; e++) {
@@ -31,6 +33,8 @@ static int add_group(const struct starbte_group *group, int number, struct bte_d
 int bte_draft_from_arrays(const struct starbte_mesh *mesh, struct bte_draft *draft, struct bte_error *err)
 {
     draft->file = place.file;
+    if (!mesh->coordinates || !mesh->groups)
+        return BTE_REJECT(err, place, "the mesh needs coordinates and groups");
     for (int v = 0; v < mesh->n_vertices; v++) {
         const double *position = mesh->coordinates + 3 * (size_t)v;
         if (!isfinite(position[0] + position[1] + position[2]))

@@ -20,7 +20,7 @@ struct bte_points {
     double lower[3], upper[3]; /* m: the bounding box */
     double margin[3][2];       /* m below and above the box that still count as covered */
     double outside;            /* the value beyond that, or NAN to continue the field */
-    long grouped_line;         /* as in struct bte_table */
+    struct bte_doubt doubt;
     double n_evaluated, n_uncovered;
 };
 
@@ -55,7 +55,7 @@ static int convert_rows(struct bte_points *p, const struct bte_table *table, str
     if (n_scales == 2 && !isnan(table->rows[0].values[2]))
         return BTE_REJECT(err, scale_node->place, "scale needs one number, or one for each of x, y and z");
 
-    p->grouped_line = table->grouped_line;
+    p->doubt = table->doubt;
     BTE_ALLOCATE(p->data, table->n_rows, err);
     for (const struct bte_row *row = table->rows; row < table->rows + table->n_rows; row++) {
         if (isnan(row->values[VALUE])) /* where a grid strays outside the device */
@@ -224,9 +224,10 @@ bool bte_points_doubt(const struct bte_points *points, char *text, size_t size)
 {
     const bool misses =
         points->n_uncovered > 0 && (isnan(points->outside) || points->n_uncovered == points->n_evaluated);
+    if (!misses && !points->doubt.cause)
+        return false;
     if (!misses)
-        snprintf(text, size, "%s:%ld: numbers such as 1,234 and 1.234 are read as decimals, not as thousands",
-                 points->path, points->grouped_line);
+        snprintf(text, size, "%s:%ld: %s", points->path, points->doubt.line, points->doubt.cause);
     else if (isnan(points->outside))
         snprintf(text, size,
                  "the points of %s miss %.3g%% of the places where %s is needed, which take the value at the "
@@ -235,5 +236,5 @@ bool bte_points_doubt(const struct bte_points *points, char *text, size_t size)
     else
         snprintf(text, size, "the points of %s miss every place where %s is needed; check their 'scale'",
                  points->path, points->node->key);
-    return misses || points->grouped_line > 0;
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "solver/case/table.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -18,6 +19,7 @@ struct line {
 struct marks {
     char last;
     bool differ, may_group;
+    long grouped_line; /* if every one could also set off thousands, the first one's line; else 0 */
 };
 
 struct reader {
@@ -83,9 +85,9 @@ static int note_mark(struct reader *r, const char *name, const char *field)
                       name, field);
     /* Points set off thousands only where commas are decimal, and spreadsheets then write semicolons. */
     if (!may_group || (*mark == '.' && r->separator != ';'))
-        r->table->grouped_line = 0;
+        marks->grouped_line = 0;
     else if (!marks->last)
-        r->table->grouped_line = r->text->place.line;
+        marks->grouped_line = r->text->place.line;
     marks->last = *mark;
     return BTE_OK;
 }
@@ -102,6 +104,15 @@ static int read_number(struct reader *r, const char *name, const char *field, do
                   has_two_marks ? "; leave out separators of thousands" : "");
 }
 
+/* As in 342 000. */
+static bool may_space_thousands(const char *line)
+{
+    for (const char *space = line; (space = strchr(space, ' ')); space++)
+        if (space > line && isdigit((unsigned char)space[-1]) && strspn(space + 1, "0123456789") == 3)
+            return true;
+    return false;
+}
+
 /* People line up columns with any mix of tabs and spaces. A row with a number for each column has no empty
  * cell that those could stand for. */
 static void split_aligned_row(struct reader *r, const char *line)
@@ -109,7 +120,8 @@ static void split_aligned_row(struct reader *r, const char *line)
     const int n_fields = r->layout.n_fields;
     split_row(r, line, r->separator);
     const bool fits = r->fields.count == n_fields && !strstr(line, "\t\t");
-    if (fits || r->layout.has_gaps || (r->separator != '\t' && r->fields.count > 1))
+    if (fits || r->layout.has_gaps ||
+        (r->separator == '\t' ? may_space_thousands(line) : r->fields.count > 1))
         return;
     split_row(r, line, ' ');
     if (r->fields.count != n_fields || count_numbers(r) != n_fields)
@@ -172,7 +184,6 @@ static int read_header(struct reader *r, struct bte_place place)
 {
     r->marks = (struct marks){0};
     r->table->has_header = true;
-    r->table->grouped_line = 0;
     return bte_read_header(&r->schema, &r->fields, place, &r->layout, r->err);
 }
 
@@ -184,20 +195,23 @@ static bool remark_is_header(struct reader *r, int n_fields)
     for (const char *separator = separators_to_try(names); *separator; separator++) {
         split_header(r, names, *separator);
         if (bte_count_names(&r->schema, &r->fields) >= 2)
-            return r->fields.count == n_fields && bte_names_are_shuffled(&r->schema, &r->fields);
+            return r->fields.count == n_fields && bte_names_are_complete(&r->schema, &r->fields) &&
+                   bte_names_are_shuffled(&r->schema, &r->fields);
     }
     return false;
 }
 
-/* A title that splits as the rows do may be a header in other words, whose columns cannot be guessed. */
+/* A title that has units or aligned words, or splits as the rows do, may be a header in other words, whose
+ * columns cannot be guessed. */
 static bool title_may_be_header(struct reader *r, int n_fields)
 {
-    split(r, r->title.text, r->separator);
-    if (r->fields.count >= BTE_MAX(r->schema.n_required, BTE_MIN(n_fields, 2)))
-        return true;
-    for (const char *separator = separators_to_try(r->title.text); *separator; separator++) {
-        split(r, r->title.text, *separator);
-        if (r->fields.count == n_fields && n_fields >= r->schema.n_required)
+    const char *title = r->title.text + strspn(r->title.text, " \t");
+    const bool is_tabular = strpbrk(title, "([\t") || strstr(title, "  ");
+    for (const char *separator = separators_to_try(title); *separator; separator++) {
+        split(r, title, *separator);
+        const int count = r->fields.count;
+        if (count >= r->schema.n_required &&
+            (is_tabular || count == n_fields || (*separator == r->separator && count > 1)))
             return true;
     }
     return false;
@@ -211,10 +225,11 @@ static int start_without_header(struct reader *r, int n_fields)
     if (r->title.text && title_may_be_header(r, n_fields))
         return BTE_REJECT(
             r->err, r->title.place,
-            "this line names no known columns, such as '%s' and '%s'. Rename them or, if it is a title, "
-            "start it with #",
+            "this line names no known columns, such as '%s' and '%s'. Rename them or, if it is "
+            "a title, start it with #",
             schema->columns[0].name,
-            schema->columns[schema->value != BTE_ABSENT ? schema->value : schema->n_required - 1].name);
+            schema->columns[schema->value != BTE_ABSENT ? schema->value : BTE_MAX(schema->n_required - 1, 1)]
+                .name);
     return bte_assume_header(schema, n_fields, r->text->place, &r->layout, r->err);
 }
 
@@ -288,21 +303,30 @@ static int check_row_lengths(const struct reader *r, bool ends_abruptly)
 {
     const struct bte_table *table = r->table;
     const struct bte_row *rows = table->rows;
-    int longest = 0;
-    for (int row = 0; row < table->n_rows; row++) {
+    for (int row = 1; row < table->n_rows; row++) {
         const bool suspect = !table->has_header || (row == table->n_rows - 1 && ends_abruptly);
         if (suspect && rows[row].n_fields != rows[0].n_fields)
             return BTE_REJECT(r->err, ((struct bte_place){r->text->place.file, rows[row].line}),
                               "the row has %d columns, but the first has %d; is it cut off?",
                               rows[row].n_fields, rows[0].n_fields);
-        longest = BTE_MAX(longest, rows[row].n_fields);
     }
-    if (r->separator == ' ' && r->layout.skips_headings && longest < r->layout.n_fields)
-        return BTE_REJECT(r->err, ((struct bte_place){r->text->place.file, rows[0].line}),
-                          "the rows have %d columns, but the header has %d words; put a heading of several "
-                          "words in quotes",
-                          longest, r->layout.n_fields);
     return BTE_OK;
+}
+
+static struct bte_doubt find_doubt(const struct reader *r)
+{
+    int longest = 0;
+    for (int row = 0; row < r->table->n_rows; row++)
+        longest = BTE_MAX(longest, r->table->rows[row].n_fields);
+    if (r->separator == ' ' && r->layout.skips_headings && longest < r->layout.n_fields)
+        return (struct bte_doubt){
+            "the header has more words than the rows have columns, and each word is taken "
+            "as a heading; put a heading of several words in quotes",
+            r->table->rows[0].line};
+    if (r->marks.grouped_line > 0)
+        return (struct bte_doubt){"numbers such as 1,234 and 1.234 are read as decimals, not as thousands",
+                                  r->marks.grouped_line};
+    return (struct bte_doubt){0};
 }
 
 /* Zeros may pad the end of a file. Elsewhere they would end lines, and so split numbers. */
@@ -333,6 +357,7 @@ static int read_table(struct bte_schema schema, const char *path, struct bte_fil
     BTE_TRY(r.objection);
     if (table->n_rows == 0)
         return REJECT(&r, "the file has no rows of numbers");
+    table->doubt = find_doubt(&r);
     return check_row_lengths(&r, ends_abruptly);
 }
 

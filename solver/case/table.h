@@ -21,9 +21,15 @@ struct bte_row {
     bool ends_in_zero; /* its last field, asked for or not */
 };
 
+/* A reading that had to be chosen among two. */
+struct bte_doubt {
+    const char *cause; /* NULL if there was none; static */
+    long line;
+};
+
 struct bte_table {
     bool has_header;
-    long grouped_line; /* if every decimal mark could also set off thousands, the first one's line; else 0 */
+    struct bte_doubt doubt;
     int n_rows;
     struct bte_row *rows; /* the caller frees them, also after a failure */
 };

@@ -63,14 +63,6 @@ static int check_scales(const struct bte_case *spec, const struct bte_mesh *mesh
     return BTE_OK;
 }
 
-int bte_model_load(struct bte_model *model, const char *path, const char *const settings[], int n_settings,
-                   int n_ranks, struct bte_error *err)
-{
-    *model = (struct bte_model){0};
-    BTE_TRY(bte_case_load(&model->spec, path, settings, n_settings, err));
-    return bte_model_build(model, NULL, n_ranks, err);
-}
-
 int bte_model_build(struct bte_model *model, const struct bte_draft *mesh, int n_ranks, struct bte_error *err)
 {
     const struct bte_case *spec = &model->spec;

@@ -70,15 +70,11 @@ struct bte_model {
     int *probe_start; /* [probe + 1] its first term */
 };
 
-/* `n_ranks` is for refusing early what will not fit in memory. Free the model also after a failure. Not
- * collective. */
-int bte_model_load(struct bte_model *model, const char *path, const char *const settings[], int n_settings,
-                   int n_ranks, struct bte_error *err);
-void bte_model_free(struct bte_model *model);
-
-/* The same for a model that is zero but for its case. `mesh` is NULL unless the caller gives it. */
+/* Completes a model that is zero but for its case. `mesh` is NULL unless the caller gives it, and `n_ranks`
+ * is for refusing early what will not fit in memory. Free the model also after a failure. Not collective. */
 int bte_model_build(struct bte_model *model, const struct bte_draft *mesh, int n_ranks,
                     struct bte_error *err);
+void bte_model_free(struct bte_model *model);
 
 /* Takes the drive of a case that differs in nothing else, in two steps, between which the ranks can agree.
  * The second must follow whatever the first returns; it frees `changed`, and `driven` is only for it. */

@@ -59,6 +59,11 @@ def test_points_that_may_have_thousands(starbte):
     assert "q.csv:3: numbers such as 1,234" in warnings(starbte, slab(box(2), gray(1), sources=[source]))
 
 
+def test_bands_that_may_have_thousands(starbte):
+    table = starbte.write("bands.csv", "850,125;3e-12;342000\n")
+    assert "bands.csv:1: numbers such as 1,234" in warnings(starbte, slab(FILM, {"table": table}))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "text",

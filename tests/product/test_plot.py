@@ -182,7 +182,7 @@ def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
     result = starbte.solve(case)
     other = starbte.solve(diffusive).folder.rename(result.folder / "fourier")
     posed = result["case"] | {"solver": result["case"]["solver"] | {"equation": "fourier"}}
-    edit_summary(other, lambda summary: summary.update(case=posed))
+    edit_summary(other, lambda summary: summary.update(case=posed, conductivity=result["conductivity"]))
     figures = dict(draw_result(result.folder, [], []))
     panels = figures["temperature"].axes[:2]
     assert panels[1].get_title("left") == "Fourier: 300.00 to 301.00 K"

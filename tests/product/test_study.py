@@ -125,6 +125,14 @@ def test_pieces_fill_their_parents_and_meet_each_other(starbte, shape):
     assert measures(2) == measures(0)
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["-o", ""], "has no name"), (["--vary", "mesh.box.size=3,4"], "mesh.box.size twice")],
+)
+def test_slips_are_refused_at_once(starbte, options, cause):
+    assert cause in starbte("study", "unread.yaml", "--vary", "mesh.box.size=1,2", *options, status=2).stderr
+
+
 def test_refined_periods_still_match(starbte):
     mesh = mesh_file(patterned_mesh(starbte, "tetrahedron", 2, wobble=0.1)) | {"refine": 1}
     case = {

@@ -14,6 +14,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
+#include "solver/model/model.h"
 
 static struct bte_error err __attribute__((unused));
 
@@ -52,6 +53,14 @@ static inline void write_temporary(char *path, const char *text)
     assert_true(file >= 0);
     assert_int_equal(write(file, text, strlen(text)), strlen(text));
     close(file);
+}
+
+static inline void load_model(struct bte_model *model, const char *path, const char *const settings[],
+                              int n_settings)
+{
+    *model = (struct bte_model){0};
+    assert_ok(bte_case_load(&model->spec, path, settings, n_settings, &err));
+    assert_ok(bte_model_build(model, NULL, 1, &err));
 }
 
 #endif

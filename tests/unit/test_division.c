@@ -46,7 +46,7 @@ static void fields_follow_their_beams(void **state)
     struct bte_model model;
     double settled[N_CELLS], moved[N_CELLS];
     write_temporary(path, text);
-    assert_ok(bte_model_load(&model, path, NULL, 0, 1, &err));
+    load_model(&model, path, NULL, 0);
     bte_runtime_wake();
     sweep_repeatedly(&model, &runtime, (int[N_SWEEPS]){0}, settled);
     sweep_repeatedly(&model, &runtime, (int[N_SWEEPS]){0, 1, 8, 5}, moved);

@@ -12,7 +12,7 @@ static void load(struct bte_model *model, const char *const settings[], int n_se
 {
     char path[] = TEMPORARY_PATH;
     write_temporary(path, cube);
-    assert_ok(bte_model_load(model, path, settings, n_settings, 1, &err));
+    load_model(model, path, settings, n_settings);
     assert_int_equal(model->n_bands, N_BANDS);
     unlink(path);
 }

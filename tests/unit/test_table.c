@@ -165,13 +165,12 @@ static void doubtful_tables_are_refused(void **state)
         {"tau,v,C\n2e-12,1500,9e5\n", ":1: this line names no known columns"},
         {"tau v C\n2e-12\t1500\t9e5\n", ":1: this line names no known columns"},
         {"life time, speed, specific heat\n2e-12 1500 9e5\n", ":1: this line names no known columns"},
-        {"1,500;2e-12;900,000\n", ":1: numbers such as 1,234 and 1.234 are ambiguous"},
-        {"950;2e-12;9e5\n1.500;2e-11;9e4\n", ":2: numbers such as 1,234 and 1.234 are ambiguous"},
+        {"tau (s) group velocity (m/s) C (J/m3K) weight\n2e-12\t1500\t9e5\n", ":1: this line names no known"},
+        {"velocity\trelaxation_time\theat_capacity\tnote\n1500\t2e-12\t342 000\n", "not '342 000'"},
         {"1,500.5;2e-12;9e5\n", "leave out separators of thousands"},
         {"1,500;2.1e-12;9e5\n", "both commas and points"},
         {"1500 2-12 9e5\n", "must be a number, not '2-12'"},
         {"1500\t\t2e-12\t9e5\n", "relaxation_time is empty"},
-        {"group velocity relaxation_time heat_capacity weight\n1500 2e-12 9e5 1\n", "the header has 5 words"},
         {"velocity,relaxation_time,heat_capacity\nkm/s,s,J/m3K\n1.5,2e-12,9e5\n", ":2: velocity must be a"},
         {"velocity,relaxation_time,heat_capacity\nn/a,n/a,n/a\n1500,2e-12,9e5\n", ":2: velocity must be a"},
         {"velocity,relaxation_time,heat_capacity\n1500\n1500,2e-12,9e5\n", ":2: the row ends before"},
@@ -183,6 +182,33 @@ static void doubtful_tables_are_refused(void **state)
         if (read_bands(cases[c][0], &spectrum) != BTE_BAD_INPUT || !strstr(err.message, cases[c][1]))
             stop_test("%s\n%s", cases[c][0], err.message);
         free(spectrum.bands);
+    }
+}
+
+static void choices_are_noted(void **state)
+{
+    (void)state;
+    const char *const texts[] = {"\n1,500;2e-12;900,000\n", "950;2e-12;9e5\n1.500;2e-11;9e4\n",
+                                 "group velocity relaxation_time heat_capacity weight\n1500 2e-12 9e5 1\n"};
+    for (int t = 0; t < BTE_COUNT(texts); t++) {
+        struct bte_spectrum spectrum;
+        assert_ok(read_bands(texts[t], &spectrum));
+        assert_true(spectrum.doubt.cause && spectrum.doubt.line == 2);
+        free(spectrum.bands);
+    }
+}
+
+static void prose_is_no_header(void **state)
+{
+    (void)state;
+    const char *const texts[] = {"# Coordinates x y\n1 3 5\n", "# Power density vs x\n1 3 5\n",
+                                 "# cells: 20 x y\n1 3 5\n"};
+    for (int t = 0; t < BTE_COUNT(texts); t++) {
+        struct bte_table table;
+        assert_ok(read_points(texts[t], &table));
+        const double *values = table.rows[0].values;
+        assert_true(values[0] == 1 && values[1] == 3 && values[3] == 5);
+        free(table.rows);
     }
 }
 
@@ -203,8 +229,11 @@ static void points_keep_their_axes(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_style_gives_the_same_numbers), cmocka_unit_test(odd_tables_are_read),
-        cmocka_unit_test(doubtful_tables_are_refused), cmocka_unit_test(points_keep_their_axes)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_style_gives_the_same_numbers),
+                                       cmocka_unit_test(odd_tables_are_read),
+                                       cmocka_unit_test(doubtful_tables_are_refused),
+                                       cmocka_unit_test(choices_are_noted),
+                                       cmocka_unit_test(prose_is_no_header),
+                                       cmocka_unit_test(points_keep_their_axes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -98,7 +98,7 @@ static void run_case(const struct bte_runtime *runtime, const char *path, int in
     const char *settings[] = {meshes[index / BTE_COUNT(variants)], variant[0], variant[1], variant[2]};
     struct bte_model model;
     struct bte_solver solver;
-    assert_ok(bte_model_load(&model, path, settings, BTE_COUNT(settings) - !variant[2], 1, &err));
+    load_model(&model, path, settings, BTE_COUNT(settings) - !variant[2]);
     assert_ok(bte_solver_init(&solver, &model, runtime, &(struct bte_solver_options){0}, &err));
 
     const struct snapshot random = new_snapshot(bte_vector_size(&solver.problem.transport));

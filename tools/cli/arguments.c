@@ -204,6 +204,8 @@ static bool apply(enum option option, const char *value, struct arguments *a)
     case TABLE:
     case CASE_FOLDER:
     case STUDY_FOLDER:
+        if (!*value)
+            return refuse(error, "the output has no name");
         a->output = value;
         break;
     case PICTURE_FOLDER:

@@ -56,6 +56,10 @@ static enum starbte_status count_runs(const struct words *variations, int *n_run
             if (value.length == 0 || value.length + key_of(variations->items[v]).length + 2 > PATH_MAX)
                 return refuse(error, "--vary %.200s: value %d is %s", variations->items[v], count + 1,
                               value.length == 0 ? "empty" : "too long");
+        const struct slice key = key_of(variations->items[v]);
+        for (int earlier = 0; earlier < v; earlier++)
+            if (strncmp(variations->items[earlier], key.text, key.length + 1) == 0)
+                return refuse(error, "--vary has %.*s twice", key.length, key.text);
         if (v > 0 && count != *n_runs)
             return refuse(error, "--vary %.200s has %d values, but the first has %d; they go in step",
                           variations->items[v], count, *n_runs);
@@ -131,9 +135,12 @@ static enum starbte_status solve_run(struct study *study, int run, bool by_fouri
 
     study->n_solved += !by_fourier;
     study->n_unconverged += status != STARBTE_OK;
-    if (starbte_context_rank(study->context) == 0)
+    if (starbte_context_rank(study->context) == 0) {
+        snprintf(folder, sizeof folder, "%s/study.png", study->folder);
+        remove(folder); /* it shows an earlier table */
         study->saved =
             save_sheet(&study->sheet, study->folder, "study.csv", write_table, study, &study->saving_error);
+    }
     return interrupted ? status : STARBTE_OK;
 }
 

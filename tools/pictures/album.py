@@ -24,14 +24,14 @@ def notice(text: str) -> None:
 
 def read_comparison(folder: Path, result: Result) -> list[Result]:
     """The solution by Fourier's law, if there is one of the same case. An earlier run may have left it."""
-    if not folder.is_dir():
+    if not (folder / "summary.json").exists():
         return []
     other = read_result(folder)
     ours, theirs = result.field, other.field
     same_mesh = np.array_equal(ours.points, theirs.points) and np.array_equal(
         ours.simplices, theirs.simplices
     )
-    if same_mesh and other.problem == result.problem:
+    if same_mesh and other.problem == result.problem and np.allclose(other.totals, result.totals, 0.01, 0):
         return [other]
     notice(f"{folder} is left out: it is of another case; run this one with --fourier")
     return []
@@ -68,7 +68,10 @@ def plot(folder: Path, output: Path | None, slices: Sequence[str], lines: Sequen
     """Saves the pictures of a result or a study, and prints their paths."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder" if folder.exists() else f"{folder}: no such folder")
-    is_study = (folder / "study.csv").exists()
+    written = [folder / name for name in ("summary.json", "study.csv") if (folder / name).exists()]
+    if not written and (folder / "errors.csv").exists():
+        raise InputError(f"{folder} holds several runs: name one, such as {folder / 'given'}")
+    is_study = bool(written) and max(written, key=lambda path: path.stat().st_mtime).name == "study.csv"
     if is_study and (slices or lines):
         raise InputError(f"{folder} holds a study: for --slice or --line, name a run, such as {folder / '1'}")
     output = output or (folder if is_study else folder / "pictures")

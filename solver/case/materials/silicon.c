@@ -43,6 +43,6 @@ int bte_spectrum_silicon(int n_bands, struct bte_spectrum *spectrum, struct bte_
     for (int b = 0; b < BTE_COUNT(branches); b++)
         for (int shell = 0; shell < SHELLS; shell++)
             modes[b * SHELLS + shell] = shell_of_modes(&branches[b], (shell + 0.5) * thickness, thickness);
-    return bte_spectrum_bin(&(struct bte_spectrum){BTE_COUNT(branches) * SHELLS, modes}, BTE_FREE_PATH_BINS,
-                            n_bands, spectrum, err);
+    return bte_spectrum_bin(&(struct bte_spectrum){.n_bands = BTE_COUNT(branches) * SHELLS, .bands = modes},
+                            BTE_FREE_PATH_BINS, n_bands, spectrum, err);
 }

@@ -50,11 +50,7 @@ static bool is_padding(const struct bte_row *row)
 static int convert_rows(const char *path, const struct bte_table *table, struct bte_spectrum *spectrum,
                         struct bte_error *err)
 {
-    if (table->grouped_line > 0) /* real relaxation times would have shown a decimal mark */
-        return BTE_REJECT(
-            err, ((struct bte_place){path, table->grouped_line}),
-            "numbers such as 1,234 and 1.234 are ambiguous here; leave out separators of thousands, "
-            "or add a digit to the decimals");
+    spectrum->doubt = table->doubt;
     BTE_ALLOCATE(spectrum->bands, table->n_rows, err);
     spectrum->n_bands = table->n_rows;
     for (int b = 0; b < table->n_rows; b++) {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "base/error.h"
+#include "solver/case/table.h"
 
 #define BTE_HBAR 1.054571817e-34   /* J s */
 #define BTE_BOLTZMANN 1.380649e-23 /* J/K */
@@ -21,6 +21,7 @@ struct bte_band {
 struct bte_spectrum {
     int n_bands;
     struct bte_band *bands; /* the owner frees them, also after a failure */
+    struct bte_doubt doubt; /* about its table */
 };
 
 struct bte_bulk {

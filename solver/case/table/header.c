@@ -60,6 +60,19 @@ void bte_join_names(const struct bte_schema *schema, struct bte_fields *fields)
     fields->count = n_kept;
 }
 
+bool bte_names_are_complete(const struct bte_schema *schema, const struct bte_fields *fields)
+{
+    unsigned missing = schema->value != BTE_ABSENT ? 1U << schema->value : (1U << schema->n_required) - 1;
+    for (int f = 0; f < fields->count; f++) {
+        const int c = bte_find_column(schema, fields->items[f]);
+        if (c != BTE_ABSENT)
+            missing &= ~(1U << c);
+        else if (f > 0)
+            return false;
+    }
+    return missing == 0;
+}
+
 bool bte_names_are_shuffled(const struct bte_schema *schema, const struct bte_fields *fields)
 {
     for (int f = 0; f < fields->count; f++) {

@@ -28,6 +28,9 @@ int bte_count_names(const struct bte_schema *schema, const struct bte_fields *fi
 /* Where spaces have split "heat capacity", makes it one heading again. */
 void bte_join_names(const struct bte_schema *schema, struct bte_fields *fields);
 
+/* Whether every heading but the first is a column's, and none that is required or the value is missing. */
+bool bte_names_are_complete(const struct bte_schema *schema, const struct bte_fields *fields);
+
 /* Whether the headings put a column elsewhere than a table without a header has it. */
 bool bte_names_are_shuffled(const struct bte_schema *schema, const struct bte_fields *fields);
 
