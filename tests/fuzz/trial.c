@@ -50,6 +50,7 @@ static void write_file(const char *name, const char *start, const char *end)
 static void write_files(const struct parser *parser, const char *input, const char *end)
 {
     const char *name = parser->files[0], *start = input;
+    assert(name);
     for (const char *mark = input; (mark = memmem(mark, end - mark, "@@ ", 3)); mark++)
         for (const char *const *next = parser->files; *next; next++) {
             const size_t length = strlen(*next);

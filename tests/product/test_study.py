@@ -127,7 +127,7 @@ def test_pieces_fill_their_parents_and_meet_each_other(starbte, shape):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["-o", ""], "has no name"), (["--vary", "mesh.box.size=3,4"], "mesh.box.size twice")],
+    [(["-o", ""], "--output"), (["--vary", "mesh.box.size=3,4"], "mesh.box.size twice")],
 )
 def test_slips_are_refused_at_once(starbte, options, cause):
     assert cause in starbte("study", "unread.yaml", "--vary", "mesh.box.size=1,2", *options, status=2).stderr

@@ -204,10 +204,8 @@ static bool apply(enum option option, const char *value, struct arguments *a)
     case TABLE:
     case CASE_FOLDER:
     case STUDY_FOLDER:
-        if (!*value)
-            return refuse(error, "the output has no name");
         a->output = value;
-        break;
+        return *value != '\0';
     case PICTURE_FOLDER:
     case SLICE:
     case LINE:
