@@ -105,7 +105,7 @@ def test_the_library_exports_what_the_header_declares(prefix, libdir):
 def test_a_program_links_by_find_package(prefix, version, tmp_path):
     shutil.copytree(prefix / "share/starbte/examples/library", tmp_path, dirs_exist_ok=True)
     (tmp_path / "study.c").write_text(PROGRAM)
-    run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", "-DWITH_MPI=ON", cwd=tmp_path)
     run("cmake", "--build", "build", cwd=tmp_path)
     assert run(tmp_path / "build/study") == f"{version} -1"
 
