@@ -18,6 +18,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
+    sys.dont_write_bytecode = True  # it would outlive the package
     try:
         from pictures.album import notice, plot
         from pictures.files import InputError
