@@ -55,8 +55,10 @@ int bte_exchanger_init(struct bte_exchanger *e, const struct bte_runtime *runtim
 {
     const size_t large = (size_t)1 << 17; /* doubles */
     const size_t n_ranks = bte_role(runtime->ranks).n_ranks, size = bte_tally_size(t, max_detail, t->n_bands);
+    const size_t sample =
+        (size_t)t->n_sampled_cells * t->scheme.dimension * t->n_bands; /* small, and sent once */
     if (collective == BTE_BEST_COLLECTIVE)
-        collective = n_ranks > 1 && n_ranks * size > large ? BTE_ALLREDUCE : BTE_ALLGATHER;
+        collective = n_ranks > 1 && n_ranks * (size - sample) > large ? BTE_ALLREDUCE : BTE_ALLGATHER;
     *e = (struct bte_exchanger){.runtime = runtime, .collective = collective};
     if (n_ranks == 1)
         return BTE_OK;

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import struct
 import subprocess
 import sys
 from dataclasses import replace
@@ -29,6 +30,16 @@ GPU_BEAM, CPU_BEAM, OTHER = 1e-3, 4e-3, 1e-5  # seconds
 ONE_BEAM = "4x2"
 
 
+def with_levels(footprint):
+    """A rank with a GPU sets the third of the 12 words in bte_sweep_footprint, whose CRC-32C is linear."""
+    crc = 0
+    for byte in struct.pack("12i", 0, 0, 1, *[0] * 9):
+        crc ^= byte << 24
+        for _ in range(8):
+            crc = crc << 1 ^ (0x11EDC6F41 if crc >> 31 else 0)
+    return footprint ^ crc
+
+
 @pytest.fixture(scope="module")
 def case(tmp_path_factory):
     path = tmp_path_factory.mktemp("case") / "small.yaml"
@@ -43,6 +54,8 @@ def models(case):
     models, alone = Models(host.describe()), Job(1, 0, SWEEPS)
     for job, beams in (alone, BEAMS), (replace(alone, ranks=16), 2), (replace(alone, tile=ONE_BEAM), 1):
         measurement = host.measure(case, job)
+        sweeps = [k for k in measurement.kernels if "sweep" in k.symbol]
+        measurement.kernels += [k._replace(footprint=with_levels(k.footprint)) for k in sweeps]
         measurement.kernels = [
             k._replace(worker=worker, microseconds=1e6 * (beams * beam if "sweep" in k.symbol else OTHER))
             for k in measurement.kernels

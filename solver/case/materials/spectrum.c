@@ -19,7 +19,8 @@ static double conductivity(const struct bte_band *band)
 struct bte_bulk bte_spectrum_bulk(const struct bte_spectrum *spectrum, int dimension)
 {
     struct bte_bulk bulk = {0};
-    for (const struct bte_band *band = spectrum->bands; band < spectrum->bands + spectrum->n_bands; band++) {
+    for (int b = 0; b < spectrum->n_bands; b++) {
+        const struct bte_band *band = &spectrum->bands[b];
         if (band->heat_capacity == 0)
             continue;
         bulk.heat_capacity += band->heat_capacity;
