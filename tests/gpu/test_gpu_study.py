@@ -18,7 +18,8 @@ def test_second_solve(starbte, kind, cpus):
     starbte("study", starbte.save(case), *options, env={"STARBTE_PYTHON": "true"})
     second = Result(starbte.folder / "case-study/2")
     assert_agree(second, starbte.solve(case, "--set", "sources.0.power_density=3e16", *TIGHT))
-    assert second["run"]["tasks"]["solve"]["cuda"] > 0
+    # CPUs that prove faster in the first solve may keep every direction.
+    assert second["run"]["tasks"]["lattice_temperature" if cpus else "solve"]["cuda"] > 0
 
 
 def test_comparison_with_fourier_starts_the_gpu_again(starbte):
