@@ -19,8 +19,8 @@ set_tests_properties(fuzz.mutations PROPERTIES FIXTURES_REQUIRED seeds)
 if(STARBTE_FUZZ)
     target_compile_options(starbte_objects PRIVATE -fsanitize=fuzzer-no-link)
     # No parser sweeps, and Clang takes many minutes to instrument that file.
-    set_source_files_properties(${PROJECT_SOURCE_DIR}/codelets/sweep/cpu.c DIRECTORY ${PROJECT_SOURCE_DIR}
-        PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+    set_property(SOURCE ${PROJECT_SOURCE_DIR}/codelets/sweep/cpu.c DIRECTORY ${PROJECT_SOURCE_DIR}
+        APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
     add_executable(fuzzer libfuzzer.c)
     target_link_libraries(fuzzer PRIVATE fuzz_trial -fsanitize=fuzzer)
 endif()

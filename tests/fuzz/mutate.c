@@ -80,5 +80,6 @@ int main(int argc, char **argv)
             {parser->name, survives_mutations, .initial_state = (void *)parser}};
         n_failed += cmocka_run_group_tests(tests, NULL, NULL);
     }
+    release_parsers();
     return n_failed;
 }

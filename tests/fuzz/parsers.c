@@ -25,6 +25,11 @@ void prepare_parsers(void)
     assert(status == BTE_OK);
 }
 
+void release_parsers(void)
+{
+    bte_ranks_destroy(ranks);
+}
+
 /* Valid until the next call. */
 static const char *in(const char *folder, const char *name)
 {

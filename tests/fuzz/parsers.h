@@ -17,5 +17,6 @@ extern const struct parser parsers[];
 
 /* Starts MPI, which checkpoints need. */
 void prepare_parsers(void);
+void release_parsers(void);
 
 #endif

@@ -93,6 +93,7 @@ def test_summary_and_history(starbte):
 
 
 @pytest.mark.parametrize(("cells", "options"), [((1, 40), ()), ((27, 40), ("--tile", "3x16"))])
+@pytest.mark.slow
 def test_each_band_carries_its_exact_share_along_a_film(starbte, cells, options):
     """Along a film the bands are independent. The larger mesh is only sampled."""
     thickness, table = 1e-7, {"table": starbte.write("bands.txt", table_text())}
