@@ -10,6 +10,7 @@ static void a_copy_outlives_its_original(void **state)
                         "a: 1\r\nb: [x, y]\r\nbeyond the size";
     struct bte_document original, copy;
     assert_ok(bte_document_parse(&original, "case.yaml", text, strstr(text, "beyond") - text, &err));
+    assert_ok(bte_document_set(&original, "b.1=replaced", &err));
     assert_ok(bte_document_set(&original, "b.1=z", &err));
     assert_ok(bte_document_copy(&copy, &original, &err));
     bte_document_free(&original);
@@ -20,6 +21,7 @@ static void a_copy_outlives_its_original(void **state)
     assert_ptr_equal(items[0].place.file, copy.origins[0]);
     assert_int_equal(items[0].place.line, 2);
     assert_string_equal(items[1].place.file, "--set b.1=z");
+    assert_int_equal(copy.n_origins, 2);
     bte_document_free(&copy);
 }
 

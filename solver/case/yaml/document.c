@@ -67,35 +67,49 @@ int bte_document_parse(struct bte_document *document, const char *name, const ch
     return bte_read_yaml(file.cursor, file.end - file.cursor, &document->root, err);
 }
 
-static struct bte_place move_place(const struct bte_document *to, const struct bte_document *from,
-                                   struct bte_place place)
+/* A copy gets only the origins that nodes still point to, or a long series of settings would pile them up. */
+struct copy {
+    struct bte_document *to;
+    const struct bte_document *from;
+    const char **origins; /* [origin of `from`] its copy, or NULL until a node needs it */
+};
+
+static int move_place(const struct copy *copy, struct bte_place *place, struct bte_error *err)
 {
-    for (int o = 0; o < from->n_origins; o++)
-        if (place.file == from->origins[o])
-            return (struct bte_place){to->origins[o], place.line};
-    return place;
+    int o = 0;
+    while (o < copy->from->n_origins && place->file != copy->from->origins[o])
+        o++;
+    if (o == copy->from->n_origins)
+        return BTE_OK;
+    struct bte_place origin = {copy->origins[o], 0};
+    if (!origin.file)
+        BTE_TRY(add_origin(copy->to, "", place->file, &origin, err));
+    place->file = copy->origins[o] = origin.file;
+    return BTE_OK;
 }
 
 /* Fills a node whose key is set. */
-static int copy_node(const struct bte_document *to, const struct bte_document *from,
-                     const struct bte_node *original, struct bte_node *node, struct bte_error *err)
+static int copy_node(const struct copy *copy, const struct bte_node *original, struct bte_node *node,
+                     struct bte_error *err)
 {
     node->kind = original->kind;
-    node->place = move_place(to, from, original->place);
+    node->place = original->place;
+    BTE_TRY(move_place(copy, &node->place, err));
     for (int c = 0; c < original->n_children; c++) {
         struct bte_node *child;
         BTE_TRY(bte_node_add(node, original->children[c].key, BTE_NOWHERE, &child, err));
-        BTE_TRY(copy_node(to, from, &original->children[c], child, err));
+        BTE_TRY(copy_node(copy, &original->children[c], child, err));
     }
     return original->text ? bte_format(&node->text, err, "%s", original->text) : BTE_OK;
 }
 
 int bte_document_copy(struct bte_document *to, const struct bte_document *from, struct bte_error *err)
 {
+    BTE_SCOPED const char **origins = NULL;
     BTE_TRY(start(to, from->origins[0], err));
-    for (int o = 1; o < from->n_origins; o++)
-        BTE_TRY(add_origin(to, "", from->origins[o], &(struct bte_place){0}, err));
-    return copy_node(to, from, &from->root, &to->root, err);
+    BTE_ALLOCATE(origins, from->n_origins, err);
+    origins[0] = to->origins[0];
+    return copy_node(&(struct copy){to, from, origins}, &from->root, &to->root, err);
 }
 
 void bte_document_free(struct bte_document *document)
