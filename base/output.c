@@ -1,9 +1,6 @@
 #include "base/output.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
-#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,7 +16,7 @@ int bte_output_open(struct bte_output *output, const char *path, struct bte_erro
     const char *name = basename(path);
     BTE_TRY(bte_format(&output->path, err, "%s", path));
     BTE_TRY(
-        bte_format(&output->draft_path, err, "%.*s.%s.%ld", (int)(name - path), path, name, (long)getpid()));
+        bte_format(&output->draft_path, err, BTE_DRAFT_NAME, (int)(name - path), path, name, (long)getpid()));
     output->stream = fopen(output->draft_path, "w");
     return output->stream ? BTE_OK : cannot_write(output, err);
 }
@@ -46,17 +43,4 @@ void bte_output_close(struct bte_output *output)
     free(output->path);
     free(output->draft_path);
     *output = (struct bte_output){0};
-}
-
-void bte_output_remove_drafts(const char *folder, const char *pattern)
-{
-    char drafts[NAME_MAX];
-    snprintf(drafts, sizeof drafts, ".%s.+([0-9])", pattern);
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (fnmatch(drafts, entry->d_name, FNM_EXTMATCH) == 0)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-    closedir(listing);
 }

@@ -7,6 +7,11 @@
 
 #include "base/error.h"
 
+/* A draft's path, from its folder with the slash, its name and its process; and fnmatch's pattern for the
+ * drafts of a name. */
+#define BTE_DRAFT_NAME "%.*s.%s.%ld"
+#define BTE_DRAFT_PATTERN ".%s.+([0-9])"
+
 struct bte_output {
     char *path, *draft_path;
     FILE *stream; /* from open to store */
@@ -24,8 +29,5 @@ int bte_output_rename(struct bte_output *output, struct bte_error *err);
 
 /* Removes the draft, unless it was renamed. */
 void bte_output_close(struct bte_output *output);
-
-/* Removes what other processes have left unfinished in a folder, of the files whose names match a pattern. */
-void bte_output_remove_drafts(const char *folder, const char *pattern);
 
 #endif

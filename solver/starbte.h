@@ -56,6 +56,9 @@ struct starbte_options {
     double checkpoint_interval;           /* seconds; one is also written at the end. 0 for none at all. */
     bool (*wants_checkpoint)(void *user); /* may be NULL; asked with each report of progress */
     bool resume;                          /* from that checkpoint */
+
+    /* May be NULL. It is called when a solve is set up, before it touches a file; returning true fails it. */
+    bool (*on_start)(void *user);
 };
 
 struct starbte_context;
@@ -81,9 +84,23 @@ int starbte_context_rank(const struct starbte_context *context);
 enum starbte_status starbte_context_describe(struct starbte_context *context, FILE *stream,
                                              struct starbte_error *error);
 
-/* Creates a folder for results and checks that it can be written, so that a long solve is not lost.
+/* Creates a folder for results, checks that it can be written, and locks it against other runs until another
+ * is prepared or the context is destroyed. With NULL, or after a failure, solves write nothing.
+ *
+ * A folder holds one run: each solve that does not resume replaces all the files of the one before.
  * A StarPU with FxT writes its own trace to the folder that was prepared before the workers started. */
 enum starbte_status starbte_prepare_folder(struct starbte_context *context, const char *folder,
+                                           struct starbte_error *error);
+
+/* Sends solves to a folder within the prepared one: "fourier" for a comparison, or "1", "2", ... for a study.
+ * They are neither resumed nor traced. If no solve has come before it, the first replaces all that the
+ * prepared folder held. */
+enum starbte_status starbte_prepare_subfolder(struct starbte_context *context, const char *name,
+                                              struct starbte_error *error);
+
+/* For a prepared folder whose name the user did not choose. The next solve records it as that of the model's
+ * case file. Unless `replace` is set, a folder with the results of another is refused and given up. */
+enum starbte_status starbte_reserve_folder(const struct starbte_model *model, bool replace,
                                            struct starbte_error *error);
 
 /* Reads and checks a case file and all that it names. Each setting is "key.path=value". */
@@ -186,7 +203,8 @@ struct starbte_field starbte_result_field(const struct starbte_result *result, c
 void starbte_result_describe(const struct starbte_result *result, FILE *stream);
 
 /* Writes fields.vtu, convergence.csv and summary.json, for a transient case probes.csv, and for a trace
- * tasks.csv and tasks.dot. A failure leaves earlier files as they were. */
+ * tasks.csv and tasks.dot. They replace the files of any other run. A folder that another run is using is
+ * refused, and a failure leaves the folder as it was. */
 enum starbte_status starbte_result_write(const struct starbte_result *result, const char *folder,
                                          struct starbte_error *error);
 

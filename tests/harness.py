@@ -8,6 +8,8 @@ import csv
 import json
 import os
 import subprocess
+import time
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from xml.etree import ElementTree
@@ -18,6 +20,7 @@ import yaml
 ROOT = Path(__file__).resolve().parents[1]
 BINARY = Path(os.environ.get("STARBTE", ROOT / "build/bin/starbte")).resolve()
 PATIENCE = 600  # seconds after which a run counts as hung
+WORKERS = ("--cpus", "1", "--gpus", "0")
 TIGHT = ("--set", "solver.tolerance=1e-11")  # the tolerance at which two runs are said to agree
 
 
@@ -139,6 +142,26 @@ class Starbte:
         assert process.stdout == ""
         assert not any(self.folder.glob("refused/*"))
         return process.stderr
+
+
+@contextmanager
+def running(starbte, case, *options, command="run", launcher=()):
+    """A solve into the folder `out`, which is killed in the end."""
+    words = [*launcher, BINARY, command, starbte.save(case), "-o", "out", *WORKERS, *TIGHT, *options]
+    with subprocess.Popen(
+        words, cwd=starbte.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_for(condition, process):
+    deadline = time.monotonic() + PATIENCE
+    while not condition() and process.poll() is None:
+        assert time.monotonic() < deadline
+        time.sleep(1e-4)
 
 
 def assert_agree(result, expected, share=1e-8, span=None):

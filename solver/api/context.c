@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "solver/api/handles.h"
 #include "solver/case/yaml/values.h"
-#include "solver/results/files/folder.h"
 #include "solver/results/machine.h"
 #include "tasks/runtime/simulation.h"
 
@@ -76,7 +75,7 @@ int bte_read_options(struct starbte_context *context)
                                                             options->gpus,
                                                             options->scheduler,
                                                             exchange,
-                                                            options->trace ? context->folder : NULL,
+                                                            options->trace ? context->folder.folder : NULL,
                                                             options->tile_bands > 0};
     context->solver_options =
         (struct bte_solver_options){options->tile_bands, options->tile_directions, split, collective, false};
@@ -126,8 +125,8 @@ void starbte_context_destroy(struct starbte_context *context)
     bte_drop_solver(context, context->solver.model);
     if (context->has_workers)
         bte_runtime_stop(&context->runtime);
+    bte_release_folders(context);
     bte_ranks_destroy(context->ranks);
-    free(context->folder);
     free(context);
 }
 
@@ -156,20 +155,6 @@ enum starbte_status starbte_context_describe(struct starbte_context *context, FI
     if (status == BTE_OK)
         bte_describe_machine(&context->runtime, stream);
     return bte_publish(context, status, error);
-}
-
-static int prepare_folder(struct starbte_context *context, const char *folder)
-{
-    free(context->folder);
-    context->folder = NULL;
-    BTE_TRY(bte_format(&context->folder, &context->err, "%s", folder));
-    return bte_leads(context) ? bte_prepare_folder(folder, &context->err) : BTE_OK;
-}
-
-enum starbte_status starbte_prepare_folder(struct starbte_context *context, const char *folder,
-                                           struct starbte_error *error)
-{
-    return bte_publish(context, bte_agree(context, prepare_folder(context, folder)), error);
 }
 
 void bte_drop_solver(struct starbte_context *context, const struct bte_model *model)

@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <locale.h>
 
+#include "solver/results/files/claim.h"
 #include "solver/results/solution.h"
 #include "solver/starbte.h"
 
@@ -15,8 +16,8 @@ struct starbte_context {
     struct bte_solver_options solver_options;
     struct bte_runtime runtime;
     bool has_workers;
-    struct bte_solver solver; /* of the model that was solved last, for its next solve; or zeros */
-    char *folder;             /* the last that was prepared */
+    struct bte_solver solver;           /* of the model that was solved last, for its next solve; or zeros */
+    struct bte_claim folder, subfolder; /* the last that were prepared; or zeros */
     struct bte_error err;
 };
 
@@ -68,5 +69,14 @@ int bte_with_solver(struct starbte_model *model, bool sweeps_only, bte_solver_jo
 
 /* Takes down the solver that the context keeps, if it is this model's. Not collective. */
 void bte_drop_solver(struct starbte_context *context, const struct bte_model *model);
+
+/* The claim that solves go to, or NULL. Neither call is collective. */
+struct bte_claim *bte_solving_folder(struct starbte_context *context);
+void bte_release_folders(struct starbte_context *context);
+
+/* Replaces whatever the folder holds, but for the files of the solve that left `stamp`. For the first rank.
+ */
+int bte_write_to_folder(struct starbte_context *context, const struct bte_solution *solution,
+                        const json_t *summary, const struct bte_stamp *stamp, const char *folder);
 
 #endif

@@ -6,7 +6,6 @@
 #include "solver/api/handles.h"
 #include "solver/results/describe.h"
 #include "solver/results/fields.h"
-#include "solver/results/files/folder.h"
 #include "solver/run/run.h"
 #include "tasks/runtime/simulation.h"
 
@@ -15,6 +14,7 @@ struct starbte_result {
     const struct starbte_model *model;
     int n_changes;                /* that the model had had */
     struct bte_solution solution; /* which has no meaning after another */
+    struct bte_stamp stamp;       /* of the files that the solve has left */
     json_t *summary;
     struct bte_field fields[BTE_N_FIELDS];
 };
@@ -33,15 +33,25 @@ static int solve(struct starbte_context *context, double setup_seconds, void *ar
     struct bte_solution *solution = &(*result)->solution;
     (*result)->context = context;
     solution->model = solver->model;
-    const bool traces = bte_ranks_max(context->ranks, context->options.trace) > 0;
+    struct bte_claim *claim = bte_solving_folder(context);
+    struct starbte_options options = context->options;
+    if (claim && claim->outer)
+        options.resume = options.trace = false;
+    const bool traces = bte_ranks_max(context->ranks, options.trace) > 0;
     const double start = bte_now();
     bte_usage_start();
     if (traces)
         bte_trace_start();
     const struct bte_listener listener = {bte_leads(context) ? context->options.on_notice : NULL,
                                           context->options.user};
-    BTE_TRY(bte_run(
-        &(struct bte_run){solver, solution, &context->options, context->folder, listener, err, NULL, 0}));
+    BTE_TRY(bte_run(&(struct bte_run){.solver = solver,
+                                      .solution = solution,
+                                      .options = &options,
+                                      .claim = claim,
+                                      .listener = listener,
+                                      .err = err}));
+    if (claim && bte_leads(context))
+        (*result)->stamp = bte_claim_stamp(claim);
     solution->run =
         (struct bte_run_report){.setup_seconds = setup_seconds, .solve_seconds = bte_now() - start};
     BTE_TRY(bte_report_run(&solution->run, solver, err));
@@ -91,6 +101,7 @@ enum starbte_status starbte_solve(struct starbte_model *model, struct starbte_re
                            ? BTE_REJECT(err, BTE_NOWHERE, "this build runs no kernels, so it cannot solve")
                            : bte_with_solver(model, false, solve, result);
     if (status != BTE_OK) {
+        bte_claim_roll_back(bte_solving_folder(model->context));
         starbte_result_destroy(*result);
         *result = NULL;
         return bte_publish(model->context, status, error);
@@ -152,8 +163,9 @@ static int write_result(const struct starbte_result *result, const char *folder)
     struct bte_error *err = &result->context->err;
     if (result->n_changes != result->model->n_changes)
         return BTE_REJECT(err, BTE_NOWHERE, "a result cannot be written once its model has been changed");
-    return bte_leads(result->context) ? bte_write_results(&result->solution, result->summary, folder, err)
-                                      : BTE_OK;
+    if (!bte_leads(result->context))
+        return BTE_OK;
+    return bte_write_to_folder(result->context, &result->solution, result->summary, &result->stamp, folder);
 }
 
 enum starbte_status starbte_result_write(const struct starbte_result *result, const char *folder,

@@ -27,6 +27,8 @@ static int allocate(struct bte_stepper *s, struct bte_error *err)
     for (int f = 0; f < BTE_COUNT(fields); f++)
         BTE_ALLOCATE(*fields[f], model->space.n_nodes, err);
     BTE_TRY(bte_vector_create(&s->solver->vectors, &s->previous, err));
+    BTE_TRY(bte_submit_combination(&s->solver->vectors, s->previous, 0, NULL, NULL, 0,
+                                   err)); /* a start is saved */
     return bte_schedule_init(&s->schedule, model, err);
 }
 

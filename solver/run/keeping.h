@@ -8,7 +8,7 @@ int bte_run_steady(struct bte_run *run);
 int bte_run_transient(struct bte_run *run);
 
 /* Reports progress, and returns what this rank wishes. Not collective. */
-enum bte_wish bte_consult(const struct bte_run *run, const struct starbte_progress *progress);
+enum bte_wish bte_consult(struct bte_run *run, const struct starbte_progress *progress);
 
 /* A number of the header's `state`. */
 struct bte_entry {
@@ -32,6 +32,12 @@ int bte_save_last(struct bte_run *run, const struct bte_keeper *keeper, double z
 
 /* Loads the folder's checkpoint if the options ask for it, and if it has got beyond the start. */
 int bte_resume(struct bte_run *run, const struct bte_keeper *keeper, bool *resumed);
+
+/* Makes the folder this run's. It comes after the start has been read, and before anything is written. */
+int bte_take_over_folder(struct bte_run *run, bool resumed);
+
+/* Saves a start that was read from the run's own folder, since no other copy of it will be left. */
+int bte_save_start(struct bte_run *run, const struct bte_keeper *keeper, double zero);
 
 /* Loads the unknowns of the earlier result that the case names. If it has all of them, `*whole` is set and
  * the file stands after them; otherwise they are in equilibrium with its temperature. `*shift` turns its

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "solver/checkpoint/fields.h"
 #include "solver/checkpoint/likeness.h"
-#include "solver/results/files/folder.h"
 #include "solver/run/keeping.h"
+#include "solver/run/succession.h"
 
 static const struct bte_ranks *ranks_of(const struct bte_run *run)
 {
@@ -21,9 +21,10 @@ static bool keeps_checkpoints(const struct bte_run *run)
     return run->folder && run->options->checkpoint_interval > 0;
 }
 
-enum bte_wish bte_consult(const struct bte_run *run, const struct starbte_progress *progress)
+enum bte_wish bte_consult(struct bte_run *run, const struct starbte_progress *progress)
 {
     const struct starbte_options *options = run->options;
+    run->seconds = progress->seconds;
     if (options->on_progress && options->on_progress(options->user, progress))
         return BTE_STOP;
     const bool asked = options->wants_checkpoint && options->wants_checkpoint(options->user);
@@ -35,8 +36,8 @@ enum bte_wish bte_consult(const struct bte_run *run, const struct starbte_progre
 /* With no keeper, it only marks the start. */
 int bte_save(struct bte_run *run, const struct bte_keeper *keeper, double zero)
 {
-    json_t *header = json_pack("{ss sb sf}", "version", STARBTE_VERSION, "complete",
-                               run->solution->convergence.converged, "zero", zero);
+    json_t *header = json_pack("{ss sb sf sf}", "version", STARBTE_VERSION, "complete",
+                               run->solution->convergence.converged, "zero", zero, "seconds", run->seconds);
     json_object_update(header, run->identity);
     if (keeper)
         json_object_set_new(header, "state", json_object());
@@ -51,6 +52,8 @@ int bte_save(struct bte_run *run, const struct bte_keeper *keeper, double zero)
     if (keeper)
         BTE_TRY(keeper->transfer(keeper->context, &file));
     BTE_TRY(bte_checkpoint_finish(&file, run->err));
+    if (keeper)
+        bte_claim_commit(run->claim);
     run->saved_at = bte_now();
     return BTE_OK;
 }
@@ -77,7 +80,7 @@ int bte_resume(struct bte_run *run, const struct bte_keeper *keeper, bool *resum
                            : BTE_REJECT(run->err, ((struct bte_place){file.path, 0}),
                                         "cannot resume, because the checkpoint is of another case: %s",
                                         comparison.difference)));
-    BTE_TRY(agree(run, bte_rank(ranks_of(run)) == 0 ? bte_remove_drafts(run->folder, run->err) : BTE_OK));
+    run->seconds = json_number_value(json_object_get(file.header, "seconds"));
 
     const json_t *state = json_object_get(file.header, "state");
     if (!state)
@@ -142,19 +145,29 @@ int bte_open_start(struct bte_run *run, struct bte_checkpoint *file, bool *whole
     return bte_solver_start_at(run->solver, temperature, run->err);
 }
 
-/* A run that is killed before its first checkpoint can then be resumed like any other. One that is there
- * already stays until this run has something better. */
-static int mark_start(struct bte_run *run)
+static int take_over(struct bte_run *run, bool resumed)
 {
-    BTE_SCOPED_CHECKPOINT earlier = {0};
-    struct bte_error unused;
-    const bool exists = bte_rank(ranks_of(run)) == 0 &&
-                        bte_checkpoint_peek(&earlier, run->folder, &unused) == BTE_OK &&
-                        json_object_get(earlier.header, "state");
-    if (exists && !json_is_true(json_object_get(earlier.header, "complete")))
-        bte_notify(&run->listener, (struct bte_place){earlier.path, 0},
-                   "this run will replace the checkpoint of an unfinished one; --resume would continue that");
-    return bte_ranks_max(ranks_of(run), exists) > 0 ? BTE_OK : bte_save(run, NULL, 0);
+    if (resumed)
+        return bte_claim_continue(run->claim, run->err);
+    BTE_TRY(bte_check_succession(run, &run->replaces_start));
+    return bte_claim_set_aside(run->claim, run->err);
+}
+
+/* With its start marked, a run that is killed before its first checkpoint can be resumed like any other. */
+int bte_take_over_folder(struct bte_run *run, bool resumed)
+{
+    const bool stops = run->options->on_start && run->options->on_start(run->options->user);
+    BTE_TRY(agree(run, stops ? BTE_FAIL(run->err, "interrupted before the start of a solve") : BTE_OK));
+    if (!run->claim)
+        return BTE_OK;
+    BTE_TRY(agree(run, bte_rank(ranks_of(run)) == 0 ? take_over(run, resumed) : BTE_OK));
+    run->replaces_start = bte_ranks_max(ranks_of(run), run->replaces_start) > 0;
+    return keeps_checkpoints(run) && !resumed ? bte_save(run, NULL, 0) : BTE_OK;
+}
+
+int bte_save_start(struct bte_run *run, const struct bte_keeper *keeper, double zero)
+{
+    return keeps_checkpoints(run) && run->replaces_start ? bte_save(run, keeper, zero) : BTE_OK;
 }
 
 static int start_and_run(struct bte_run *run)
@@ -163,13 +176,12 @@ static int start_and_run(struct bte_run *run)
     if (run->options->resume && !run->folder)
         return agree(
             run, BTE_REJECT(run->err, BTE_NOWHERE, "to resume, first prepare the folder of the earlier run"));
-    if (keeps_checkpoints(run) && !run->options->resume)
-        BTE_TRY(mark_start(run));
     return bte_is_transient(&run->solver->model->spec) ? bte_run_transient(run) : bte_run_steady(run);
 }
 
 int bte_run(struct bte_run *run)
 {
+    run->folder = run->claim ? run->claim->folder : NULL;
     run->identity = bte_identify(run->solver->model);
     run->saved_at = bte_now();
     const int status = start_and_run(run);

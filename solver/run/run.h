@@ -4,20 +4,24 @@
 
 #include "base/notice.h"
 #include "solver/checkpoint/file.h"
+#include "solver/results/files/claim.h"
 #include "solver/results/solution.h"
 #include "solver/starbte.h"
 
-/* The caller sets all but the last two members. */
+/* The caller sets all but the members after `err`. */
 struct bte_run {
     struct bte_solver *solver;
     struct bte_solution *solution;
     const struct starbte_options *options;
-    const char *folder; /* NULL to write nothing */
+    struct bte_claim *claim; /* NULL to write nothing */
     struct bte_listener listener;
     struct bte_error *err;
 
+    const char *folder; /* the claim's, or NULL */
     json_t *identity;
-    double saved_at;
+    double saved_at;     /* by the clock */
+    double seconds;      /* of solving, with those before it was resumed */
+    bool replaces_start; /* the result that it starts from is in its own folder */
 };
 
 /* Fills the solution, but for its report and its trace. */

@@ -88,6 +88,11 @@ int bte_run_steady(struct bte_run *run)
     BTE_TRY(bte_resume(run, &s.keeper, &resumed));
     if (!resumed && model->spec.start_node)
         BTE_TRY(start_from_result(run));
+    BTE_TRY(bte_take_over_folder(run, resumed));
+    if (run->replaces_start) {
+        BTE_TRY(prepare_to_keep(&s, solver->unknowns, &zero));
+        BTE_TRY(bte_save_start(run, &s.keeper, zero));
+    }
     BTE_TRY(bte_iterate(solver, &(struct bte_watcher){observe, save, &s}, &solution->convergence, run->err));
     BTE_TRY(prepare_to_keep(&s, solver->unknowns, &zero));
     BTE_TRY(bte_save_last(run, &s.keeper, zero));

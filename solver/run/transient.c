@@ -246,13 +246,16 @@ static int run_steps(struct transient *t)
     BTE_TRY(bte_resume(run, &keeper, &resumed));
     BTE_TRY(resumed ? take_up(t) : start(t));
     BTE_TRY(bte_stepper_begin(&t->stepper, run->err));
+    BTE_TRY(bte_take_over_folder(run, resumed));
     if (!resumed)
         BTE_TRY(agree(t, record(t)));
+    prepare_to_keep(t);
+    BTE_TRY(bte_save_start(run, &keeper, t->model->reference_temperature));
+    bte_claim_commit(run->claim);
     BTE_TRY(step_to_end(t, &keeper));
     BTE_TRY(agree(t, publish(t, true)));
-    if (run->solution->convergence.converged)
-        BTE_TRY(agree(t, writes_files(t) ? bte_remove_frames(run->folder, t->journal->n_frames, run->err)
-                                         : BTE_OK));
+    BTE_TRY(
+        agree(t, writes_files(t) ? bte_remove_frames(run->folder, t->journal->n_frames, run->err) : BTE_OK));
 
     BTE_TRY(agree(t, bte_solution_gather(run->solution, run->solver, run->err)));
     run->solution->course = *c;

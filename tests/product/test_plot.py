@@ -182,7 +182,7 @@ def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
     result = starbte.solve(case)
     other = starbte.solve(diffusive).folder.rename(result.folder / "fourier")
     posed = result["case"] | {"solver": result["case"]["solver"] | {"equation": "fourier"}}
-    edit_summary(other, lambda summary: summary.update(case=posed, conductivity=result["conductivity"]))
+    edit_summary(other, lambda summary: summary.update(case=posed))
     figures = dict(draw_result(result.folder, [], []))
     panels = figures["temperature"].axes[:2]
     assert panels[1].get_title("left") == "Fourier: 300.00 to 301.00 K"
@@ -192,16 +192,7 @@ def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
     assert solid.get_ydata()[0] == pytest.approx(301 - COSINE / (1 + 2 * COSINE), abs=1e-6)
     assert dashed.get_ydata()[0] == pytest.approx(301, abs=1e-4)
 
-    starbte(
-        "run",
-        starbte.save(case),
-        "--set",
-        "boundaries.xmin.temperature=302",
-        "-o",
-        result.folder,
-        "--gpus",
-        0,
-    )
+    edit_summary(other, lambda summary: summary["case"]["boundaries"]["xmin"].update(temperature=302))
     assert len(picture(result.folder, "profiles").axes[0].lines) == 1
     assert "fourier is left out" in capsys.readouterr().err
 

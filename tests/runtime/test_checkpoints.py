@@ -4,19 +4,16 @@ import random
 import resource
 import shutil
 import signal
-import subprocess
 import time
 import zlib
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 from cases import BANDS, DIFFUSE, SPECULAR, box, exact_profile, gray, silicon, slab, switched_on, table_text
 from devices import small_device
-from harness import BINARY, PATIENCE, ROOT, TIGHT, Result, assert_agree, contents, mpirun
+from harness import PATIENCE, ROOT, TIGHT, WORKERS, Result, assert_agree, contents, mpirun, running, wait_for
 
-WORKERS = ("--cpus", "1", "--gpus", "0")
 FEW_ANGLES = {"polar": 2, "azimuthal": 2}
 
 
@@ -45,25 +42,6 @@ def refusal(starbte, folder, case, *options):
     ).stderr
     assert contents(starbte.folder / folder) == before
     return message
-
-
-@contextmanager
-def running(starbte, case, *options):
-    command = [BINARY, "run", starbte.save(case), "-o", "out", *WORKERS, *TIGHT, *options]
-    with subprocess.Popen(
-        command, cwd=starbte.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def wait_for(condition, process):
-    deadline = time.monotonic() + PATIENCE
-    while not condition() and process.poll() is None:
-        assert time.monotonic() < deadline
-        time.sleep(1e-4)
 
 
 @pytest.mark.parametrize(

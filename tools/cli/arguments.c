@@ -50,6 +50,7 @@ enum option {
     TRACE,
     CHECKPOINT,
     RESUME,
+    GRACE,
     QUIET,
     HELP,
     N_OPTIONS
@@ -110,6 +111,8 @@ static const struct {
                     "time between checkpoints, or off; default: 600"},
     [RESUME] = {"--resume", NULL, NULL, 1 << RUN,
                 "continue from the checkpoint in the folder for the results"},
+    [GRACE] = {"--grace", NULL, "SECONDS", 1 << RUN | 1 << STUDY,
+               "time to stop and save after SIGINT or SIGTERM; default: 20"},
     [QUIET] = {"--quiet", "-q", NULL, SOLVING | 1 << CHECK, "print no progress"},
     [HELP] = {"--help", "-h", NULL, ALL_COMMANDS, "print this help"},
 };
@@ -270,6 +273,8 @@ static bool apply(enum option option, const char *value, struct arguments *a)
     case RESUME:
         a->options.resume = true;
         break;
+    case GRACE:
+        return read_count(value, '\0', 0, &a->grace);
     case QUIET:
         a->quiet = true;
         break;
@@ -315,6 +320,7 @@ static enum starbte_status parse_option(char ***word, bool given[N_OPTIONS], str
 enum starbte_status parse_arguments(int argc, char **argv, struct arguments *a, struct starbte_error *error)
 {
     a->options = starbte_default_options();
+    a->grace = 20;
     a->timing.sweeps = 10;
     a->binning.dimension = 3;
     if (argc < 2)

@@ -20,6 +20,7 @@ static inline void add_word(struct words *words, const char *word)
 struct arguments {
     enum command command;
     bool help, version, quiet, force, bandwidth, fourier, refine;
+    int grace; /* seconds from a signal to stop until the command is ended */
     const char *operand, *output;
     struct words settings, variations;
     struct words drawing;            /* each option of a plot, as its name and then its value */

@@ -1,21 +1,35 @@
 /* The starbte command: a thin client of starbte.h. */
-#include <signal.h>
-#include <string.h>
-
 #include "tools/cli/plot.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/run.h"
+#include "tools/cli/signals.h"
 #include "tools/cli/study.h"
 
-static enum starbte_status run(struct starbte_context *context, struct starbte_model *model,
-                               const struct arguments *arguments, struct starbte_error *error)
+static enum starbte_status run_once(struct job *job, bool by_fourier, struct starbte_error *error)
 {
-    char folder[PATH_MAX];
-    struct starbte_result *result;
-    name_folder(arguments, folder);
-    const enum starbte_status status = solve_into(context, model, folder, arguments, stdout, &result, error);
+    struct words settings = job->arguments->settings;
+    if (by_fourier)
+        add_word(&settings, FOURIER_SETTING);
+    struct starbte_model *model;
+    struct starbte_result *result = NULL;
+    enum starbte_status status = starbte_model_load(job->context, job->arguments->operand, settings.items,
+                                                    settings.count, &model, error);
+    if (status == STARBTE_OK)
+        status = solve_into(job, model, by_fourier ? FOURIER_FOLDER : NULL, stdout, &result, error);
     starbte_result_destroy(result);
+    starbte_model_destroy(model);
     return status;
+}
+
+static enum starbte_status run(struct job *job, struct starbte_error *error)
+{
+    const enum starbte_status status = run_once(job, false, error);
+    if (status != STARBTE_OK || !job->arguments->fourier)
+        return status;
+    if (starbte_context_rank(job->context) == 0)
+        puts("\nBy Fourier's law:");
+    fflush(stdout);
+    return run_once(job, true, error);
 }
 
 /* A case can be checked far from where it will run, so workers start only if options speak of them. */
@@ -46,9 +60,11 @@ static enum starbte_status execute(struct starbte_context *context, const struct
 {
     if (arguments->command == INFO)
         return inform(context, arguments->bandwidth, error);
+    struct job job = {.context = context, .arguments = arguments};
+    if (arguments->command == RUN)
+        return run(&job, error);
     if (arguments->command == STUDY)
-        return arguments->refine ? estimate_errors(context, arguments, error)
-                                 : vary(context, arguments, error);
+        return arguments->refine ? estimate_errors(&job, error) : vary(&job, error);
     struct starbte_model *model;
     enum starbte_status status = starbte_model_load(context, arguments->operand, arguments->settings.items,
                                                     arguments->settings.count, &model, error);
@@ -58,10 +74,8 @@ static enum starbte_status execute(struct starbte_context *context, const struct
         status = check(context, model, &arguments->options, error);
     else if (arguments->command == BENCH)
         status = starbte_time_sweeps(model, arguments->timing.sweeps, stdout, error);
-    else if (arguments->command == REHEARSE)
-        status = starbte_rehearse(model, &arguments->timing, stdout, error);
     else
-        status = run(context, model, arguments, error);
+        status = starbte_rehearse(model, &arguments->timing, stdout, error);
     starbte_model_destroy(model);
     return status;
 }
@@ -84,13 +98,14 @@ static enum starbte_status convert(const struct arguments *arguments)
 /* `status` and `error` are those of the usage. If that is bad it starts a context too, so that only one of
  * many ranks complains. */
 static enum starbte_status work(struct arguments arguments, enum starbte_status status,
-                                struct starbte_error error, bool *leads)
+                                struct starbte_error error)
 {
     struct display display = {0};
     struct starbte_context *context;
     if (status != STARBTE_OK)
         arguments.options = starbte_default_options();
     arguments.options.on_notice = show_notice;
+    arguments.options.on_start = note_start;
     arguments.options.on_progress = show_progress;
     arguments.options.wants_checkpoint = take_checkpoint_request;
     arguments.options.user = &display;
@@ -100,30 +115,15 @@ static enum starbte_status work(struct arguments arguments, enum starbte_status 
         return started;
     }
 
-    *leads = starbte_context_rank(context) == 0;
-    display.silent = arguments.quiet || !*leads;
+    const bool leads = starbte_context_rank(context) == 0;
+    display.silent = arguments.quiet || !leads;
     if (status == STARBTE_OK)
         status = execute(context, &arguments, &error);
     fflush(stdout);
-    if (status != STARBTE_OK && (*leads || error.this_rank_only))
+    if (status != STARBTE_OK && (leads || error.this_rank_only))
         fprintf(stderr, "starbte: %s\n", error.message);
     starbte_context_destroy(context);
     return status;
-}
-
-/* A run of its own, since it is neither resumed nor traced. */
-static enum starbte_status compare_with_fourier(struct arguments arguments, bool leads)
-{
-    char folder[PATH_MAX + sizeof FOURIER_FOLDER];
-    name_folder(&arguments, folder);
-    memcpy(strchr(folder, '\0'), FOURIER_FOLDER, sizeof FOURIER_FOLDER);
-    arguments.output = folder;
-    arguments.options.resume = arguments.options.trace = false;
-    add_word(&arguments.settings, FOURIER_SETTING);
-    if (leads)
-        puts("\nBy Fourier's law:");
-    fflush(stdout);
-    return work(arguments, STARBTE_OK, (struct starbte_error){0}, &leads);
 }
 
 int main(int argc, char **argv)
@@ -140,17 +140,11 @@ int main(int argc, char **argv)
             puts("starbte " STARBTE_VERSION);
         return STARBTE_OK;
     }
+
+    handle_signals(arguments.grace);
     if (status == STARBTE_OK && arguments.command == PLOT)
         return plot(arguments.operand, &arguments.drawing);
-
-    listen_for_checkpoint_requests();
-    signal(SIGXFSZ, SIG_IGN); /* a file that outgrows its limit is then an error that we can report */
     if (status == STARBTE_OK && (arguments.command == MATERIAL || arguments.command == IMPORT))
         return convert(&arguments);
-
-    bool leads = false;
-    status = work(arguments, status, error, &leads);
-    if (status == STARBTE_OK && arguments.command == RUN && arguments.fourier)
-        return compare_with_fourier(arguments, leads);
-    return status;
+    return work(arguments, status, error);
 }

@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tools/cli/signals.h"
+
 static const char *find_script(char path[PATH_MAX])
 {
     const char *chosen = getenv("STARBTE_PLOT_SCRIPT");
@@ -29,7 +31,10 @@ static enum starbte_status spawn(const char *const words[])
                 words[0], strerror(failure));
         return STARBTE_FAILED;
     }
-    return waitpid(child, &outcome, 0) == child && WIFEXITED(outcome) ? WEXITSTATUS(outcome) : STARBTE_FAILED;
+    share_signals_with(child);
+    const bool ended = waitpid(child, &outcome, 0) == child;
+    share_signals_with(0);
+    return ended && WIFEXITED(outcome) ? WEXITSTATUS(outcome) : STARBTE_FAILED;
 }
 
 enum starbte_status plot(const char *folder, const struct words *drawing)

@@ -1,39 +1,14 @@
 #include "tools/cli/progress.h"
 
-#include <signal.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
-static atomic_bool stop_requested, checkpoint_requested;
+#include "tools/cli/signals.h"
 
-static void request_stop(int signal_number)
-{
-    (void)signal_number;
-    stop_requested = true;
-}
-
-void stop_gently_on_signals(void)
-{
-    const struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
-static void request_checkpoint(int signal_number)
-{
-    (void)signal_number;
-    checkpoint_requested = true;
-}
-
-void listen_for_checkpoint_requests(void)
-{
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = request_checkpoint, .sa_flags = SA_RESTART}, NULL);
-}
-
-bool take_checkpoint_request(void *display)
+bool note_start(void *display)
 {
     (void)display;
-    return atomic_exchange(&checkpoint_requested, false);
+    enter_phase(STARTING);
+    return must_stop();
 }
 
 void show_notice(void *display, const char *message)
@@ -57,11 +32,12 @@ bool show_progress(void *user, const struct starbte_progress *progress)
 {
     struct display *display = user;
     const double interval = isatty(STDERR_FILENO) ? 0.1 : 2;
+    enter_phase(RUNNING);
     display->latest = *progress;
     if (!display->silent &&
         (display->shown.sweeps == 0 || progress->seconds >= display->shown.seconds + interval))
         print_latest(display, false);
-    return stop_requested;
+    return must_stop();
 }
 
 void finish_progress(struct display *display)

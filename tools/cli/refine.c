@@ -62,22 +62,19 @@ static enum starbte_status refine(struct starbte_model *model, struct resolution
     return starbte_model_change(model, (const char *[]){angles, mesh}, 2, error);
 }
 
-static enum starbte_status solve_all(struct starbte_context *context, struct starbte_model *model,
-                                     const struct arguments *arguments, const char *study_folder,
-                                     struct sheet *sheet, struct starbte_error *error)
+static enum starbte_status solve_all(struct job *job, struct starbte_model *model, struct sheet *sheet,
+                                     struct starbte_error *error)
 {
     enum starbte_status status = STARBTE_OK;
     struct resolution given = {0};
     for (int run = 0; status == STARBTE_OK && run < N_RUNS; run++) {
-        char folder[PATH_MAX + 32];
         struct starbte_result *result = NULL;
-        snprintf(folder, sizeof folder, "%s/%s", study_folder, run_names[run]);
-        if (!arguments->quiet && starbte_context_rank(context) == 0)
-            fprintf(stderr, "run %d of %d: %s\n", run + 1, N_RUNS, folder);
+        if (!job->arguments->quiet && starbte_context_rank(job->context) == 0)
+            fprintf(stderr, "run %d of %d: %s\n", run + 1, N_RUNS, run_names[run]);
         if (run != AS_GIVEN)
             status = refine(model, given, run, error);
         if (status == STARBTE_OK)
-            status = solve_into(context, model, folder, arguments, NULL, &result, error);
+            status = solve_into(job, model, run_names[run], NULL, &result, error);
         if (status == STARBTE_OK)
             enter_main_figures(sheet, run, result, "");
         if (status == STARBTE_OK && run == AS_GIVEN)
@@ -87,21 +84,20 @@ static enum starbte_status solve_all(struct starbte_context *context, struct sta
     return status;
 }
 
-enum starbte_status estimate_errors(struct starbte_context *context, const struct arguments *arguments,
-                                    struct starbte_error *error)
+enum starbte_status estimate_errors(struct job *job, struct starbte_error *error)
 {
-    char folder[PATH_MAX];
-    name_folder(arguments, folder);
+    const struct arguments *arguments = job->arguments;
     struct sheet sheet = {.n_runs = N_RUNS};
     struct starbte_model *model;
-    enum starbte_status status = starbte_model_load(context, arguments->operand, arguments->settings.items,
-                                                    arguments->settings.count, &model, error);
+    enum starbte_status status =
+        starbte_model_load(job->context, arguments->operand, arguments->settings.items,
+                           arguments->settings.count, &model, error);
     if (status == STARBTE_OK)
-        status = solve_all(context, model, arguments, folder, &sheet, error);
-    if (status == STARBTE_OK && starbte_context_rank(context) == 0) {
-        status = save_sheet(&sheet, folder, "errors.csv", write_table, &sheet, error);
+        status = solve_all(job, model, &sheet, error);
+    if (status == STARBTE_OK && starbte_context_rank(job->context) == 0) {
+        status = save_sheet(&sheet, job->folder, "errors.csv", write_table, &sheet, error);
         if (status == STARBTE_OK)
-            print_table(&sheet, folder);
+            print_table(&sheet, job->folder);
     }
     starbte_model_destroy(model);
     free_sheet(&sheet);

@@ -7,14 +7,21 @@
 #include "tools/cli/arguments.h"
 
 #define FOURIER_SETTING "solver.equation=fourier"
-#define FOURIER_FOLDER "/fourier" /* within that of the run which it is compared with */
+#define FOURIER_FOLDER "fourier" /* within that of the run which it is compared with */
 
-/* The one given or else, for "cases/fin.yaml", "fin-results" or "fin-study". */
-void name_folder(const struct arguments *arguments, char folder[PATH_MAX]);
+/* The folder of a whole command, and what its solves share. */
+struct job {
+    struct starbte_context *context;
+    const struct arguments *arguments;
+    char folder[PATH_MAX]; /* empty until the first solve */
+};
 
-/* *result is NULL after a failure; the caller destroys it. `report` takes the main figures, or is NULL. */
-enum starbte_status solve_into(struct starbte_context *context, struct starbte_model *model,
-                               const char *folder, const struct arguments *arguments, FILE *report,
-                               struct starbte_result **result, struct starbte_error *error);
+/* Solves into the job's folder, or into a subfolder unless that is NULL. *result is NULL after a failure; the
+ * caller destroys it. `report` takes the main figures, or is NULL. */
+enum starbte_status solve_into(struct job *job, struct starbte_model *model, const char *subfolder,
+                               FILE *report, struct starbte_result **result, struct starbte_error *error);
+
+/* Seconds since some fixed moment. */
+double now(void);
 
 #endif

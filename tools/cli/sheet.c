@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void free_sheet(struct sheet *sheet)
 {
@@ -90,9 +91,9 @@ void write_number(double value, FILE *stream)
 enum starbte_status save_sheet(const struct sheet *sheet, const char *folder, const char *name,
                                sheet_writer *write, const void *study, struct starbte_error *error)
 {
-    char path[PATH_MAX + NAME_MAX], draft[sizeof path + 1];
+    char path[PATH_MAX + NAME_MAX], draft[sizeof path + 32];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    snprintf(draft, sizeof draft, "%s~", path);
+    snprintf(draft, sizeof draft, "%s/.%s.%ld", folder, name, (long)getpid());
     errno = ENOMEM;
     FILE *stream = sheet->lacks_memory ? NULL : fopen(draft, "w");
     if (stream) {

@@ -1,7 +1,9 @@
 """Which pictures a folder gets."""
 
+import os
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -23,18 +25,27 @@ def notice(text: str) -> None:
 
 
 def read_comparison(folder: Path, result: Result) -> list[Result]:
-    """The solution by Fourier's law, if there is one of the same case. An earlier run may have left it."""
+    """The solution by Fourier's law, if there is one. A run may have been extended since."""
     if not (folder / "summary.json").exists():
         return []
     other = read_result(folder)
-    ours, theirs = result.field, other.field
-    same_mesh = np.array_equal(ours.points, theirs.points) and np.array_equal(
-        ours.simplices, theirs.simplices
-    )
-    if same_mesh and other.problem == result.problem and np.allclose(other.totals, result.totals, 0.01, 0):
+    if other.problem == result.problem and np.array_equal(other.field.points, result.field.points):
         return [other]
     notice(f"{folder} is left out: it is of another case; run this one with --fourier")
     return []
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Under a temporary name first, as the results are, so that no picture is ever half written."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        figure.savefig(draft, format=path.suffix[1:])
+        draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def draw_result(folder: Path, slices: Sequence[str], lines: Sequence[str]) -> Iterator[tuple[str, Figure]]:
@@ -68,10 +79,10 @@ def plot(folder: Path, output: Path | None, slices: Sequence[str], lines: Sequen
     """Saves the pictures of a result or a study, and prints their paths."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder" if folder.exists() else f"{folder}: no such folder")
-    written = [folder / name for name in ("summary.json", "study.csv") if (folder / name).exists()]
-    if not written and (folder / "errors.csv").exists():
+    is_run = (folder / "summary.json").exists()
+    is_study = not is_run and (folder / "study.csv").exists()
+    if not is_run and not is_study and (folder / "errors.csv").exists():
         raise InputError(f"{folder} holds several runs: name one, such as {folder / 'given'}")
-    is_study = bool(written) and max(written, key=lambda path: path.stat().st_mtime).name == "study.csv"
     if is_study and (slices or lines):
         raise InputError(f"{folder} holds a study: for --slice or --line, name a run, such as {folder / '1'}")
     output = output or (folder if is_study else folder / "pictures")
@@ -81,9 +92,5 @@ def plot(folder: Path, output: Path | None, slices: Sequence[str], lines: Sequen
         )
         for name, figure in figures:
             path = output / f"{name}.{suffix}"
-            try:
-                output.mkdir(parents=True, exist_ok=True)
-                figure.savefig(path)
-            except OSError as error:
-                raise InputError(f"cannot write {path}: {error.strerror}") from error
+            save(figure, path)
             print(path)

@@ -40,9 +40,6 @@ class Histories:
 class Result:
     equation: str
     problem: dict[str, object]  # the case, less how it was solved
-    totals: (
-        np.ndarray
-    )  # the power and bulk conductivities, which show a change within the files that it names
     time: float | None  # of the field, if transient
     field: Field
     hottest: np.ndarray  # the centre of that cell
@@ -74,7 +71,6 @@ def read_result(folder: Path) -> Result:
         solver = summary["case"]["solver"]
         equation = "Fourier" if solver.get("equation") == "fourier" else "Boltzmann"
         problem = {key: value for key, value in summary["case"].items() if key not in ("solver", "angles")}
-        totals = np.array([summary["source_power"], *summary["conductivity"]["bulk"].values()], float)
         converged, tolerance = bool(summary["converged"]), float(solver["tolerance"])
         time = float(summary["time"]["reached"]) if "time" in summary else None
         bands = None
@@ -89,4 +85,4 @@ def read_result(folder: Path) -> Result:
         histories = None if time is None else read_histories(path)
     with reading(folder / "fields.vtu") as path:
         field, hottest = read_field(path, has_interfaces=bool(summary.get("interfaces")))
-    return Result(equation, problem, totals, time, field, hottest, convergence, histories, bands)
+    return Result(equation, problem, time, field, hottest, convergence, histories, bands)

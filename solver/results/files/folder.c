@@ -7,7 +7,6 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/output.h"
-#include "solver/checkpoint/file.h"
 #include "solver/results/files/tables.h"
 #include "solver/results/files/vtu.h"
 
@@ -15,19 +14,9 @@
 enum { TASKS, GRAPH, SERIES, PROBES, FIELDS, CONVERGENCE, SUMMARY, N_FILES };
 
 static const char *const file_names[N_FILES] = {
-    [TASKS] = "tasks.csv",     [GRAPH] = "tasks.dot",   [SERIES] = "fields.pvd",
+    [TASKS] = "tasks.csv",     [GRAPH] = "tasks.dot",   [SERIES] = BTE_SERIES_NAME,
     [PROBES] = "probes.csv",   [FIELDS] = "fields.vtu", [CONVERGENCE] = "convergence.csv",
     [SUMMARY] = "summary.json"};
-
-int bte_prepare_folder(const char *folder, struct bte_error *err)
-{
-    if (folder[0] == '\0')
-        return BTE_REJECT(err, BTE_NOWHERE, "the folder for the results has no name");
-    if (!bte_make_folder(folder))
-        return BTE_REJECT(err, ((struct bte_place){folder, 0}), "cannot write results here: %s",
-                          strerror(errno));
-    return BTE_OK;
-}
 
 static int write_file(const struct bte_solution *solution, const json_t *summary, int file, FILE *stream,
                       struct bte_error *err)
@@ -80,7 +69,6 @@ int bte_write_results(const struct bte_solution *solution, const json_t *summary
         files |= 1 << TASKS | 1 << GRAPH;
     if (bte_is_transient(&solution->model->spec))
         files |= 1 << PROBES;
-    BTE_TRY(bte_prepare_folder(folder, err));
     return replace_files(solution, summary, folder, files, err);
 }
 
@@ -112,15 +100,4 @@ int bte_remove_frames(const char *folder, size_t first, struct bte_error *err)
         if (unlink(path) != 0)
             return BTE_OK;
     }
-}
-
-int bte_remove_drafts(const char *folder, struct bte_error *err)
-{
-    BTE_SCOPED char *frames = NULL;
-    BTE_TRY(bte_format(&frames, err, "%s/" BTE_FRAME_FOLDER, folder));
-    bte_output_remove_drafts(frames, "*.vtu");
-    bte_output_remove_drafts(folder, BTE_CHECKPOINT_NAME);
-    for (int file = 0; file < N_FILES; file++)
-        bte_output_remove_drafts(folder, file_names[file]);
-    return BTE_OK;
 }

@@ -6,6 +6,7 @@
 
 #include "solver/results/solution.h"
 
+#define BTE_SERIES_NAME "fields.pvd"
 #define BTE_FRAME_FOLDER "frames"
 #define BTE_FRAME_NAME BTE_FRAME_FOLDER "/%06zu.vtu"
 
