@@ -8,7 +8,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${STARBTE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/starbte}
 
 build_packages=(
-    build-essential cmake ninja-build pkg-config xz-utils debian-archive-keyring
+    build-essential cmake ninja-build pkg-config xz-utils
     libopenmpi-dev openmpi-bin libhwloc-dev libyaml-dev libjansson-dev libmuparser-dev libhypre-dev
     zlib1g-dev libhdf5-dev
 )
@@ -65,7 +65,9 @@ install_packages() {
 configure() {
     local folder=$1 starpu user_flags
     local flags=("${@:2}")
-    if [[ -n ${STARPU_ARCHIVE:-} ]] || ! pkg-config --exists starpu-1.4; then
+    # A distribution's own StarPU has small limits: Debian 13's drives 32 cores and no GPU.
+    starpu=$(pkg-config --silence-errors --variable=prefix starpu-1.4) || true
+    if [[ -n ${STARPU_ARCHIVE:-} || ${starpu:-/usr} == /usr ]]; then
         starpu=$("$root/tools/setup/starpu")
         flags+=(-DCMAKE_PREFIX_PATH="$starpu")
     fi
