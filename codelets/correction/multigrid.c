@@ -163,11 +163,10 @@ static hypre_ParCSRMatrix *import_matrix(const struct bte_matrix *matrix)
     return imported;
 }
 
-int bte_add_algebraic_levels(struct bte_pack *pack, struct bte_hierarchy *hierarchy,
-                             const struct bte_matrix *matrix, struct bte_error *err)
+static int coarsen(struct bte_pack *pack, struct bte_hierarchy *hierarchy, const struct bte_matrix *matrix,
+                   struct bte_error *err)
 {
     enum { HMIS_COARSENING = 10, EXTENDED_INTERPOLATION = 6, JACOBI = 0 };
-    HYPRE_Init();
     hypre_ParCSRMatrix *imported = import_matrix(matrix);
     HYPRE_BigInt range[2] = {0, matrix->n_rows};
     hypre_ParVector *unused = hypre_ParVectorCreate(MPI_COMM_SELF, matrix->n_rows, range);
@@ -189,6 +188,23 @@ int bte_add_algebraic_levels(struct bte_pack *pack, struct bte_hierarchy *hierar
     HYPRE_BoomerAMGDestroy(amg);
     hypre_ParVectorDestroy(unused);
     hypre_ParCSRMatrixDestroy(imported);
+    return status;
+}
+
+/* A hypre that was built for GPUs keeps its arrays there by default. The host program may rely on that. */
+int bte_add_algebraic_levels(struct bte_pack *pack, struct bte_hierarchy *hierarchy,
+                             const struct bte_matrix *matrix, struct bte_error *err)
+{
+    HYPRE_MemoryLocation callers_location;
+    HYPRE_ExecutionPolicy callers_policy;
+    HYPRE_Init();
+    HYPRE_GetMemoryLocation(&callers_location);
+    HYPRE_GetExecutionPolicy(&callers_policy);
+    HYPRE_SetMemoryLocation(HYPRE_MEMORY_HOST);
+    HYPRE_SetExecutionPolicy(HYPRE_EXEC_HOST);
+    const int status = coarsen(pack, hierarchy, matrix, err);
+    HYPRE_SetMemoryLocation(callers_location);
+    HYPRE_SetExecutionPolicy(callers_policy);
     return status;
 }
 
