@@ -4,15 +4,13 @@
 
 #include "base/memory.h"
 #include "comm/communicators.h"
+#include "comm/gpu_network.h"
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
 #endif
 #ifdef BTE_WITH_CUDA
 #include <cuda_runtime_api.h>
-#endif
-#ifdef BTE_WITH_NCCL
-#include <nccl.h>
 #endif
 
 const char *const bte_exchange_names[BTE_N_EXCHANGES + 1] = {
@@ -23,9 +21,7 @@ struct bte_exchange {
     enum bte_exchange_kind kind;
     bool from_gpu;
     double *staging; /* pinned */
-#ifdef BTE_WITH_NCCL
-    ncclComm_t nccl;
-#endif
+    struct bte_nccl *nccl;
 };
 
 /* An MPI that is not CUDA-aware crashes on a device pointer, so one that cannot say counts as not. */
@@ -41,8 +37,10 @@ static const char *cuda_mpi_obstacle(void)
 static const char *nccl_obstacle(const struct bte_placement *placement)
 {
 #ifdef BTE_WITH_NCCL
-    /* NCCL accepts ranks that share a GPU only if they pose as different hosts. */
-    return placement->ranks_per_gpu > 1 && !getenv("NCCL_HOSTID") ? "ranks share a GPU" : NULL;
+    /* NCCL accepts ranks that share a board only if they pose as different hosts. */
+    if (!placement->shares_board || getenv("NCCL_HOSTID"))
+        return NULL;
+    return placement->ranks_per_gpu > 1 ? "ranks share a GPU" : "ranks have MIG slices of one board";
 #else
     (void)placement;
     return "this build has no NCCL";
@@ -63,31 +61,7 @@ int bte_check_exchange(const struct bte_ranks *ranks, enum bte_exchange_kind kin
     return bte_ranks_agree(ranks, status, err);
 }
 
-#ifdef BTE_WITH_NCCL
-
-static int check_nccl(const struct bte_exchange *exchange, ncclResult_t result, struct bte_error *err)
-{
-    const int status = result == ncclSuccess
-                           ? BTE_OK
-                           : BTE_FAIL(err, "cannot start NCCL: %s; --exchange mpi does without it",
-                                      ncclGetErrorString(result));
-    return bte_ranks_agree(exchange->ranks, status, err);
-}
-
-static int start_nccl(struct bte_exchange *exchange, int gpu, struct bte_error *err)
-{
-    const struct bte_ranks *ranks = exchange->ranks;
-    ncclUniqueId id = {0};
-    BTE_TRY(check_nccl(exchange, ranks->rank == 0 ? ncclGetUniqueId(&id) : ncclSuccess, err));
-    MPI_Bcast(&id, sizeof id, MPI_BYTE, 0, ranks->all);
-    cudaSetDevice(gpu);
-    setenv("NCCL_RUNTIME_CONNECT", "0", false); /* connect now, where a failure can be agreed on */
-    return check_nccl(exchange, ncclCommInitRank(&exchange->nccl, ranks->n_ranks, id, ranks->rank), err);
-}
-
-#endif
-
-int bte_exchange_create(const struct bte_ranks *ranks, enum bte_exchange_kind kind,
+int bte_exchange_create(struct bte_ranks *ranks, enum bte_exchange_kind kind,
                         const struct bte_placement *placement, int n_gpus, struct bte_exchange **exchange,
                         struct bte_error *err)
 {
@@ -101,7 +75,7 @@ int bte_exchange_create(const struct bte_ranks *ranks, enum bte_exchange_kind ki
     **exchange = (struct bte_exchange){.ranks = ranks, .kind = kind, .from_gpu = n_gpus > 0};
 #ifdef BTE_WITH_NCCL
     if (kind == BTE_NCCL && ranks->n_ranks > 1)
-        return start_nccl(*exchange, placement->gpus[0], err);
+        return bte_nccl_create(ranks, placement->gpus[0], &(*exchange)->nccl, err);
 #endif
     return BTE_OK;
 }
@@ -111,8 +85,7 @@ void bte_exchange_destroy(struct bte_exchange *exchange)
     if (!exchange)
         return;
 #ifdef BTE_WITH_NCCL
-    if (exchange->nccl)
-        (exchange->ranks->abandoned ? ncclCommAbort : ncclCommDestroy)(exchange->nccl);
+    bte_nccl_destroy(exchange->nccl);
 #endif
 #ifdef BTE_WITH_CUDA
     if (exchange->staging)
@@ -171,12 +144,9 @@ static void pass_through_host(const struct bte_exchange *exchange, struct bte_me
 const char *bte_exchange_on_gpu(const struct bte_exchange *exchange, struct bte_message m, void *stream)
 {
 #ifdef BTE_WITH_NCCL
-    if (exchange->kind == BTE_NCCL) {
-        const ncclResult_t result =
-            m.gathered
-                ? ncclAllGather(m.values, m.gathered, m.count, ncclDouble, exchange->nccl, stream)
-                : ncclAllReduce(m.values, m.values, m.count, ncclDouble, ncclSum, exchange->nccl, stream);
-        return result == ncclSuccess ? NULL : ncclGetErrorString(result);
+    if (exchange->nccl) {
+        bte_nccl_exchange(exchange->nccl, m.values, m.gathered, m.count, stream);
+        return NULL;
     }
 #endif
     if (exchange->kind == BTE_CUDA_MPI) {

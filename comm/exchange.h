@@ -21,8 +21,9 @@ struct bte_exchange;
 int bte_check_exchange(const struct bte_ranks *ranks, enum bte_exchange_kind kind,
                        const struct bte_placement *placement, int n_gpus, struct bte_error *err);
 
-/* NCCL runs on the placement's first GPU. The caller destroys *exchange, also after a failure. */
-int bte_exchange_create(const struct bte_ranks *ranks, enum bte_exchange_kind kind,
+/* NCCL runs on the placement's first GPU, which the calling thread must have chosen. A rank can fail alone.
+ * The caller destroys *exchange, also after a failure. */
+int bte_exchange_create(struct bte_ranks *ranks, enum bte_exchange_kind kind,
                         const struct bte_placement *placement, int n_gpus, struct bte_exchange **exchange,
                         struct bte_error *err);
 void bte_exchange_destroy(struct bte_exchange *exchange);

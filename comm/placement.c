@@ -2,61 +2,10 @@
 
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
-#include <string.h>
-#ifdef BTE_WITH_CUDA
-#include <cuda_runtime_api.h>
-#endif
 
 #include "base/memory.h"
 #include "comm/communicators.h"
-
-static int first_processor(const cpu_set_t *set)
-{
-    int processor = 0;
-    while (processor < CPU_SETSIZE && !CPU_ISSET(processor, set))
-        processor++;
-    return processor;
-}
-
-static bool same_gpus(const struct bte_allowance *a, const struct bte_allowance *b)
-{
-    bool same = a->n_gpus == b->n_gpus;
-    for (int g = 0; same && g < a->n_gpus; g++)
-        same = strcmp(a->gpus[g].address, b->gpus[g].address) == 0;
-    return same;
-}
-
-/* Whether item i comes before item j, when items are sorted by their first processor. */
-static bool precedes(const cpu_set_t *set_i, int i, const cpu_set_t *set_j, int j)
-{
-    const int difference = first_processor(set_i) - first_processor(set_j);
-    return difference != 0 ? difference < 0 : i < j;
-}
-
-/* Ranks that see the same GPUs line up along the node, as the GPUs do, and each takes its stretch. */
-static void choose_gpus(const struct bte_allowance *allowances, int n_ranks, int me,
-                        struct bte_placement *placement)
-{
-    const struct bte_allowance *mine = &allowances[me];
-    int n_peers = 1, place = 0;
-    for (int rank = 0; rank < n_ranks; rank++)
-        if (rank != me && same_gpus(&allowances[rank], mine)) {
-            n_peers++;
-            place += precedes(&allowances[rank].processors, rank, &mine->processors, me);
-        }
-
-    const int first = place * mine->n_gpus / n_peers;
-    const int end = BTE_MAX(first + 1, (place + 1) * mine->n_gpus / n_peers);
-    placement->n_gpus = 0;
-    placement->ranks_per_gpu = mine->n_gpus > 0 ? BTE_CEIL_DIV(n_peers, mine->n_gpus) : 1;
-    for (int g = 0; g < mine->n_gpus; g++) {
-        int gpu_place = 0;
-        for (int other = 0; other < mine->n_gpus; other++)
-            gpu_place += precedes(&mine->gpus[other].near, other, &mine->gpus[g].near, g);
-        if (first <= gpu_place && gpu_place < end)
-            placement->gpus[placement->n_gpus++] = g;
-    }
-}
+#include "comm/gpu_placement.h"
 
 struct claimant {
     const cpu_set_t *allowed;
@@ -121,27 +70,31 @@ int bte_place(struct hwloc_topology *topology, const struct bte_allowance *allow
               struct bte_placement *placement, struct bte_error *err)
 {
     const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
+    const int n_cores = (int)hwloc_get_nbobjs_by_depth(topology, depth);
     BTE_SCOPED struct claimant *ranks = NULL;
     BTE_SCOPED int *owners = NULL;
+    BTE_SCOPED struct bte_placement *all = NULL;
     BTE_ALLOCATE(ranks, n_ranks, err);
-    BTE_ALLOCATE(owners, hwloc_get_nbobjs_by_depth(topology, depth), err);
+    BTE_ALLOCATE(owners, n_cores, err);
+    BTE_ALLOCATE(all, n_ranks, err);
+    BTE_TRY(bte_place_gpus(allowances, n_ranks, all, err));
     for (int rank = 0; rank < n_ranks; rank++) {
-        choose_gpus(allowances, n_ranks, rank, placement);
         ranks[rank].allowed = &allowances[rank].processors;
-        if (placement->n_gpus == 0)
+        if (all[rank].n_gpus == 0)
             ranks[rank].near = allowances[rank].processors;
-        for (int g = 0; g < placement->n_gpus; g++)
-            CPU_OR(&ranks[rank].near, &ranks[rank].near, &allowances[rank].gpus[placement->gpus[g]].near);
+        for (int g = 0; g < all[rank].n_gpus; g++)
+            CPU_OR(&ranks[rank].near, &ranks[rank].near, &allowances[rank].gpus[all[rank].gpus[g]].near);
     }
     for (hwloc_obj_t core = hwloc_get_obj_by_depth(topology, depth, 0); core; core = core->next_cousin) {
         owners[core->logical_index] = choose_owner(topology, core, ranks, n_ranks);
         keep_together(topology, core, ranks, owners);
     }
 
-    choose_gpus(allowances, n_ranks, me, placement);
+    *placement = all[me];
     placement->node_rank = me;
     placement->n_node_ranks = n_ranks;
-    placement->n_cores = 0;
+    placement->n_node_cores = n_cores;
+    placement->n_numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
     for (int rank = 0; rank < n_ranks; rank++)
         if (ranks[rank].n_cores == 0)
             return BTE_OK;
@@ -152,15 +105,9 @@ int bte_place(struct hwloc_topology *topology, const struct bte_allowance *allow
     return BTE_OK;
 }
 
-static void find_gpus(hwloc_topology_t topology, struct bte_allowance *allowance)
+static int find_gpus(hwloc_topology_t topology, struct bte_allowance *allowance, struct bte_error *err)
 {
-#ifdef BTE_WITH_CUDA
-    int n_visible;
-    if (cudaGetDeviceCount(&n_visible) == cudaSuccess)
-        allowance->n_gpus = BTE_MIN(n_visible, BTE_MAX_GPUS);
-    for (int g = 0; g < allowance->n_gpus; g++)
-        cudaDeviceGetPCIBusId(allowance->gpus[g].address, sizeof allowance->gpus[g].address, g);
-#endif
+    BTE_TRY(bte_find_gpus(allowance->gpus, &allowance->n_gpus, err));
     for (int g = 0; g < allowance->n_gpus; g++) {
         struct bte_gpu *gpu = &allowance->gpus[g];
         hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(topology, gpu->address);
@@ -168,6 +115,7 @@ static void find_gpus(hwloc_topology_t topology, struct bte_allowance *allowance
             device ? hwloc_get_non_io_ancestor_obj(topology, device) : hwloc_get_root_obj(topology);
         hwloc_cpuset_to_glibc_sched_affinity(topology, home->cpuset, &gpu->near, sizeof gpu->near);
     }
+    return BTE_OK;
 }
 
 int bte_place_rank(const struct bte_ranks *ranks, bool use_gpus, struct bte_placement *placement,
@@ -182,21 +130,14 @@ int bte_place_rank(const struct bte_ranks *ranks, bool use_gpus, struct bte_plac
     hwloc_topology_init(&topology);
     if (use_gpus)
         hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
-    const bool loaded = hwloc_topology_load(topology) == 0;
-    if (loaded && use_gpus)
-        find_gpus(topology, mine);
+    int status =
+        hwloc_topology_load(topology) ? BTE_FAIL(err, "hwloc cannot read this machine's topology") : BTE_OK;
+    if (status == BTE_OK && use_gpus)
+        status = find_gpus(topology, mine, err);
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, allowances, sizeof *allowances, MPI_BYTE, ranks->node);
 
-    const int status =
-        loaded ? bte_place(topology, allowances, ranks->n_node_ranks, ranks->node_rank, placement, err)
-               : BTE_FAIL(err, "hwloc cannot read this machine's topology");
+    if (status == BTE_OK)
+        status = bte_place(topology, allowances, ranks->n_node_ranks, ranks->node_rank, placement, err);
     hwloc_topology_destroy(topology);
-#ifdef BTE_WITH_CUDA
-    struct cudaDeviceProp properties;
-    if (status == BTE_OK && placement->n_gpus > 0 &&
-        cudaGetDeviceProperties(&properties, placement->gpus[0]) == cudaSuccess)
-        placement->gpu_memory = (double)properties.totalGlobalMem;
-#endif
-
     return bte_ranks_agree(ranks, status, err);
 }

@@ -2,12 +2,10 @@
 #ifndef BTE_COMM_PLACEMENT_H
 #define BTE_COMM_PLACEMENT_H
 
-#include <sched.h>
-#include <stdint.h>
-
+#include "comm/gpus.h"
 #include "comm/ranks.h"
 
-enum { BTE_MAX_GPUS = 16, BTE_MAX_CORES = CPU_SETSIZE };
+enum { BTE_MAX_CORES = CPU_SETSIZE };
 
 struct hwloc_topology;
 
@@ -15,10 +13,7 @@ struct hwloc_topology;
 struct bte_allowance {
     cpu_set_t processors;
     int n_gpus;
-    struct bte_gpu {
-        char address[16]; /* on the PCI bus, which tells whether two ranks see the same GPU */
-        cpu_set_t near;
-    } gpus[BTE_MAX_GPUS];
+    struct bte_gpu gpus[BTE_MAX_GPUS];
 };
 
 struct bte_placement {
@@ -27,8 +22,10 @@ struct bte_placement {
     int n_gpus;
     int gpus[BTE_MAX_GPUS]; /* CUDA's device numbers */
     int ranks_per_gpu;      /* more than 1 if the node has too few to go round */
-    double gpu_memory;      /* bytes of the first; set only by bte_place_rank */
+    bool shares_board; /* its first GPU is on the board of another rank's: the same GPU, or a MIG slice */
+    double gpu_memory; /* bytes of the first */
     int node_rank, n_node_ranks;
+    int n_node_cores, n_numa_nodes; /* whoever has them */
 };
 
 /* Places rank `me` of a node's `n_ranks`. Gives no core to two ranks, and no GPU if there are enough.
@@ -36,7 +33,7 @@ struct bte_placement {
 int bte_place(struct hwloc_topology *topology, const struct bte_allowance *allowances, int n_ranks, int me,
               struct bte_placement *placement, struct bte_error *err);
 
-/* Places this rank on the real machine. Without `use_gpus`, CUDA is not started. */
+/* Places this rank on the real machine. It opens no GPU, and looks for none without `use_gpus`. */
 int bte_place_rank(const struct bte_ranks *ranks, bool use_gpus, struct bte_placement *placement,
                    struct bte_error *err);
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/environment.h"
 #include "base/memory.h"
 #include "comm/communicators.h"
 
@@ -28,12 +29,13 @@ static void stop_mpi(void)
 static void start_mpi(void)
 {
     /* Alone, Open MPI would spend 0.4 s starting a daemon and probing networks. */
+    BTE_SCOPED_ENVIRONMENT environment = {0};
     if (!getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("OMPI_COMM_WORLD_RANK")) {
-        setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+        bte_set_default_variable(&environment, "OMPI_MCA_ess_singleton_isolated", "1");
         /* Lone processes would all use one folder, and remove it under each other. */
-        setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
-        setenv("OMPI_MCA_pml", "ob1", false);
-        setenv("OMPI_MCA_btl", "self", false);
+        bte_set_default_variable(&environment, "OMPI_MCA_orte_create_session_dirs", "0");
+        bte_set_default_variable(&environment, "OMPI_MCA_pml", "ob1");
+        bte_set_default_variable(&environment, "OMPI_MCA_btl", "self");
     }
     int provided;
     LEAK_CHECK(disable); /* Open MPI's plug-ins keep some of what they allocate */
@@ -127,9 +129,25 @@ void bte_mpi_version(char *text, size_t size)
     snprintf(text, size, "%.*s", (int)strcspn(version, ",\n"), version);
 }
 
+/* After a fault of the network, the others may never come: they can be waiting for this rank on their GPUs.
+ */
+static void reduce_unless_cut_off(const struct bte_ranks *ranks, void *values, int count, MPI_Datatype type,
+                                  MPI_Op op)
+{
+    if (ranks->network_fault)
+        return;
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, values, count, type, op, ranks->all, &request);
+    for (int done = false; !done && !ranks->network_fault;)
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+} // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI cannot cancel a collective
+
 static void reduce(const struct bte_ranks *ranks, void *values, int count, MPI_Datatype type, MPI_Op op)
 {
-    MPI_Allreduce(MPI_IN_PLACE, values, count, type, op, ranks->all);
+    if (ranks->is_watched)
+        reduce_unless_cut_off(ranks, values, count, type, op);
+    else
+        MPI_Allreduce(MPI_IN_PLACE, values, count, type, op, ranks->all);
     if (ranks->on_reduction) {
         int size;
         MPI_Type_size(type, &size);
@@ -141,6 +159,9 @@ int bte_ranks_agree(const struct bte_ranks *ranks, int status, struct bte_error 
 {
     int first = status == BTE_OK ? ranks->n_ranks : ranks->rank;
     reduce(ranks, &first, 1, MPI_INT, MPI_MIN);
+    if (ranks->network_fault)
+        return BTE_FAIL(err, "NCCL failed on rank %d: %s. NCCL_DEBUG=WARN says more", ranks->rank,
+                        ranks->network_fault);
     if (first == ranks->n_ranks)
         return BTE_OK;
     MPI_Bcast(err, sizeof *err, MPI_BYTE, first, ranks->all);
@@ -167,14 +188,14 @@ enum { PIECE = 1 << 24 }; /* MPI counts in 32 bits, and a reduction takes memory
 
 void bte_ranks_collect(const struct bte_ranks *ranks, double *values, size_t count)
 {
-    for (size_t first = 0; first < count; first += PIECE)
+    for (size_t first = 0; first < count && !ranks->network_fault; first += PIECE)
         MPI_Reduce(ranks->rank == 0 ? MPI_IN_PLACE : values + first, values + first,
                    (int)BTE_MIN(count - first, PIECE), MPI_DOUBLE, MPI_SUM, 0, ranks->all);
 }
 
 void bte_ranks_broadcast(const struct bte_ranks *ranks, void *data, size_t size)
 {
-    for (size_t first = 0; first < size; first += PIECE)
+    for (size_t first = 0; first < size && !ranks->network_fault; first += PIECE)
         MPI_Bcast((char *)data + first, (int)BTE_MIN(size - first, PIECE), MPI_BYTE, 0, ranks->all);
 }
 

@@ -35,7 +35,8 @@ typedef void bte_reduction_hook(size_t bytes);
 void bte_ranks_imitate(struct bte_ranks *ranks, struct bte_role role, bte_reduction_hook *hook);
 void bte_ranks_stop_imitating(struct bte_ranks *ranks);
 
-/* Gives every rank the status and message of the first rank that failed. */
+/* Gives every rank the status and message of the first rank that failed. On a rank that a fault of the
+ * network has cut off, this fails without the others, and reductions and broadcasts return at once. */
 int bte_ranks_agree(const struct bte_ranks *ranks, int status, struct bte_error *err);
 
 /* In place. */

@@ -13,6 +13,7 @@
 #include "codelets/sweep.h"
 #include "tasks/policies/models.h"
 #include "tasks/policies/policy.h"
+#include "tasks/runtime/buses.h"
 #include "tasks/runtime/simulation.h"
 #include "tasks/runtime/threads.h"
 
@@ -21,6 +22,30 @@
 #else
 #define NO_GPU_REASON ": this build has no CUDA"
 #endif
+
+/* Every rank gets an equal share of the work, so one that lacks a GPU by accident would hold up the job. */
+static int check_gpus_on_all(const struct bte_runtime *runtime, bool is_default, struct bte_error *err)
+{
+    const int n_gpus = runtime->placement.n_gpus;
+    if (bte_ranks_max(runtime->ranks, n_gpus) == 0 || n_gpus > 0 || !is_default)
+        return BTE_OK;
+    return BTE_FAIL(err,
+                    "a rank finds no GPU, but others do, and they would wait for it. Check its node with "
+                    "nvidia-smi; or give that rank --gpus 0, if it is meant to run on CPUs");
+}
+
+/* StarPU keeps its arrays by CUDA's device number, and does not check those that it is given. */
+static int check_device_limit(const struct bte_placement *placement, int n_gpus, struct bte_error *err)
+{
+    if (n_gpus == 0 || placement->gpus[n_gpus - 1] < STARPU_MAXCUDADEVS)
+        return BTE_OK;
+    return BTE_FAIL(
+        err,
+        "GPU %d is beyond the %d that this StarPU can drive. Show each rank only its own GPUs, with "
+        "CUDA_VISIBLE_DEVICES or Slurm's --gpus-per-task; or build StarPU with a larger "
+        "--enable-maxcudadev",
+        placement->gpus[n_gpus - 1], STARPU_MAXCUDADEVS);
+}
 
 static int choose_workers(struct bte_runtime *runtime, struct starpu_conf *conf, struct bte_error *err)
 {
@@ -37,7 +62,8 @@ static int choose_workers(struct bte_runtime *runtime, struct starpu_conf *conf,
         conf->ncpus = BTE_MIN(BTE_MAX(placement->n_cores - conf->ncuda, conf->ncuda == 0), STARPU_MAXCPUS);
     if (conf->ncpus + conf->ncuda == 0)
         return BTE_REJECT(err, BTE_NOWHERE, "no workers: ask for at least one CPU or GPU");
-    conf->nopencl = 0;
+    BTE_TRY(check_device_limit(placement, conf->ncuda, err));
+    conf->nopencl = conf->nhip = 0;
 
     conf->use_explicit_workers_cuda_gpuid = true;
     for (int worker = 0; worker < conf->ncuda; worker++)
@@ -58,17 +84,17 @@ static void flush_subnormals(void *unused)
 
 /* StarPU puts small buffers in chunks of 32 MB, which one task's can pin down although they are nearly empty.
  * Returns the bytes that a task must leave for that. A GPU that cannot spare them does without chunks. */
-static double limit_gpu_memory(const struct bte_placement *placement)
+static double limit_gpu_memory(const struct bte_placement *placement, struct bte_environment *environment)
 {
     const double megabyte = 1 << 20, chunks = 16 * 32 * megabyte;
     char share[32];
     snprintf(share, sizeof share, "%.0f", 0.8 * placement->gpu_memory / placement->ranks_per_gpu / megabyte);
     if (placement->ranks_per_gpu > 1)
-        setenv("STARPU_LIMIT_CUDA_MEM", share, false);
+        bte_set_default_variable(environment, "STARPU_LIMIT_CUDA_MEM", share);
     const int limit = starpu_getenv_number("STARPU_LIMIT_CUDA_MEM");
     if ((limit >= 0 ? limit * megabyte : placement->gpu_memory) > 8 * chunks)
         return chunks;
-    setenv("STARPU_SUBALLOCATOR", "0", true);
+    bte_set_variable(environment, "STARPU_SUBALLOCATOR", "0");
     return 0;
 }
 
@@ -77,14 +103,19 @@ static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_re
 {
     conf->precedence_over_environment_variables = true;
     conf->catch_signals = false;
-    setenv("STARPU_SILENT", "1", false);
+    struct bte_environment *environment = &runtime->environment;
+    bte_set_default_variable(environment, "STARPU_SILENT", "1");
     if (!runtime->bound)
-        setenv("STARPU_WORKERS_NOBIND", "1", true);
-    const double reserve = conf->ncuda > 0 ? limit_gpu_memory(&runtime->placement) : 0;
+        bte_set_variable(environment, "STARPU_WORKERS_NOBIND", "1");
+    const double reserve = conf->ncuda > 0 ? limit_gpu_memory(&runtime->placement, environment) : 0;
+    BTE_SCOPED_BUSES buses = {0};
+    if (!bte_is_simulated && conf->bus_calibrate <= 0) /* which STARPU_BUS_CALIBRATE asks for */
+        BTE_TRY(bte_describe_buses(&buses, &runtime->placement, environment, err));
     const int n_gpus = conf->ncuda, code = starpu_init(conf);
     if (code != 0)
         return BTE_FAIL(err, "cannot start StarPU: %s", strerror(-code));
     bte_let_workers_nap();
+    bte_lead_workers_to_gpu();
     starpu_execute_on_each_worker(flush_subnormals, NULL, STARPU_CPU);
     starpu_malloc_set_align(64); /* a cache line, and the widest vector */
     runtime->pins =
@@ -108,35 +139,50 @@ static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_re
 }
 
 /* StarPU writes the trace when it stops, and then converts it for ViTE. */
-static int ask_for_fxt_trace(const char *folder, int rank, struct bte_error *err)
+static int ask_for_fxt_trace(struct bte_runtime *runtime, const char *folder, struct bte_error *err)
 {
     BTE_SCOPED char *own_folder = NULL;
-    BTE_TRY(bte_format(&own_folder, err, "%s/starpu/rank-%d", folder, rank));
+    BTE_TRY(bte_format(&own_folder, err, "%s/starpu/rank-%d", folder, bte_rank(runtime->ranks)));
     if (!bte_make_folder(own_folder))
         return BTE_FAIL(err, "cannot write StarPU's trace to %s: %s", own_folder, strerror(errno));
-    setenv("STARPU_FXT_TRACE", "1", true);
-    setenv("STARPU_FXT_PREFIX", own_folder, true);
-    setenv("STARPU_GENERATE_TRACE", "1", false);
+    bte_set_variable(&runtime->environment, "STARPU_FXT_TRACE", "1");
+    bte_set_variable(&runtime->environment, "STARPU_FXT_PREFIX", own_folder);
+    bte_set_default_variable(&runtime->environment, "STARPU_GENERATE_TRACE", "1");
     return BTE_OK;
 }
 
 static int configure(struct bte_runtime *runtime, const struct bte_runtime_request *request,
                      struct starpu_conf *conf, struct bte_error *err)
 {
-    if (starpu_is_initialized())
-        return BTE_FAIL(err, "StarPU is already running in this process");
     if (!bte_sweep_simd())
         return BTE_REJECT(err, BTE_NOWHERE, "STARBTE_SIMD must be sse2, avx2 or avx512");
-    BTE_TRY(bte_find_model_folder(err));
+    BTE_TRY(bte_find_model_folder(&runtime->environment, err));
     if (request->trace_folder && bte_starpu_has_fxt())
-        BTE_TRY(ask_for_fxt_trace(request->trace_folder, bte_rank(runtime->ranks), err));
+        BTE_TRY(ask_for_fxt_trace(runtime, request->trace_folder, err));
     BTE_TRY(bte_simulation_start(&runtime->placement, err));
     BTE_TRY(choose_workers(runtime, conf, err));
+    for (int worker = 0; worker < conf->ncuda && !bte_is_simulated; worker++)
+        BTE_TRY(bte_check_gpu(runtime->placement.gpus[worker], err));
     return bte_find_policy(request->policy ? request->policy : conf->sched_policy_name, conf->ncuda,
                            &conf->sched_policy, err);
 }
 
-int bte_runtime_start(struct bte_runtime *runtime, const struct bte_ranks *ranks,
+static int start_workers(struct bte_runtime *runtime, const struct bte_runtime_request *request,
+                         struct starpu_conf *conf, struct bte_error *err)
+{
+    int status = bte_ranks_agree(runtime->ranks, configure(runtime, request, conf, err), err);
+    if (status == BTE_OK)
+        status = bte_ranks_agree(runtime->ranks, start_starpu(runtime, request, conf, err), err);
+    bte_swap_environment(&runtime->environment);
+    return status;
+}
+
+static int check_starpu_is_free(struct bte_error *err)
+{
+    return starpu_is_initialized() ? BTE_FAIL(err, "StarPU is already running in this process") : BTE_OK;
+}
+
+int bte_runtime_start(struct bte_runtime *runtime, struct bte_ranks *ranks,
                       const struct bte_runtime_request *request, struct bte_error *err)
 {
     struct starpu_conf conf;
@@ -147,44 +193,49 @@ int bte_runtime_start(struct bte_runtime *runtime, const struct bte_ranks *ranks
         conf.ncuda = request->n_gpus;
 
     *runtime = (struct bte_runtime){.ranks = ranks};
+    BTE_TRY(bte_ranks_agree(ranks, check_starpu_is_free(err), err));
     BTE_TRY(bte_place_rank(ranks, conf.ncuda != 0, &runtime->placement, err));
-    BTE_TRY(bte_ranks_agree(ranks, configure(runtime, request, &conf, err), err));
-    int status = bte_exchange_create(ranks, request->exchange, &runtime->placement, conf.ncuda,
-                                     &runtime->exchange, err);
+    BTE_TRY(bte_ranks_agree(ranks, check_gpus_on_all(runtime, conf.ncuda < 0, err), err));
 
-    /* A node's first start measures its buses into a file, which its other ranks must then only read. */
-    const bool leads_node = runtime->placement.node_rank == 0;
-    if (status == BTE_OK)
-        status =
-            bte_ranks_agree(ranks, leads_node ? start_starpu(runtime, request, &conf, err) : BTE_OK, err);
-    if (status == BTE_OK)
-        status =
-            bte_ranks_agree(ranks, leads_node ? BTE_OK : start_starpu(runtime, request, &conf, err), err);
+    /* The exchange comes last, since a StarPU that is asked to measure the buses resets the GPUs. */
+    void *callers_context = bte_cuda_context();
+    int status = start_workers(runtime, request, &conf, err);
+    if (status == BTE_OK) {
+        bte_choose_first_gpu();
+        status = bte_exchange_create(ranks, request->exchange, &runtime->placement, conf.ncuda,
+                                     &runtime->exchange, err);
+    }
     if (status != BTE_OK)
         bte_runtime_stop(runtime);
+    bte_restore_cuda_context(callers_context);
     return status;
 }
 
 void bte_runtime_stop(struct bte_runtime *runtime)
 {
-    bte_exchange_destroy(runtime->exchange);
-    runtime->exchange = NULL;
+    void *callers_context = bte_cuda_context();
+    bte_swap_environment(&runtime->environment);
     if (starpu_is_initialized()) {
+        bte_choose_first_gpu();
+        bte_exchange_destroy(runtime->exchange);
+        runtime->exchange = NULL;
         starpu_resume();
         starpu_shutdown();
     }
+    bte_restore_environment(&runtime->environment);
+    bte_restore_cuda_context(callers_context);
     bte_simulation_stop();
 }
 
 void bte_runtime_wake(void)
 {
-    bte_avoid_gpu_drivers();
+    bte_borrow_thread();
     starpu_resume();
 }
 
 void bte_runtime_sleep(void)
 {
-    bte_restore_affinity();
+    bte_return_thread();
     starpu_pause();
 }
 

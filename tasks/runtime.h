@@ -2,6 +2,7 @@
 #ifndef BTE_TASKS_RUNTIME_H
 #define BTE_TASKS_RUNTIME_H
 
+#include "base/environment.h"
 #include "comm/exchange.h"
 
 enum { BTE_DEFAULT_COUNT = -1 };
@@ -28,19 +29,20 @@ struct bte_runtime {
     struct bte_placement placement;
     struct bte_exchange *exchange;
     int n_cpus, n_gpus;
-    bool bound;         /* false where workers outnumber cores */
-    bool pins;          /* the host memory that StarPU allocates */
-    const char *policy; /* the one that runs */
-    double gpu_memory;  /* bytes that buffers may take on each */
+    bool bound;                         /* false where workers outnumber cores */
+    bool pins;                          /* the host memory that StarPU allocates */
+    const char *policy;                 /* the one that runs */
+    double gpu_memory;                  /* bytes that buffers may take on each */
+    struct bte_environment environment; /* that StarPU sees while it starts and stops */
 };
 
-/* Collective. The workers start asleep. */
-int bte_runtime_start(struct bte_runtime *runtime, const struct bte_ranks *ranks,
+/* Collective. The workers start asleep. No GPU is opened but theirs, and none is reset. */
+int bte_runtime_start(struct bte_runtime *runtime, struct bte_ranks *ranks,
                       const struct bte_runtime_request *request, struct bte_error *err);
 void bte_runtime_stop(struct bte_runtime *runtime);
 
 /* Idle workers poll, so they are woken only for work. Buffers and tasks need them awake. Meanwhile the
- * calling thread keeps off the cores that drive GPUs. */
+ * calling thread keeps off the cores that drive GPUs, and its CUDA calls go to the rank's first GPU. */
 void bte_runtime_wake(void);
 void bte_runtime_sleep(void);
 

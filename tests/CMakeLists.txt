@@ -54,3 +54,6 @@ endforeach()
 set_tests_properties(silicon_slab PROPERTIES COST 100) # the longest starts first
 
 add_subdirectory(fuzz)
+if(STARBTE_CUDA)
+    add_subdirectory(stand_in)
+endif()

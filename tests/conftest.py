@@ -53,7 +53,9 @@ def si_15(data):
 
 @pytest.fixture(scope="session")
 def gpu(tmp_path_factory):
-    info = Starbte(tmp_path_factory.mktemp("info"))("info").stdout
+    """It asks with a home of its own, so that no test finds what that start has stored."""
+    folder = tmp_path_factory.mktemp("info")
+    info = Starbte(folder)("info", env={"XDG_CACHE_HOME": str(folder)}).stdout
     if int(re.search(r"(\d+) CUDA", info)[1]) == 0:
         if os.environ.get("STARBTE_REQUIRE_GPU") == "1":
             pytest.fail("a GPU is required, but there is no CUDA worker", pytrace=False)

@@ -108,9 +108,9 @@ class Starbte:
         self.folder = folder
         self.n_solves = 0
 
-    def __call__(self, *arguments, status=0, env=None, launcher=(), **settings):
+    def __call__(self, *arguments, status=0, env=None, launcher=(), program=BINARY, **settings):
         process = subprocess.run(
-            [*launcher, BINARY, *map(str, arguments)],
+            [*launcher, program, *map(str, arguments)],
             cwd=self.folder,
             env=os.environ | (env or {}),
             capture_output=True,

@@ -167,6 +167,7 @@ static int finish(struct bte_checkpoint *file, struct bte_error *err)
 
 int bte_checkpoint_finish(struct bte_checkpoint *file, struct bte_error *err)
 {
+    BTE_TRY(bte_ranks_agree(file->ranks, BTE_OK, err)); /* a rank that was cut off has only a part */
     return bte_ranks_agree(file->ranks, file->stream ? finish(file, err) : BTE_OK, err);
 }
 

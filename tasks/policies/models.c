@@ -27,22 +27,21 @@ static const char *starpu_home(void)
 }
 
 /* Other users can make folders among the temporary files too. */
-static int move_home(struct bte_error *err)
+static int move_home(struct bte_environment *environment, struct bte_error *err)
 {
     BTE_SCOPED char *folder = NULL;
     struct stat found;
-    BTE_TRY(
-        bte_format(&folder, err, "%s/starbte-%u", getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir, getuid()));
+    BTE_TRY(bte_format(&folder, err, "%s/starbte-%u", bte_temporary_folder(), getuid()));
     if ((mkdir(folder, 0700) != 0 && errno != EEXIST) || lstat(folder, &found) != 0)
         return reject(folder, strerror(errno), err);
     if (!S_ISDIR(found.st_mode) || found.st_uid != getuid())
         return reject(folder, "it is not a folder of yours", err);
-    setenv("XDG_CACHE_HOME", folder, true);
+    bte_set_variable(environment, "XDG_CACHE_HOME", folder);
     return BTE_OK;
 }
 
 /* StarPU looks in its home even when it is given a folder, and saves a model wherever it found it. */
-int bte_find_model_folder(struct bte_error *err)
+int bte_find_model_folder(struct bte_environment *environment, struct bte_error *err)
 {
     const char *chosen = getenv("STARPU_PERF_MODEL_DIR"), *home = starpu_home();
     if (chosen && !bte_make_folder(chosen))
@@ -50,5 +49,5 @@ int bte_find_model_folder(struct bte_error *err)
     BTE_SCOPED char *folder = NULL;
     if (home)
         BTE_TRY(bte_format(&folder, err, "%s/.starpu/sampling", home));
-    return home && bte_make_folder(folder) ? BTE_OK : move_home(err);
+    return home && bte_make_folder(folder) ? BTE_OK : move_home(environment, err);
 }

@@ -120,8 +120,8 @@ int bte_simulation_start(struct bte_placement *placement, struct bte_error *err)
     }
 
     /* The platform's file sets the true limit. With no cores, nothing is bound to this machine's. */
-    *placement = (struct bte_placement){.n_gpus = BTE_MAX_GPUS, .ranks_per_gpu = 1, .n_node_ranks = 1};
-    for (int gpu = 0; gpu < BTE_MAX_GPUS; gpu++)
+    *placement = (struct bte_placement){.n_gpus = STARPU_MAXCUDADEVS, .ranks_per_gpu = 1, .n_node_ranks = 1};
+    for (int gpu = 0; gpu < placement->n_gpus; gpu++)
         placement->gpus[gpu] = gpu;
     return BTE_OK;
 }

@@ -34,13 +34,31 @@ void bte_let_workers_nap(void)
         registered = starpu_idle_hook_register(nap_when_idle, NULL) >= 0;
 }
 
+void bte_choose_first_gpu(void)
+{
+    if (starpu_cuda_worker_get_count() > 0 && !bte_is_simulated)
+        bte_choose_gpu(starpu_worker_get_devid(starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0)));
+}
+
+static void choose_first_gpu(void *unused)
+{
+    (void)unused;
+    bte_choose_first_gpu();
+}
+
+void bte_lead_workers_to_gpu(void)
+{
+    if (starpu_cuda_worker_get_count() > 0 && !bte_is_simulated)
+        starpu_execute_on_each_worker(choose_first_gpu, NULL, STARPU_CPU);
+}
+
+static cpu_set_t callers_processors;
+static void *callers_cuda_context;
+
 /* Linux tends to wake a thread on the core of the one that woke it. Behind a GPU's driver, which never rests,
  * the submitting thread would then wait a time slice for each task. */
-static cpu_set_t callers_processors;
-
-void bte_avoid_gpu_drivers(void)
+static void avoid_gpu_drivers(void)
 {
-    sched_getaffinity(0, sizeof callers_processors, &callers_processors);
     cpu_set_t others = callers_processors;
 #ifdef STARPU_HAVE_HWLOC /* which a build for SimGrid lacks */
     for (int gpu = 0; !bte_is_simulated && gpu < (int)starpu_cuda_worker_get_count(); gpu++) {
@@ -54,7 +72,16 @@ void bte_avoid_gpu_drivers(void)
     sched_setaffinity(0, sizeof others, &others); /* which refuses an empty set */
 }
 
-void bte_restore_affinity(void)
+void bte_borrow_thread(void)
+{
+    sched_getaffinity(0, sizeof callers_processors, &callers_processors);
+    callers_cuda_context = bte_cuda_context();
+    avoid_gpu_drivers();
+    bte_choose_first_gpu();
+}
+
+void bte_return_thread(void)
 {
     sched_setaffinity(0, sizeof callers_processors, &callers_processors);
+    bte_restore_cuda_context(callers_cuda_context);
 }

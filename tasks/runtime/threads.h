@@ -1,12 +1,18 @@
-/* Keeps the workers and the thread that submits their tasks out of each other's way. StarPU must be running.
- */
+/* Keeps the workers and the thread that submits their tasks out of each other's way, and off other ranks'
+ * GPUs. StarPU must be running. */
 #ifndef BTE_TASKS_THREADS_H
 #define BTE_TASKS_THREADS_H
 
 void bte_let_workers_nap(void);
 
-/* For the calling thread, from the first call to the second. */
-void bte_avoid_gpu_drivers(void);
-void bte_restore_affinity(void);
+/* On a rank with GPUs, has CUDA calls go to its first: the calling thread's, or those with which the CPU
+ * workers pin memory. */
+void bte_choose_first_gpu(void);
+void bte_lead_workers_to_gpu(void);
+
+/* From the first call to the second, the calling thread keeps off the cores that drive GPUs, and has chosen
+ * the first GPU. */
+void bte_borrow_thread(void);
+void bte_return_thread(void);
 
 #endif

@@ -23,9 +23,11 @@ def available(starbte, launcher):
     return re.search(r"^exchanges (.*)", starbte("info", launcher=launcher).stdout, re.M)[1].split()
 
 
-@pytest.mark.parametrize("policy", ["eager", "dmdas"])
+@pytest.mark.parametrize(
+    ("policy", "split"), [("eager", "directions"), ("dmdas", "bands"), ("resident", "bands")]
+)
 @pytest.mark.parametrize("exchange", ["nccl", "cuda-mpi", "mpi"])
-def test_exchange(starbte, exchange, policy):
+def test_exchange(starbte, exchange, policy, split):
     mesh = starbte.write("mesh.msh", jittered_mesh("tetrahedron", 3))
     case = every_feature(mesh_file(mesh, 1e-6), 3, silicon(5))
     if exchange not in available(starbte, TWO_HOSTS):
@@ -35,23 +37,12 @@ def test_exchange(starbte, exchange, policy):
 
     expected = starbte.solve(case, *TIGHT)
     for run in range(int(os.environ.get("STARBTE_REPEATS", 2))):
-        options = [
-            "--exchange",
-            exchange,
-            "--sched",
-            policy,
-            "--collective",
-            ["allgather", "allreduce"][run % 2],
-        ]
-        options += [
-            "--split",
-            ["directions", "bands"][run // 2 % 2],
-            "--tile",
-            ["auto", "2x8", "auto"][run % 3],
-        ]
+        options = ["--exchange", exchange, "--sched", policy, "--split", split]
+        options += ["--collective", ["allgather", "allreduce"][run % 2]]
+        options += ["--tile", ["auto", "2x8", "auto"][run % 3]]
         result = starbte.solve(case, *TIGHT, *options, cpus=run % 3, gpus=1, launcher=TWO_HOSTS)
         assert_agree(result, expected)
-        assert result["run"]["exchange"] == exchange
+        assert (result["run"]["exchange"], result["run"]["split"]) == (exchange, split)
         assert result["run"]["tasks"]["exchange"] == {"cpu": 0, "cuda": 2 * result["sweeps"]}
 
 

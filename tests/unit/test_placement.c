@@ -17,16 +17,20 @@ static void set_cores(cpu_set_t *set, int first, int count)
         CPU_SET(processor, set);
 }
 
+static void show_gpu(int rank, int number)
+{
+    struct bte_gpu *gpu = &allowances[rank].gpus[allowances[rank].n_gpus++];
+    *gpu = (struct bte_gpu){.uuid = {(char)number}};
+    snprintf(gpu->address, sizeof gpu->address, "%02hhx:00.0", (unsigned char)number);
+    set_cores(&gpu->near, number / SOCKET_GPUS * SOCKET_CORES, SOCKET_CORES);
+}
+
 static void allow(int rank, int first_core, int n_cores, int first_gpu, int n_gpus)
 {
-    struct bte_allowance *allowance = &allowances[rank];
-    set_cores(&allowance->processors, first_core, n_cores);
-    allowance->n_gpus = n_gpus;
-    for (int g = 0; g < n_gpus; g++) {
-        snprintf(allowance->gpus[g].address, sizeof allowance->gpus[g].address, "%02hhx:00.0",
-                 (unsigned char)(first_gpu + g));
-        set_cores(&allowance->gpus[g].near, (first_gpu + g) / SOCKET_GPUS * SOCKET_CORES, SOCKET_CORES);
-    }
+    set_cores(&allowances[rank].processors, first_core, n_cores);
+    allowances[rank].n_gpus = 0;
+    for (int g = 0; g < n_gpus; g++)
+        show_gpu(rank, first_gpu + g);
 }
 
 static void place(int n_ranks)
@@ -117,6 +121,75 @@ static void too_many_ranks_share_gpus_and_run_unbound(void **state)
     }
 }
 
+static void mig_slices_are_not_shared(void **state)
+{
+    (void)state;
+    for (int rank = 0; rank < 3; rank++)
+        allow(rank, 0, N_CORES, rank, 1);
+    memcpy(allowances[1].gpus[0].address, allowances[0].gpus[0].address, sizeof allowances->gpus->address);
+    place(3);
+    for (int rank = 0; rank < 3; rank++) {
+        assert_int_equal(placements[rank].ranks_per_gpu, 1);
+        assert_int_equal(placements[rank].shares_board, rank < 2);
+    }
+}
+
+enum { FEW_GPUS = 6 };
+
+/* By Hall's theorem: some set of GPUs must hold all the ranks that see no other. Lists are bit masks. */
+static int least_crowding(const unsigned lists[], int n_ranks)
+{
+    int crowding = 1;
+    for (unsigned set = 1; set < 1U << FEW_GPUS; set++) {
+        int n_confined = 0;
+        for (int rank = 0; rank < n_ranks; rank++)
+            n_confined += (lists[rank] & ~set) == 0;
+        crowding = BTE_MAX(crowding, BTE_CEIL_DIV(n_confined, __builtin_popcount(set)));
+    }
+    return crowding;
+}
+
+static int random_below(uint64_t *seed, int end)
+{
+    return (int)((next_random(seed) + 1) / 2 * end);
+}
+
+static void any_lists_are_shared_out_as_well_as_can_be(void **state)
+{
+    (void)state;
+    uint64_t seed = 13;
+    for (int trial = 0; trial < 500; trial++) {
+        const int n_ranks = 1 + random_below(&seed, 8);
+        unsigned lists[MAX_RANKS] = {0}, seen = 0;
+        for (int rank = 0; rank < n_ranks; rank++) {
+            allow(rank, 0, N_CORES, 0, 0);
+            for (int draws = 1 + random_below(&seed, 5); draws > 0; draws--) {
+                const int gpu = random_below(&seed, FEW_GPUS);
+                if (!(lists[rank] >> gpu & 1))
+                    show_gpu(rank, gpu);
+                lists[rank] |= 1U << gpu;
+            }
+            seen |= lists[rank];
+        }
+        place(n_ranks);
+
+        int n_users[FEW_GPUS] = {0}, crowding = 0;
+        for (int rank = 0; rank < n_ranks; rank++)
+            for (int g = 0; g < placements[rank].n_gpus; g++)
+                n_users[(int)allowances[rank].gpus[placements[rank].gpus[g]].uuid[0]]++;
+        for (int rank = 0; rank < n_ranks; rank++) {
+            const struct bte_placement *p = &placements[rank];
+            assert_true(p->n_gpus > 0);
+            for (int g = 0; g < p->n_gpus; g++)
+                assert_int_equal(n_users[(int)allowances[rank].gpus[p->gpus[g]].uuid[0]], p->ranks_per_gpu);
+            crowding = BTE_MAX(crowding, p->ranks_per_gpu);
+        }
+        assert_int_equal(crowding, least_crowding(lists, n_ranks));
+        for (int gpu = 0; gpu < FEW_GPUS; gpu++)
+            assert_int_equal(n_users[gpu] > 0, seen >> gpu & 1);
+    }
+}
+
 static int load_topology(void **state)
 {
     (void)state;
@@ -140,6 +213,8 @@ int main(void)
         cmocka_unit_test(ranks_keep_what_they_were_given),
         cmocka_unit_test(a_rank_far_from_its_gpu_stays_within_its_cores),
         cmocka_unit_test(too_many_ranks_share_gpus_and_run_unbound),
+        cmocka_unit_test(mig_slices_are_not_shared),
+        cmocka_unit_test(any_lists_are_shared_out_as_well_as_can_be),
     };
     return cmocka_run_group_tests(tests, load_topology, free_topology);
 }

@@ -40,7 +40,7 @@ class Host:
             patience,
         )
         self.environment = starpu_environment(self.folder)
-        info = output_of([str(program), "info"], self.environment)  # which also measures the bus
+        info = output_of([str(program), "info"], self.environment | {"STARPU_BUS_CALIBRATE": "1"})
         cpus, gpus = re.findall(r"workers +(\d+) CPU.* (\d+) CUDA", info)[0]
         self.cores, self.has_gpu = int(cpus) + int(gpus), int(gpus) > 0
         self.gpu = re.findall(r"GPU \S+ \((.*)\)", info)[0] if self.has_gpu else None
@@ -66,7 +66,9 @@ class Host:
         """Each job starts afresh, since a footprint does not tell how many ranks share a dot product."""
         shutil.rmtree(self.folder / "codelets", ignore_errors=True)
         solve = self.rehearse(case, job, calibrate=True)["solves"][-1]
-        kernels = [k for path in sorted(self.folder.glob("codelets/*/*.node")) for k in read_model(path)]
+        kernels = [
+            k for path in sorted(self.folder.glob("codelets/*/*.node-starbte")) for k in read_model(path)
+        ]
         return Measurement(job, kernels, {"calibration": solve["seconds"]["solve"]})
 
     def solve(self, case: Path, job: Job) -> Json:

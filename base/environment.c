@@ -1,0 +1,53 @@
+#include "base/environment.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Returns a copy of the value that it replaces. */
+static char *replace(const char *name, const char *value)
+{
+    const char *found = getenv(name);
+    char *replaced = found ? strdup(found) : NULL;
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+    return replaced;
+}
+
+void bte_set_variable(struct bte_environment *environment, const char *name, const char *value)
+{
+    assert(environment->count < BTE_MAX_VARIABLES);
+    environment->names[environment->count] = name;
+    environment->values[environment->count++] = replace(name, value);
+}
+
+void bte_set_default_variable(struct bte_environment *environment, const char *name, const char *value)
+{
+    if (!getenv(name))
+        bte_set_variable(environment, name, value);
+}
+
+void bte_swap_environment(struct bte_environment *environment)
+{
+    for (int v = 0; v < environment->count; v++) {
+        char *value = environment->values[v];
+        environment->values[v] = replace(environment->names[v], value);
+        free(value);
+    }
+}
+
+void bte_restore_environment(struct bte_environment *environment)
+{
+    bte_swap_environment(environment);
+    while (environment->count > 0)
+        free(environment->values[--environment->count]);
+}
+
+const char *bte_temporary_folder(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    return chosen && *chosen ? chosen : P_tmpdir;
+}
