@@ -58,7 +58,7 @@ static void describe_material(const struct bte_phonons *phonons, const struct bt
     fprintf(stream, "source             %s, %d modes at %g K\n", phonons->program, phonons->modes.n_bands,
             phonons->temperature);
     fprintf(stream, "table              %s, %d bands%s\n", table, bands->n_bands,
-            phonons->dimension == 2 ? ", for a material with 'dimension: 2'" : "");
+            phonons->dimension == 2 ? ", of a sheet" : "");
 }
 
 static int write_table(const char *source, const struct starbte_binning *binning, const char *table,
@@ -91,7 +91,7 @@ enum starbte_status starbte_write_band_table(const char *source, const struct st
 {
     BTE_USE_C_LOCALE;
     struct bte_error err;
-    struct bte_spectrum bands = {0};
+    struct bte_spectrum bands = {.dimension = binning->dimension};
     const int status = write_table(source, binning, table, report, &bands, &err);
     free(bands.bands);
     return bte_publish_alone(status, &err, error);

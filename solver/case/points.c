@@ -20,15 +20,14 @@ struct bte_points {
     double lower[3], upper[3]; /* m: the bounding box */
     double margin[3][2];       /* m below and above the box that still count as covered */
     double outside;            /* the value beyond that, or NAN to continue the field */
-    struct bte_doubt doubt;
     double n_evaluated, n_uncovered;
 };
 
 static const char *unit_of(const char *key)
 {
     if (strcmp(key, "power_density") == 0)
-        return "W/m^3|W/m³|W m-3|W*m^-3|J/s/m3";
-    return strcmp(key, "heat_flux") == 0 ? "W/m^2|W/m²|W m-2|W*m^-2|J/s/m2" : "K|kelvin";
+        return "W/m^3|W/m³|W m-3|W*m^-3|J/s/m3|W per m3";
+    return strcmp(key, "heat_flux") == 0 ? "W/m^2|W/m²|W m-2|W*m^-2|J/s/m2|W per m2" : "K|kelvin";
 }
 
 static int read_table(struct bte_points *p, const struct bte_node *file, struct bte_table *table,
@@ -46,16 +45,42 @@ static int read_table(struct bte_points *p, const struct bte_node *file, struct 
     return BTE_OK;
 }
 
+/* The metres in a unit of each coordinate. The file and the case must agree, where both say. */
+static int find_scale(const struct bte_points *p, const struct bte_table *table, double scale[3],
+                      struct bte_error *err)
+{
+    const struct bte_node *given = bte_node_get(p->node, "scale");
+    const struct bte_length_unit *units = table->units;
+    const double *first = table->rows[0].values;
+    int n_scales = 1;
+    BTE_TRY(bte_read_axes(given, BTE_POSITIVE, scale, &n_scales, err));
+    if (n_scales == 2 && !isnan(first[2]))
+        return BTE_REJECT(err, given->place, "scale needs one number, or one for each of x, y and z");
+    for (int k = n_scales; k < 3; k++)
+        scale[k] = scale[0];
+
+    for (int k = 0; k < 3; k++) {
+        if (!units[k].name)
+            continue;
+        if (given && fabs(scale[k] / units[k].metres - 1) > 1e-9)
+            return BTE_REJECT(err, given->place,
+                              "the scale is %g m, but %s:%ld gives %c in %s, which is %g m; remove the one "
+                              "that is wrong",
+                              scale[k], p->path, units[k].line, 'x' + k, units[k].name, units[k].metres);
+        scale[k] = units[k].metres;
+        for (int other = 0; other < 3; other++)
+            if (!given && scale[k] != 1 && !isnan(first[other]) && !units[other].name)
+                return BTE_REJECT(err, ((struct bte_place){p->path, units[k].line}),
+                                  "%c is in %s, but %c has no unit; give it one, or give the 'scale'",
+                                  'x' + k, units[k].name, 'x' + other);
+    }
+    return BTE_OK;
+}
+
 static int convert_rows(struct bte_points *p, const struct bte_table *table, struct bte_error *err)
 {
-    const struct bte_node *scale_node = bte_node_get(p->node, "scale");
     double scale[3] = {1, 1, 1};
-    int n_scales = 1;
-    BTE_TRY(bte_read_axes(scale_node, BTE_POSITIVE, scale, &n_scales, err));
-    if (n_scales == 2 && !isnan(table->rows[0].values[2]))
-        return BTE_REJECT(err, scale_node->place, "scale needs one number, or one for each of x, y and z");
-
-    p->doubt = table->doubt;
+    BTE_TRY(find_scale(p, table, scale, err));
     BTE_ALLOCATE(p->data, table->n_rows, err);
     for (const struct bte_row *row = table->rows; row < table->rows + table->n_rows; row++) {
         if (isnan(row->values[VALUE])) /* where a grid strays outside the device */
@@ -63,7 +88,7 @@ static int convert_rows(struct bte_points *p, const struct bte_table *table, str
         struct bte_datum *datum = &p->data[p->n_data++];
         datum->value = row->values[VALUE];
         for (int k = 0; k < 3; k++)
-            datum->position[k] = isnan(row->values[k]) ? 0 : scale[k < n_scales ? k : 0] * row->values[k];
+            datum->position[k] = isnan(row->values[k]) ? 0 : scale[k] * row->values[k];
         if (!(bte_length(datum->position) < 1e50))
             return BTE_REJECT(err, ((struct bte_place){p->path, row->line}), "the coordinates are too large");
     }
@@ -224,11 +249,9 @@ bool bte_points_doubt(const struct bte_points *points, char *text, size_t size)
 {
     const bool misses =
         points->n_uncovered > 0 && (isnan(points->outside) || points->n_uncovered == points->n_evaluated);
-    if (!misses && !points->doubt.cause)
-        return false;
     if (!misses)
-        snprintf(text, size, "%s:%ld: %s", points->path, points->doubt.line, points->doubt.cause);
-    else if (isnan(points->outside))
+        return false;
+    if (isnan(points->outside))
         snprintf(text, size,
                  "the points of %s miss %.3g%% of the places where %s is needed, which take the value at the "
                  "points' edge; check their 'scale', or give the value 'outside' them",

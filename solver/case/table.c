@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "solver/case/table/header.h"
+#include "solver/case/table/units.h"
 
 enum { MAX_LINE = 1000000, MAX_TITLES = 10000 };
 
@@ -15,11 +17,12 @@ struct line {
     struct bte_place place;
 };
 
-/* What the numbers so far have shown. */
+/* What the points or commas in the numbers so far have shown. */
 struct marks {
-    char last;
-    bool differ, may_group;
-    long grouped_line; /* if every one could also set off thousands, the first one's line; else 0 */
+    char mark;
+    bool is_decimal; /* one of them cannot set off thousands */
+    char first[16];  /* the first number that has one */
+    long first_line;
 };
 
 struct reader {
@@ -31,7 +34,9 @@ struct reader {
     /* Above the first row. A title may pass for a header, so its faults count only if no other follows. */
     int objection; /* a status, whose message is in `err` */
     int n_titles;
-    struct line title, remark; /* the last line of text, and the last comment that names columns */
+    struct line title;    /* the last line of text */
+    struct line *remarks; /* titles and comments */
+    int n_remarks;
 
     char separator;
     struct bte_layout layout;
@@ -75,21 +80,31 @@ static int note_mark(struct reader *r, const char *name, const char *field)
     if (!mark)
         return BTE_OK;
     struct marks *marks = &r->marks;
-    const bool may_group = bte_field_may_group(field);
-    marks->differ |= marks->last && *mark != marks->last;
-    marks->may_group |= may_group;
-    if (marks->differ && marks->may_group)
+    if (!marks->mark) {
+        marks->mark = *mark;
+        marks->first_line = r->text->place.line;
+        snprintf(marks->first, sizeof marks->first, "%s", field);
+    }
+    if (*mark != marks->mark)
         return REJECT(r,
-                      "%s '%s' is ambiguous: the table has both commas and points in its numbers, and one "
-                      "may set off thousands",
+                      "%s '%s' is ambiguous: the table has both commas and points in its numbers. Use one "
+                      "for decimals, and leave out separators of thousands",
                       name, field);
     /* Points set off thousands only where commas are decimal, and spreadsheets then write semicolons. */
-    if (!may_group || (*mark == '.' && r->separator != ';'))
-        marks->grouped_line = 0;
-    else if (!marks->last)
-        marks->grouped_line = r->text->place.line;
-    marks->last = *mark;
+    marks->is_decimal |= !bte_field_may_group(field) || (*mark == '.' && r->separator != ';');
     return BTE_OK;
+}
+
+static int check_marks(const struct reader *r)
+{
+    const char *number = r->marks.first;
+    if (!r->marks.mark || r->marks.is_decimal)
+        return BTE_OK;
+    const int n_leading = (int)strcspn(number, ".,");
+    return BTE_REJECT(r->err, ((struct bte_place){r->text->place.file, r->marks.first_line}),
+                      "'%s' is ambiguous. If the mark sets off thousands, leave out all such marks, as in "
+                      "%.*s%s; if it is decimal, write %s0",
+                      number, n_leading, number, number + n_leading + 1, number);
 }
 
 static int read_number(struct reader *r, const char *name, const char *field, double *value)
@@ -128,6 +143,22 @@ static void split_aligned_row(struct reader *r, const char *line)
         split_row(r, line, r->separator);
 }
 
+/* Without a header, spare columns may be the pieces of 1,500 or 900 000. */
+static int check_spare_columns(const struct reader *r)
+{
+    char *const *items = r->fields.items;
+    const int n_read = r->schema.n_required;
+    if (r->schema.value != BTE_ABSENT || r->fields.count <= n_read || !strchr(", ", r->separator))
+        return BTE_OK;
+    for (int f = 0; f < n_read; f++)
+        if (bte_fields_may_group(items[f], items[f + 1]))
+            return REJECT(r,
+                          "'%s%c%.20s' may be one number or two; leave out separators of thousands, or give "
+                          "the table a header",
+                          items[f], r->separator, items[f + 1]);
+    return BTE_OK;
+}
+
 static int read_row(struct reader *r, const char *line)
 {
     const struct bte_fields *fields = &r->fields;
@@ -135,9 +166,12 @@ static int read_row(struct reader *r, const char *line)
     struct bte_row row = {.line = r->text->place.line, .n_fields = fields->count};
     if (r->table->has_header && fields->count > r->layout.n_fields)
         return REJECT(r,
-                      "the row has %d columns, but the header has %d; separate columns with semicolons if "
+                      "the row has %d columns, but the header has %d; leave out separators of thousands, and "
+                      "separate columns with semicolons if "
                       "numbers have decimal commas",
                       fields->count, r->layout.n_fields);
+    if (!r->table->has_header)
+        BTE_TRY(check_spare_columns(r));
     for (int c = 0; c < r->schema.n_columns; c++) {
         const int f = r->layout.field_of[c];
         const char *name = r->schema.columns[c].name;
@@ -187,16 +221,14 @@ static int read_header(struct reader *r, struct bte_place place)
     return bte_read_header(&r->schema, &r->fields, place, &r->layout, r->err);
 }
 
-/* A comment such as "# band velocity ..." or "# columns: z value" may be prose. It is the header if it has a
- * heading for each field, and the usual order would contradict it. */
-static bool remark_is_header(struct reader *r, int n_fields)
+/* Splits what follows any colon, as in "columns: z value". False unless that gives so many fields. */
+static bool split_remark(struct reader *r, const char *remark, int n_fields)
 {
-    const char *colon = strchr(r->remark.text, ':'), *names = colon ? colon + 1 : r->remark.text;
-    for (const char *separator = separators_to_try(names); *separator; separator++) {
-        split_header(r, names, *separator);
-        if (bte_count_names(&r->schema, &r->fields) >= 2)
-            return r->fields.count == n_fields && bte_names_are_complete(&r->schema, &r->fields) &&
-                   bte_names_are_shuffled(&r->schema, &r->fields);
+    const char *colon = strchr(remark, ':'), *words = colon ? colon + 1 : remark;
+    for (const char *separator = separators_to_try(words); *separator; separator++) {
+        split_header(r, words, *separator);
+        if (r->fields.count == n_fields)
+            return true;
     }
     return false;
 }
@@ -220,8 +252,17 @@ static bool title_may_be_header(struct reader *r, int n_fields)
 static int start_without_header(struct reader *r, int n_fields)
 {
     const struct bte_schema *schema = &r->schema;
-    if (r->remark.text && remark_is_header(r, n_fields))
-        return read_header(r, r->remark.place);
+    for (int n = r->n_remarks - 1; n >= 0; n--) {
+        const struct line *remark = &r->remarks[n];
+        if (!split_remark(r, remark->text, n_fields) || bte_count_names(schema, &r->fields) < 2)
+            continue;
+        if (bte_names_are_complete(schema, &r->fields))
+            return read_header(r, remark->place);
+        if (bte_names_are_shuffled(schema, &r->fields))
+            return BTE_REJECT(r->err, remark->place,
+                              "this line may be a header, but does not name all columns; name them in a "
+                              "line without #, or remove it");
+    }
     if (r->title.text && title_may_be_header(r, n_fields))
         return BTE_REJECT(
             r->err, r->title.place,
@@ -238,34 +279,30 @@ static int read_below_header(struct reader *r, const char *line)
     split_row(r, line, r->separator);
     const bool has_only_words = count_numbers(r) == 0 && r->fields.count >= BTE_MIN(2, r->layout.n_fields) &&
                                 r->fields.count <= r->layout.n_fields;
-    return has_only_words ? bte_check_units(&r->schema, &r->layout, &r->fields, r->text->place, r->err)
+    return has_only_words ? bte_read_units(&r->schema, &r->fields, r->text->place, &r->layout, r->err)
                           : read_row(r, line);
 }
 
-static bool ends_in_comma(const char *line)
+static int add_remark(struct reader *r, const char *line)
 {
-    const char *comma = strrchr(line, ',');
-    return comma && comma[1 + strspn(comma + 1, " \t")] == '\0';
+    BTE_APPEND(r->remarks, r->n_remarks, ((struct line){line, r->text->place}), r->err);
+    return BTE_OK;
 }
 
 /* Tries each separator on a line above the table, until one shows a header or numbers. */
 static int read_opening_line(struct reader *r, const char *line, bool commented)
 {
     if (r->table->has_header && !r->objection) {
-        r->objection = commented ? BTE_OK : read_below_header(r, line);
+        if (commented)
+            return add_remark(r, line);
+        r->objection = read_below_header(r, line);
         if (!r->objection)
             return BTE_OK;
     }
     for (const char *separator = separators_to_try(line); *separator; separator++) {
         const bool has_numbers = !commented && is_row(r, line, *separator);
         const int n_fields = r->fields.count;
-        if (!has_numbers && !is_header(r, line, *separator, commented)) {
-            split_header(r, line, *separator);
-            if (commented && bte_count_names(&r->schema, &r->fields) >= 2)
-                r->remark = (struct line){line, r->text->place};
-            continue;
-        }
-        if (r->fields.count == 1 && *separator != ',' && ends_in_comma(line))
+        if (!has_numbers && !is_header(r, line, *separator, commented))
             continue;
         r->separator = *separator;
         if (has_numbers) {
@@ -279,14 +316,14 @@ static int read_opening_line(struct reader *r, const char *line, bool commented)
     }
     if (!commented)
         r->title = (struct line){line, r->text->place};
-    return BTE_OK;
+    return add_remark(r, line);
 }
 
 static int read_line(struct reader *r, const char *line)
 {
     if (strnlen(line, MAX_LINE + 1) > MAX_LINE)
         return REJECT(r, "a line of a table may have %d bytes", MAX_LINE);
-    if (line[strspn(line, " \t,;\"\x1A")] == '\0')
+    if (line[strspn(line, " \t,;\"")] == '\0')
         return BTE_OK;
     const char *start = line + strspn(line, " \t");
     const bool commented = bte_starts_comment(start) || *start == '%';
@@ -313,29 +350,50 @@ static int check_row_lengths(const struct reader *r, bool ends_abruptly)
     return BTE_OK;
 }
 
-static struct bte_doubt find_doubt(const struct reader *r)
+/* Spaces split a heading of several words, which would shift the columns after it. */
+static int check_header_length(const struct reader *r)
 {
     int longest = 0;
     for (int row = 0; row < r->table->n_rows; row++)
         longest = BTE_MAX(longest, r->table->rows[row].n_fields);
-    if (r->separator == ' ' && r->layout.skips_headings && longest < r->layout.n_fields)
-        return (struct bte_doubt){
-            "the header has more words than the rows have columns, and each word is taken "
-            "as a heading; put a heading of several words in quotes",
-            r->table->rows[0].line};
-    if (r->marks.grouped_line > 0)
-        return (struct bte_doubt){"numbers such as 1,234 and 1.234 are read as decimals, not as thousands",
-                                  r->marks.grouped_line};
-    return (struct bte_doubt){0};
+    if (r->separator != ' ' || !r->layout.skips_headings || longest >= r->layout.n_fields)
+        return BTE_OK;
+    return BTE_REJECT(r->err, ((struct bte_place){r->text->place.file, r->table->rows[0].line}),
+                      "the header has %d words, but the rows have %d columns; put a heading of several words "
+                      "in quotes",
+                      r->layout.n_fields, longest);
 }
 
-/* Zeros may pad the end of a file. Elsewhere they would end lines, and so split numbers. */
-static bool is_binary(const struct bte_text *text)
+static int read_remark_units(struct reader *r, const struct line *remark)
 {
-    const char *end = text->end;
-    while (end > text->cursor && end[-1] == '\0')
-        end--;
-    return memchr(text->cursor, '\0', end - text->cursor) != NULL;
+    const struct bte_schema *schema = &r->schema;
+    char unit[BTE_MAX_HEADING];
+    if (split_remark(r, remark->text, r->layout.n_fields) &&
+        bte_fields_are_units(schema, &r->layout, &r->fields))
+        return bte_read_units(schema, &r->fields, remark->place, &r->layout, r->err);
+    if (schema->value == BTE_ABSENT || !bte_find_declared_unit(remark->text, unit))
+        return BTE_OK;
+    for (int c = 0; c < schema->value; c++)
+        if (r->layout.field_of[c] != BTE_ABSENT)
+            BTE_TRY(bte_take_unit(&schema->columns[c], unit, remark->place, &r->layout.units[c], r->err));
+    return BTE_OK;
+}
+
+static int read_lines(struct reader *r)
+{
+    struct bte_text *text = r->text;
+    const bool ends_abruptly = text->end > text->cursor && !strchr("\r\n,;\t", text->end[-1]);
+    for (char *line; (line = bte_text_line(text));)
+        BTE_TRY(read_line(r, line));
+    BTE_TRY(r->objection);
+    if (r->table->n_rows == 0)
+        return REJECT(r, "the file has no rows of numbers");
+    for (int n = 0; n < r->n_remarks; n++)
+        BTE_TRY(read_remark_units(r, &r->remarks[n]));
+    memcpy(r->table->units, r->layout.units, sizeof r->table->units);
+    BTE_TRY(check_row_lengths(r, ends_abruptly));
+    BTE_TRY(check_header_length(r));
+    return check_marks(r);
 }
 
 static int read_table(struct bte_schema schema, const char *path, struct bte_file_limit limit,
@@ -345,20 +403,15 @@ static int read_table(struct bte_schema schema, const char *path, struct bte_fil
     BTE_SCOPED char *copy = NULL;
     *table = (struct bte_table){0};
     BTE_TRY(bte_text_open(&text, path, limit, named_at, err));
-    if (is_binary(&text))
+    if (memchr(text.cursor, '\0', text.end - text.cursor))
         return BTE_REJECT(err, ((struct bte_place){path, 0}),
                           "the file is binary or in UTF-16; save it as CSV in UTF-8");
     BTE_ALLOCATE(copy, BTE_MIN(text.end - text.cursor, MAX_LINE) + 1, err);
 
     struct reader r = {.schema = schema, .text = &text, .copy = copy, .table = table, .err = err};
-    const bool ends_abruptly = text.end > text.cursor && !strchr("\r\n,;\t", text.end[-1]);
-    for (char *line; (line = bte_text_line(&text));)
-        BTE_TRY(read_line(&r, line));
-    BTE_TRY(r.objection);
-    if (table->n_rows == 0)
-        return REJECT(&r, "the file has no rows of numbers");
-    table->doubt = find_doubt(&r);
-    return check_row_lengths(&r, ends_abruptly);
+    const int status = read_lines(&r);
+    free(r.remarks);
+    return status;
 }
 
 int bte_table_read(const char *path, struct bte_place named_at, const struct bte_column columns[],

@@ -10,7 +10,7 @@ enum { BTE_MAX_TABLE_COLUMNS = 8 };
 
 struct bte_column {
     const char *name;
-    const char *unit; /* as a header may spell it; alternatives are separated by '|' */
+    const char *unit; /* as a header may spell it; alternatives are separated by '|'. NULL for a length. */
     bool optional;
 };
 
@@ -21,15 +21,15 @@ struct bte_row {
     bool ends_in_zero; /* its last field, asked for or not */
 };
 
-/* A reading that had to be chosen among two. */
-struct bte_doubt {
-    const char *cause; /* NULL if there was none; static */
+struct bte_length_unit {
+    const char *name; /* static; NULL if the file states none */
+    double metres;
     long line;
 };
 
 struct bte_table {
     bool has_header;
-    struct bte_doubt doubt;
+    struct bte_length_unit units[BTE_MAX_TABLE_COLUMNS]; /* of lengths, whose values are as written */
     int n_rows;
     struct bte_row *rows; /* the caller frees them, also after a failure */
 };

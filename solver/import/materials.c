@@ -238,7 +238,7 @@ int bte_import_materials(struct bte_importer *im)
             bte_notify(&im->listener, key->place, "no region is of material %d, so it is left out", material);
             continue;
         }
-        struct bte_spectrum spectrum = {0};
+        struct bte_spectrum spectrum = {.dimension = im->is_sheet ? 2 : 3};
         int status = read_spectrum(im, key, spacing, &spectrum);
         if (status == BTE_OK)
             status = write_material(im, material, key, &spectrum);

@@ -58,7 +58,8 @@ def test_layers_give_the_exact_slab(starbte):
 )
 def test_other_ways_to_give_a_table(starbte, changes):
     case, warnings = import_case(starbte, changes)
-    assert np.loadtxt(case.parent / "material1.csv", delimiter=",", skiprows=1) == pytest.approx(BANDS, abs=0)
+    table = np.loadtxt(case.parent / "material1.csv", delimiter=",", skiprows=1)
+    assert table == pytest.approx(np.c_[BANDS, np.full(len(BANDS), 3)], abs=0)
     assert warnings == ""
 
 

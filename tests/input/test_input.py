@@ -54,16 +54,6 @@ def test_sound_units_draw_no_warning(starbte, case):
     assert warnings(starbte, case) == ""
 
 
-def test_points_that_may_have_thousands(starbte):
-    source = {"power_density": {"points": starbte.write("q.csv", "x;Q\n0;950\n1;1,250\n")}}
-    assert "q.csv:3: numbers such as 1,234" in warnings(starbte, slab(box(2), gray(1), sources=[source]))
-
-
-def test_bands_that_may_have_thousands(starbte):
-    table = starbte.write("bands.csv", "850,125;3e-12;342000\n")
-    assert "bands.csv:1: numbers such as 1,234" in warnings(starbte, slab(FILM, {"table": table}))
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "text",

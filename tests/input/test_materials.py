@@ -47,6 +47,23 @@ def test_padding_keeps_its_index(starbte):
     assert starbte.solve(table_slab(starbte, text))["size"]["bands"] == len(BANDS) + 1
 
 
+def test_a_separator_of_thousands_is_refused(starbte):
+    text = HEADER.replace(",", "\t") + "1,500\t3e-12\t900000\n6,000\t2e-9\t4000\n"
+    message = starbte.reject(table_slab(starbte, text))
+    assert all(words in message for words in ("bands.txt:2: '1,500' is ambiguous", "as in 1500"))
+
+
+@pytest.mark.parametrize("dimension", [2, 3])
+def test_a_table_records_its_dimension(starbte, dimension):
+    text = table_text(BANDS, "", ",").replace("\n", f",{dimension}\n")
+    case = table_slab(starbte, HEADER.replace("\n", ",dimension\n") + text)
+    velocity, lifetime, capacity = BANDS.T
+    bulk = starbte.solve(case)["conductivity"]["bulk"]["solid"]
+    assert bulk == pytest.approx(sum(capacity * velocity**2 * lifetime) / dimension)
+    message = starbte.reject(case, "--set", f"materials.solid.dimension={5 - dimension}")
+    assert f"bands.txt was made for dimension {dimension}, not {5 - dimension}" in message
+
+
 def silicon_conductivity():
     """The integral of C v^2 tau / 3 over the model of Li et al., npj Comput. Mater. 8, 29 (2022)."""
     temperature, edge = 300, 2 * np.pi / 5.431e-10

@@ -80,6 +80,34 @@ def test_forms_of_file(starbte, form):
     assert "warning" not in result.process.stderr
 
 
+MICRONS = {
+    "brackets": "x (um),y [µm],value\n",
+    "suffixes": "x_um,y/μm,Q_W_per_m3\n",
+    "row": "x,y,Q\nmicrons,um,W/m^3\n",
+    "commented-row": "# x y Q\n# um um W/m^3\n",
+    "other-names": "# east (um), north (um), heat\n",
+    "after-a-colon": "# columns: x (um) y (um) value\n",
+    "comsol": "% Length unit: µm\n% x,y,ht.Qtot (W/m^3)\n",
+    "title": "Joule heat, coordinates in um\nx,y,Q\n",
+}
+
+
+@pytest.mark.parametrize("form", MICRONS)
+def test_the_unit_of_a_file_is_its_scale(starbte, form):
+    text, mesh = rows(SAMPLES, " " if "#" in MICRONS[form] else ",", MICRONS[form]), box(4, 4, size=1e-6)
+    for options in {}, {"scale": 1e-6}:
+        result = starbte.solve(heated(starbte, text, mesh, outside=0, **options))
+        assert result["source_power"] == pytest.approx(4e-12, rel=1e-8, abs=0)
+    message = starbte.reject(heated(starbte, text, mesh, scale=1e-9))
+    assert all(words in message for words in ("case.yaml:", "scale is 1e-09 m", "q.csv:", "x in um"))
+
+
+def test_each_axis_has_its_own_unit(starbte):
+    text = rows(SAMPLES * [1e3, 1, 1], ",", "x (nm),y (um),value\n")
+    result = starbte.solve(heated(starbte, text, box(4, 4, size=1e-6), outside=0))
+    assert result["source_power"] == pytest.approx(4e-12, rel=1e-8, abs=0)
+
+
 def test_beyond_the_points(starbte):
     """They cover the left half, where the field rises from 0 to 2."""
     x = np.linspace(0, 0.5, 21)
@@ -106,6 +134,15 @@ def test_beyond_the_points(starbte):
         (rows(EXTRA, header="x y T Q\n"), {}, "q.csv:1", "both 'T' and 'Q'"),
         (rows(SAMPLES, header="x y z\n"), {}, "q.csv:1", "no 'power_density' column"),
         (rows(SAMPLES, header="x y Q [W/cm^3]\n"), {}, "q.csv:1", "must be in W/m^3"),
+        (rows(SAMPLES, ",", "x,y,Q W/cm^3\n"), {}, "q.csv:1", "must be in W/m^3"),
+        (rows(SAMPLES, ",", "x,y,heat_kW_per_m3\n"), {}, "q.csv:1", "must be in W/m^3"),
+        (rows(SAMPLES, header="# a (m) b (m) Q (W/cm^3)\n"), {}, "q.csv:1", "must be in W/m^3"),
+        (rows(SAMPLES, header="x (px) y (px) Q\n"), {"scale": 1}, "q.csv:1", "not '(px)'"),
+        (rows(SAMPLES, header="% Length unit: in\n"), {}, "q.csv:1", "not 'in'"),
+        (rows(SAMPLES, header="x y (um) Q\n"), {}, "q.csv:1", "y is in um, but x has no unit"),
+        (rows(SAMPLES, header="% Length unit: m\nx (nm) y Q\n"), {}, "q.csv:1", "but in nm on line 2"),
+        (rows(EXTRA, header="# id x y Q\n"), {}, "q.csv:1", "may be a header"),
+        ("0\t1,500\n1\t2,500\n", {}, "q.csv:1", "'1,500' is ambiguous"),
         (rows(SAMPLES, header="east north heat\n"), {}, "q.csv:1", "names no known columns"),
         ("0 0 0 1 2\n", {}, "q.csv:1", "need a header"),
         (rows(SAMPLES) + "0.5 0.5\n", {}, "q.csv:6", "ends before its power_density"),

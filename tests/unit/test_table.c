@@ -141,10 +141,11 @@ static void odd_tables_are_read(void **state)
     const char *const texts[] = {
         "Silicon at 300 K from first principles\n1500,1e-100,9e5\n",
         "Silicon at 300 K from first principles\n1500\t1e-100\t9e5\n",
-        "1500,0;1.0e-100;9e5\n",
+        "1500,0;1,0e-100;9e5\n",
+        "1500.000;1e-100;9e5\n",
         "1.5D+03 1.0-100 9.0D5\n",
         "1500 1e-100 9e5 # the longitudinal acoustic branch\n",
-        "1500 1e-100 9e5;\n\x1A",
+        "1500 1e-100 9e5;\n",
         "#,velocity,relaxation_time,heat_capacity\n1,1500,1e-100,9e5\n",
         "# band velocity relaxation_time heat_capacity\n1 1500 1e-100 9e5\n",
         "# columns: heat_capacity, velocity, relaxation_time\n9e5 1500 1e-100\n",
@@ -176,6 +177,21 @@ static void doubtful_tables_are_refused(void **state)
         {"velocity,relaxation_time,heat_capacity\n1500\n1500,2e-12,9e5\n", ":2: the row ends before"},
         {"# n velocity (km/s) relaxation_time heat_capacity\n1 1.5 2e-12 9e5\n",
          ":1: 'velocity (km/s)' must"},
+        {"\n1,500;2e-12;900,000\n", ":2: '1,500' is ambiguous. If the mark sets off thousands, leave out all "
+                                    "such marks, as in 1500; if it is decimal, write 1,5000"},
+        {"950;2e-12;9e5\n1.500;2e-11;9e4\n", ":2: '1.500' is ambiguous"},
+        {"velocity,relaxation_time,heat_capacity\n\"1,500\",2e-12,9e5\n", ":2: '1,500' is ambiguous"},
+        {"velocity,relaxation_time,heat_capacity\n1,500,2e-12,9e5\n", "leave out separators of thousands"},
+        {"1,500,2e-12,9e5\n", ":1: '1,500' may be one number or two"},
+        {"950 2e-12 900 000\n", ":1: '900 000' may be one number or two"},
+        {"1500,0;2.1e-12;9e5\n", "both commas and points"},
+        {"group velocity relaxation_time heat_capacity weight\n1500 2e-12 9e5 1\n",
+         ":2: the header has 5 words, but the rows have 4 columns"},
+        {"# columns: C velocity relaxation_time\n9e5 1500 2e-12\n", ":1: this line may be a header"},
+        {"# tau (s), v (m/s), C (J/m3K)\n2e-12 1500 9e5\n", ":1: 'tau (s)' must be in m/s"},
+        {"# columns: velocity (km/s) relaxation_time heat_capacity\n1.5 2e-12 9e5\n", "must be in m/s"},
+        {"velocity,relaxation_time,heat_capacity,dimension\n1,1,1,2\n1,1,1,3\n", ":3: dimension must be"},
+        {"velocity,relaxation_time,heat_capacity,dimension\n1,1,1,1\n", ":2: dimension must be"},
     };
     for (int c = 0; c < BTE_COUNT(cases); c++) {
         struct bte_spectrum spectrum;
@@ -185,24 +201,21 @@ static void doubtful_tables_are_refused(void **state)
     }
 }
 
-static void choices_are_noted(void **state)
+static void other_numbers_settle_a_mark(void **state)
 {
     (void)state;
-    const char *const texts[] = {"\n1,500;2e-12;900,000\n", "950;2e-12;9e5\n1.500;2e-11;9e4\n",
-                                 "group velocity relaxation_time heat_capacity weight\n1500 2e-12 9e5 1\n"};
-    for (int t = 0; t < BTE_COUNT(texts); t++) {
-        struct bte_spectrum spectrum;
-        assert_ok(read_bands(texts[t], &spectrum));
-        assert_true(spectrum.doubt.cause && spectrum.doubt.line == 2);
-        free(spectrum.bands);
-    }
+    const char *const texts[] = {"1,500;2,5e-12;9e5\n", "1.500;2.5e-12;9e5\n", "1,5000\t25e-13\t9e5\n",
+                                 "1.500,25e-13,9e5\n"};
+    for (int t = 0; t < BTE_COUNT(texts); t++)
+        assert_bands(texts[t], (double[][N_COLUMNS]){{1.5, 2.5e-12, 9e5}}, 1);
 }
 
 static void prose_is_no_header(void **state)
 {
     (void)state;
-    const char *const texts[] = {"# Coordinates x y\n1 3 5\n", "# Power density vs x\n1 3 5\n",
-                                 "# cells: 20 x y\n1 3 5\n"};
+    const char *const texts[] = {"# Coordinates x and y\n1 3 5\n",
+                                 "# Power density along the x axis\n1 3 5\n",
+                                 "# Silicon (natural) at 300K\n1 3 5\n", "# cells: 20 x 30\n1 3 5\n"};
     for (int t = 0; t < BTE_COUNT(texts); t++) {
         struct bte_table table;
         assert_ok(read_points(texts[t], &table));
@@ -232,7 +245,7 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_style_gives_the_same_numbers),
                                        cmocka_unit_test(odd_tables_are_read),
                                        cmocka_unit_test(doubtful_tables_are_refused),
-                                       cmocka_unit_test(choices_are_noted),
+                                       cmocka_unit_test(other_numbers_settle_a_mark),
                                        cmocka_unit_test(prose_is_no_header),
                                        cmocka_unit_test(points_keep_their_axes)};
     return cmocka_run_group_tests(tests, NULL, NULL);

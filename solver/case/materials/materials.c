@@ -61,6 +61,20 @@ static int read_spectrum(const struct bte_case *spec, const struct bte_node *mat
     return bte_spectrum_read(path, source->place, spectrum, err);
 }
 
+static int read_dimension(const struct bte_material *material, int *dimension, struct bte_error *err)
+{
+    const struct bte_node *given = bte_node_get(material->node, "dimension");
+    const int recorded = material->spectrum.dimension;
+    *dimension = recorded ? recorded : 3;
+    BTE_TRY(bte_read_integer(given, 2, 3, dimension, err));
+    if (recorded && *dimension != recorded)
+        return BTE_REJECT(err, given->place,
+                          "%s was made for dimension %d, not %d; remove this key, or make the table again "
+                          "with --dimension %d",
+                          bte_node_get(material->node, "table")->text, recorded, *dimension, *dimension);
+    return BTE_OK;
+}
+
 int bte_read_materials(struct bte_case *spec, const struct bte_node *node, struct bte_error *err)
 {
     BTE_TRY(bte_expect_map(node, NULL, err));
@@ -76,8 +90,8 @@ int bte_read_materials(struct bte_case *spec, const struct bte_node *node, struc
             return BTE_REJECT(err, entry->place, "%s needs 'regions', since there are several materials",
                               entry->key);
         BTE_TRY(read_spectrum(spec, entry, &material->spectrum, err));
-        int dimension = 3;
-        BTE_TRY(bte_read_integer(bte_node_get(entry, "dimension"), 2, 3, &dimension, err));
+        int dimension;
+        BTE_TRY(read_dimension(material, &dimension, err));
         if (entry > node->children && spec->quadrature.is_sheet != (dimension == 2))
             return BTE_REJECT(err, entry->place,
                               "%s and %s differ in dimension, but all materials share one set of directions",

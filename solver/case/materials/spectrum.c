@@ -31,7 +31,7 @@ struct bte_bulk bte_spectrum_bulk(const struct bte_spectrum *spectrum, int dimen
     return bulk;
 }
 
-enum { VELOCITY, RELAXATION_TIME, HEAT_CAPACITY, FREQUENCY, FREQUENCY_WIDTH, N_COLUMNS };
+enum { VELOCITY, RELAXATION_TIME, HEAT_CAPACITY, FREQUENCY, FREQUENCY_WIDTH, DIMENSION, N_COLUMNS };
 
 static const struct bte_column columns[N_COLUMNS] = {
     [VELOCITY] = {"velocity", "m/s|m s-1", false},
@@ -39,6 +39,7 @@ static const struct bte_column columns[N_COLUMNS] = {
     [HEAT_CAPACITY] = {"heat_capacity", "J/m^3/K|J/m3K|J/K/m3|J m-3 K-1|J/m³/K|J/m³K", false},
     [FREQUENCY] = {"frequency", "Hz", true},
     [FREQUENCY_WIDTH] = {"frequency_width", "Hz", true},
+    [DIMENSION] = {"dimension", "1|-", true},
 };
 
 /* GiftBTE pads a table with the row "1 1 1 0 0". */
@@ -48,10 +49,25 @@ static bool is_padding(const struct bte_row *row)
            row->values[HEAT_CAPACITY] == 1 && row->n_fields == 5 && row->ends_in_zero;
 }
 
+static int read_dimension(const char *path, const struct bte_table *table, int *dimension,
+                          struct bte_error *err)
+{
+    const double first = table->rows[0].values[DIMENSION];
+    if (isnan(first))
+        return BTE_OK;
+    for (const struct bte_row *row = table->rows; row < table->rows + table->n_rows; row++)
+        if (row->values[DIMENSION] != first || (first != 2 && first != 3))
+            return BTE_REJECT(err, ((struct bte_place){path, row->line}),
+                              "dimension must be 3 in every row, or 2 in every row of a sheet, not %g",
+                              row->values[DIMENSION]);
+    *dimension = (int)first;
+    return BTE_OK;
+}
+
 static int convert_rows(const char *path, const struct bte_table *table, struct bte_spectrum *spectrum,
                         struct bte_error *err)
 {
-    spectrum->doubt = table->doubt;
+    BTE_TRY(read_dimension(path, table, &spectrum->dimension, err));
     BTE_ALLOCATE(spectrum->bands, table->n_rows, err);
     spectrum->n_bands = table->n_rows;
     for (int b = 0; b < table->n_rows; b++) {
@@ -81,14 +97,16 @@ int bte_spectrum_read(const char *path, struct bte_place named_at, struct bte_sp
 
 void bte_spectrum_write(const struct bte_spectrum *spectrum, FILE *stream)
 {
-    const int n_columns = isnan(spectrum->bands[0].frequency_width) ? FREQUENCY : N_COLUMNS;
+    const int n_columns = isnan(spectrum->bands[0].frequency_width) ? FREQUENCY : DIMENSION;
     for (int c = 0; c < n_columns; c++)
-        fprintf(stream, "%s%c", columns[c].name, c + 1 < n_columns ? ',' : '\n');
+        fprintf(stream, "%s,", columns[c].name);
+    fprintf(stream, "%s\n", columns[DIMENSION].name);
     for (const struct bte_band *band = spectrum->bands; band < spectrum->bands + spectrum->n_bands; band++) {
-        const double values[N_COLUMNS] = {band->velocity, band->relaxation_time, band->heat_capacity,
+        const double values[DIMENSION] = {band->velocity, band->relaxation_time, band->heat_capacity,
                                           band->frequency, band->frequency_width};
         for (int c = 0; c < n_columns; c++)
-            fprintf(stream, "%.15g%c", values[c], c + 1 < n_columns ? ',' : '\n');
+            fprintf(stream, "%.15g,", values[c]);
+        fprintf(stream, "%d\n", spectrum->dimension);
     }
 }
 

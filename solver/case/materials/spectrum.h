@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "solver/case/table.h"
+#include "base/error.h"
 
 #define BTE_HBAR 1.054571817e-34   /* J s */
 #define BTE_BOLTZMANN 1.380649e-23 /* J/K */
@@ -21,7 +21,7 @@ struct bte_band {
 struct bte_spectrum {
     int n_bands;
     struct bte_band *bands; /* the owner frees them, also after a failure */
-    struct bte_doubt doubt; /* about its table */
+    int dimension;          /* 3, or 2 for a sheet, that the bands were made for; 0 if unknown */
 };
 
 struct bte_bulk {
@@ -38,7 +38,7 @@ struct bte_bulk bte_spectrum_bulk(const struct bte_spectrum *spectrum, int dimen
 int bte_spectrum_read(const char *path, struct bte_place named_at, struct bte_spectrum *spectrum,
                       struct bte_error *err);
 
-/* As a table that bte_spectrum_read takes. */
+/* As a table that bte_spectrum_read takes. The dimension must be known. */
 void bte_spectrum_write(const struct bte_spectrum *spectrum, FILE *stream);
 
 enum { BTE_MAX_BINS = 1000 };

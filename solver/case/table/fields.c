@@ -54,7 +54,7 @@ static char *find_end(char *at, char separator)
 
 void bte_split_fields(char *line, char separator, struct bte_fields *fields)
 {
-    for (size_t n = strlen(line); n > 0 && strchr(" \t,;\x1A", line[n - 1]); n--) /* ^Z ends a DOS file */
+    for (size_t n = strlen(line); n > 0 && strchr(" \t,;", line[n - 1]); n--)
         line[n - 1] = '\0';
     fields->count = 0;
     for (char *at = line; at && fields->count < BTE_MAX_FIELDS;) {
@@ -98,4 +98,11 @@ bool bte_field_may_group(const char *field)
     const char *mark = field + n_leading;
     return *field != '0' && n_leading >= 1 && n_leading <= 3 && (*mark == ',' || *mark == '.') &&
            strspn(mark + 1, digits) == 3 && mark[4] == '\0';
+}
+
+bool bte_fields_may_group(const char *first, const char *second)
+{
+    const size_t n_leading = strspn(first, digits);
+    return *first != '0' && n_leading >= 1 && n_leading <= 3 && first[n_leading] == '\0' &&
+           strspn(second, digits) == 3;
 }

@@ -25,4 +25,7 @@ bool bte_field_is_nan(const char *field);
 /* True for 1,234 and 12.345, whose mark may be a decimal one or may set off thousands. */
 bool bte_field_may_group(const char *field);
 
+/* True for 1 and 500, which may be one number that was split at its thousands. */
+bool bte_fields_may_group(const char *first, const char *second);
+
 #endif

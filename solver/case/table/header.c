@@ -3,28 +3,28 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/memory.h"
+#include "solver/case/table/units.h"
 
-enum { MAX_NAME = 64 };
-
-/* Lower-case letters, digits and '/' of `text`, up to any character in `stop`. */
-static void simplify(const char *text, const char *stop, char simple[MAX_NAME])
+/* As in x_um and x/um. */
+static bool is_length_with_unit(const struct bte_column *column, const char *heading)
 {
-    int length = 0;
-    for (; *text && !strchr(stop, *text) && length + 1 < MAX_NAME; text++)
-        if (isalnum((unsigned char)*text) || *text == '/' || (unsigned char)*text > 127)
-            simple[length++] = (char)tolower((unsigned char)*text);
-    simple[length] = '\0';
+    const size_t length = strlen(column->name);
+    if (column->unit || strncasecmp(heading, column->name, length) != 0)
+        return false;
+    const size_t gap = strspn(heading + length, " _/,");
+    return gap > 0 && !strpbrk(heading, "([") && bte_is_length_unit(heading + length + gap);
 }
 
 int bte_find_column(const struct bte_schema *schema, const char *heading)
 {
-    char written[MAX_NAME], wanted[MAX_NAME];
-    simplify(heading, "([", written);
+    char written[BTE_MAX_HEADING], wanted[BTE_MAX_HEADING];
+    bte_simplify(heading, "([", written);
     for (int c = 0; c < schema->n_columns; c++) {
-        simplify(schema->columns[c].name, "", wanted);
-        if (strcmp(written, wanted) == 0)
+        bte_simplify(schema->columns[c].name, "", wanted);
+        if (strcmp(written, wanted) == 0 || is_length_with_unit(&schema->columns[c], heading))
             return c;
     }
     const bool takes_any_name = schema->value != BTE_ABSENT && schema->columns[schema->value].optional;
@@ -41,7 +41,7 @@ int bte_count_names(const struct bte_schema *schema, const struct bte_fields *fi
 
 static bool name_one_column(const struct bte_schema *schema, const char *first, const char *second)
 {
-    char both[2 * MAX_NAME];
+    char both[2 * BTE_MAX_HEADING];
     snprintf(both, sizeof both, "%.60s%.60s", first, second);
     return isalpha((unsigned char)*first) && bte_find_column(schema, first) == BTE_ABSENT &&
            bte_find_column(schema, both) != BTE_ABSENT;
@@ -84,40 +84,35 @@ bool bte_names_are_shuffled(const struct bte_schema *schema, const struct bte_fi
     return false;
 }
 
-static bool is_unit_of(const struct bte_column *column, const char *text)
-{
-    char written[MAX_NAME], allowed[MAX_NAME];
-    simplify(text, "@", written);
-    for (const char *unit = column->unit; unit; unit = strchr(unit + 1, '|')) {
-        simplify(unit + (*unit == '|'), "|", allowed);
-        if (strcmp(written, allowed) == 0)
-            return true;
-    }
-    return !column->unit;
-}
-
-static int check_unit(const struct bte_column *column, const char *heading, struct bte_place place,
-                      struct bte_error *err)
-{
-    const char *bracket = strpbrk(heading, "([");
-    if (!bracket || is_unit_of(column, bracket))
-        return BTE_OK;
-    return BTE_REJECT(err, place, "'%.60s' must be in %.*s; convert the column", heading,
-                      (int)strcspn(column->unit, "|"), column->unit);
-}
-
-int bte_check_units(const struct bte_schema *schema, const struct bte_layout *layout,
-                    const struct bte_fields *fields, struct bte_place place, struct bte_error *err)
+int bte_read_units(const struct bte_schema *schema, const struct bte_fields *fields, struct bte_place place,
+                   struct bte_layout *layout, struct bte_error *err)
 {
     for (int c = 0; c < schema->n_columns; c++) {
-        const struct bte_column *column = &schema->columns[c];
         const int f = layout->field_of[c];
-        const char *text = f == BTE_ABSENT || f >= fields->count ? "" : fields->items[f];
-        if (*text && strcmp(text, "-") != 0 && !is_unit_of(column, text))
-            return BTE_REJECT(err, place, "%s must be a number, or its unit %.*s, not '%.40s'", column->name,
-                              (int)strcspn(column->unit, "|"), column->unit, text);
+        if (f == BTE_ABSENT || f >= fields->count)
+            continue;
+        /* Beside "position (um)", a bare word is a name. */
+        const bool is_heading = !strchr("([", *fields->items[0]) && strpbrk(fields->items[0], "([");
+        BTE_TRY((is_heading ? bte_take_heading_unit : bte_take_unit)(&schema->columns[c], fields->items[f],
+                                                                     place, &layout->units[c], err));
     }
     return BTE_OK;
+}
+
+bool bte_fields_are_units(const struct bte_schema *schema, const struct bte_layout *layout,
+                          const struct bte_fields *fields)
+{
+    if (fields->count != layout->n_fields)
+        return false;
+    const bool has_samples = schema->value != BTE_ABSENT;
+    for (int c = 0; c < (has_samples ? schema->value : schema->n_required); c++) {
+        const int f = layout->field_of[c];
+        if (f != BTE_ABSENT &&
+            (f >= fields->count ||
+             !(has_samples ? bte_is_length_unit(fields->items[f]) : strpbrk(fields->items[f], "([") != NULL)))
+            return false;
+    }
+    return schema->n_required > 1;
 }
 
 /* COMSOL follows a heading with its parameters, as in "T (K) @ t=0". They head no column. */
@@ -147,7 +142,7 @@ static int find_value_by_elimination(const struct bte_schema *schema, const stru
     }
     if (*found == BTE_ABSENT)
         return BTE_REJECT(err, place, "the header has no '%s' column", column->name);
-    return check_unit(column, fields->items[*found], place, err);
+    return bte_take_heading_unit(column, fields->items[*found], place, &(struct bte_length_unit){0}, err);
 }
 
 static void start_layout(struct bte_layout *layout, int n_fields)
@@ -170,7 +165,7 @@ int bte_read_header(const struct bte_schema *schema, struct bte_fields *fields, 
             continue;
         if (field_of[c] != BTE_ABSENT)
             return BTE_REJECT(err, place, "the header has two '%s' columns", schema->columns[c].name);
-        BTE_TRY(check_unit(&schema->columns[c], fields->items[f], place, err));
+        BTE_TRY(bte_take_heading_unit(&schema->columns[c], fields->items[f], place, &layout->units[c], err));
         field_of[c] = f;
         layout->skips_headings = f > n_found++;
     }

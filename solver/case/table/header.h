@@ -19,6 +19,7 @@ struct bte_layout {
     int field_of[BTE_MAX_TABLE_COLUMNS]; /* [column]; may be BTE_ABSENT */
     bool has_gaps;                       /* a heading is empty */
     bool skips_headings;                 /* one that is not asked for stands before one that is */
+    struct bte_length_unit units[BTE_MAX_TABLE_COLUMNS]; /* [column] */
 };
 
 /* Ignores case, punctuation and a unit. BTE_ABSENT if no column has this name. */
@@ -39,8 +40,12 @@ int bte_read_header(const struct bte_schema *schema, struct bte_fields *fields, 
 int bte_assume_header(const struct bte_schema *schema, int n_fields, struct bte_place place,
                       struct bte_layout *layout, struct bte_error *err);
 
-/* For a row of words below the header, which may only give the columns' units. */
-int bte_check_units(const struct bte_schema *schema, const struct bte_layout *layout,
-                    const struct bte_fields *fields, struct bte_place place, struct bte_error *err);
+/* For a row of words that gives the columns' units, bare or in brackets. */
+int bte_read_units(const struct bte_schema *schema, const struct bte_fields *fields, struct bte_place place,
+                   struct bte_layout *layout, struct bte_error *err);
+
+/* Whether a comment is such a row: it has a unit for each coordinate, or for each required column. */
+bool bte_fields_are_units(const struct bte_schema *schema, const struct bte_layout *layout,
+                          const struct bte_fields *fields);
 
 #endif

@@ -52,10 +52,6 @@ void bte_warn_about_model(const struct bte_model *model, bte_warner *warn, const
     const struct bte_mesh *mesh = model->mesh;
     const double added = false_diffusion(model);
     bte_warn_about_units(model, warn, context);
-    for (const struct bte_material *m = spec->materials; m < spec->materials + spec->n_materials; m++)
-        if (m->spectrum.doubt.cause)
-            warn(context, "%s:%ld: %s", bte_node_get(m->node, "table")->text, m->spectrum.doubt.line,
-                 m->spectrum.doubt.cause);
     if (added > 0.01)
         warn(context,
              "on this mesh, order 1 adds false diffusion of roughly %.0f%% of the bulk conductivity; use "
