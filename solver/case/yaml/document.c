@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "solver/case/yaml/parse.h"
 
-static void free_node(struct bte_node *node)
+void bte_node_free(struct bte_node *node)
 {
     for (int c = 0; c < node->n_children; c++)
-        free_node(&node->children[c]);
+        bte_node_free(&node->children[c]);
     free(node->children);
     free(node->key);
     free(node->text);
@@ -114,7 +114,7 @@ int bte_document_copy(struct bte_document *to, const struct bte_document *from, 
 
 void bte_document_free(struct bte_document *document)
 {
-    free_node(&document->root);
+    bte_node_free(&document->root);
     for (int o = 0; o < document->n_origins; o++)
         free(document->origins[o]);
     free(document->origins);
@@ -170,13 +170,13 @@ int bte_document_set(struct bte_document *document, const char *setting, struct 
     if (*value == '\0') {
         if (node->place.file == place.file) /* it was made just now */
             return BTE_REJECT(err, place, "there is no '%s' to remove", node->key);
-        free_node(node);
+        bte_node_free(node);
         memmove(node, node + 1, (--parent->n_children - (node - parent->children)) * sizeof *node);
         return BTE_OK;
     }
     struct bte_node old = *node;
     *node = (struct bte_node){.kind = BTE_MAP, .place = place, .key = old.key};
     old.key = NULL;
-    free_node(&old);
+    bte_node_free(&old);
     return bte_read_yaml(value, strlen(value), node, err);
 }

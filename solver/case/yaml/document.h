@@ -42,4 +42,7 @@ const struct bte_node *bte_node_get(const struct bte_node *map, const char *key)
 int bte_node_add(struct bte_node *parent, const char *key, struct bte_place place, struct bte_node **child,
                  struct bte_error *err);
 
+/* Frees what a node holds. */
+void bte_node_free(struct bte_node *node);
+
 #endif

@@ -67,18 +67,35 @@ static int compare_keys(const void *left, const void *right, void *children)
     return order ? order : a - b;
 }
 
-static int check_keys_differ(const struct bte_node *map, struct bte_error *err)
+/* Lists a map's children by their keys, and those with one key in their order. */
+static int sort_keys(const struct bte_node *map, int **sorted, struct bte_error *err)
+{
+    BTE_ALLOCATE(*sorted, map->n_children, err);
+    for (int c = 0; c < map->n_children; c++)
+        (*sorted)[c] = c;
+    qsort_r(*sorted, map->n_children, sizeof **sorted, compare_keys, map->children);
+    return BTE_OK;
+}
+
+/* The first `n_own` children must differ. Of the merged ones after them, only those with new keys stay. */
+static int settle_keys(struct bte_node *map, int n_own, struct bte_error *err)
 {
     BTE_SCOPED int *sorted = NULL;
-    BTE_ALLOCATE(sorted, map->n_children, err);
-    for (int c = 0; c < map->n_children; c++)
-        sorted[c] = c;
-    qsort_r(sorted, map->n_children, sizeof *sorted, compare_keys, map->children);
-    for (int c = 1; c < map->n_children; c++) {
-        const struct bte_node *child = &map->children[sorted[c]];
-        if (strcmp(child->key, map->children[sorted[c - 1]].key) == 0)
+    BTE_TRY(sort_keys(map, &sorted, err));
+    for (int c = map->n_children - 1; c > 0; c--) {
+        struct bte_node *child = &map->children[sorted[c]];
+        if (strcmp(child->key, map->children[sorted[c - 1]].key) != 0)
+            continue;
+        if (sorted[c] < n_own)
             return BTE_REJECT(err, child->place, "'%s' is given twice", child->key);
+        bte_node_free(child);
+        *child = (struct bte_node){0};
     }
+    int n_kept = 0;
+    for (int c = 0; c < map->n_children; c++)
+        if (map->children[c].key)
+            map->children[n_kept++] = map->children[c];
+    map->n_children = n_kept;
     return BTE_OK;
 }
 
@@ -94,6 +111,60 @@ static int count_node(struct reader *r, const yaml_node_t *from, int depth, cons
                           "written out in full, the keys and values have more than %g MB",
                           1e-6 * BTE_SETTINGS_FILE.bytes);
     return BTE_OK;
+}
+
+static int copy_node(struct reader *r, const yaml_node_t *from, int depth, struct bte_node *node);
+
+static bool is_merge_key(const yaml_node_t *key)
+{
+    return strcmp((const char *)key->tag, "tag:yaml.org,2002:merge") == 0 ||
+           (key->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+            strcmp((const char *)key->data.scalar.value, "<<") == 0);
+}
+
+/* Moves the children of a map, or of each map in a list, to the end of another's. */
+static int adopt(struct bte_node *map, struct bte_node *merged, struct bte_error *err)
+{
+    const bool is_list = merged->kind == BTE_LIST;
+    for (int m = 0; m < (is_list ? merged->n_children : 1); m++) {
+        struct bte_node *source = is_list ? &merged->children[m] : merged;
+        if (source->kind != BTE_MAP)
+            return BTE_REJECT(err, merged->place,
+                              "'<<' merges a set of 'key: value' pairs, such as *wall, or a list of them");
+        for (int c = 0; c < source->n_children; c++) {
+            BTE_APPEND(map->children, map->n_children, source->children[c], err);
+            source->children[c] = (struct bte_node){0};
+        }
+    }
+    return BTE_OK;
+}
+
+/* By YAML 1.1's merge key, a map's own keys override those that it merges, and earlier merges later ones. */
+static int copy_map(struct reader *r, const yaml_node_t *from, int depth, struct bte_node *map)
+{
+    __attribute__((cleanup(bte_node_free))) struct bte_node merged = {0};
+    map->kind = BTE_MAP;
+    for (const yaml_node_pair_t *pair = from->data.mapping.pairs.start; pair < from->data.mapping.pairs.top;
+         pair++) {
+        const yaml_node_t *key = yaml_document_get_node(r->yaml, pair->key);
+        const struct bte_place place = place_of(r, key->start_mark);
+        if (key->type != YAML_SCALAR_NODE)
+            return BTE_REJECT(r->err, place, "a key must be a name");
+        struct bte_node *child = &merged;
+        if (!is_merge_key(key)) {
+            BTE_TRY(bte_node_add(map, (const char *)key->data.scalar.value, place, &child, r->err));
+        } else if (merged.key) {
+            return BTE_REJECT(r->err, place, "'<<' is given twice; merge a list, such as [*first, *second]");
+        } else {
+            merged.place = place;
+            BTE_TRY(bte_format(&merged.key, r->err, "<<"));
+        }
+        BTE_TRY(copy_node(r, yaml_document_get_node(r->yaml, pair->value), depth + 1, child));
+    }
+    const int n_own = map->n_children;
+    if (merged.key)
+        BTE_TRY(adopt(map, &merged, r->err));
+    return settle_keys(map, n_own, r->err);
 }
 
 /* Fills a node whose key and place are set. */
@@ -118,18 +189,7 @@ static int copy_node(struct reader *r, const yaml_node_t *from, int depth, struc
         }
         return BTE_OK;
     }
-    node->kind = BTE_MAP;
-    for (const yaml_node_pair_t *pair = from->data.mapping.pairs.start; pair < from->data.mapping.pairs.top;
-         pair++) {
-        const yaml_node_t *key = yaml_document_get_node(r->yaml, pair->key);
-        const struct bte_place place = place_of(r, key->start_mark);
-        if (key->type != YAML_SCALAR_NODE)
-            return BTE_REJECT(r->err, place, "a key must be a name");
-        const char *name = (const char *)key->data.scalar.value;
-        BTE_TRY(bte_node_add(node, name, place, &child, r->err));
-        BTE_TRY(copy_node(r, yaml_document_get_node(r->yaml, pair->value), depth + 1, child));
-    }
-    return check_keys_differ(node, r->err);
+    return copy_map(r, from, depth, node);
 }
 
 static int reject_syntax(const struct reader *r, const yaml_parser_t *parser)
