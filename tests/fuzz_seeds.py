@@ -22,7 +22,8 @@ RICH_CASE = """\
 mesh: {box: {size: [1, 1], cells: [2, 2], simplices: true}, scale: 1e-7}
 materials:
   a: &solid {table: bands.csv, regions: [1, domain]}
-  b: *solid
+  b: {<<: [*solid, {dimension: 3}], regions: 2}
+  d: *solid
   c: {gray: {velocity: 1e3, relaxation_time: 1e-11, heat_capacity: 1e6}, regions: 3, dimension: 3}
 interfaces:
   - {between: [a, b], transmission: transmission.csv}
@@ -83,12 +84,17 @@ def gmsh(scratch):
         yield jittered_mesh(shape, 1)
     yield jittered_mesh("mixed", 2)
     if shutil.which("gmsh"):
-        for options in ((), ("-bin", "-order", "2"), ("-bin", "-format", "msh22")):
+        for options in (
+            (),
+            ("-bin", "-order", "2"),
+            ("-bin", "-format", "msh22"),
+            ("-format", "msh22", "-save_parametric", "-save_topology"),
+        ):
             yield gmsh_square(scratch, "-setnumber", "quads", "2", *options)
 
 
 def comsol(_):
-    selections = {"hot wall": (1, [0]), "film": (2, [1])}
+    selections = {"hot wall": (1, [0]), "film\0\0": (2, [1])}
     for version in (2, 4, 8):
         yield comsol_mesh("mixed", 2, version, selections=selections)
     yield comsol_mesh("segment", 2, version=1)

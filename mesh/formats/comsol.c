@@ -78,14 +78,15 @@ static int read_count(struct reader *r, const char *what, int *count)
     return BTE_OK;
 }
 
-/* The length may count bytes or characters, so the string runs on to the end of its last word. */
+/* The length may count bytes or characters, so the string runs on to the end of its last word. COMSOL
+ * pads one that is not ASCII with NULs, which end it. */
 static int read_string(struct reader *r, const char *what, char string[MAX_STRING])
 {
     int length;
     BTE_TRY(read_count(r, what, &length));
     const char *start = r->text->cursor + (*r->text->cursor == ' ');
     for (int n = 0; n < length; n++)
-        if (strchr("\r\n", start[n])) /* or the end of the file */
+        if (start + n == r->text->end || start[n] == '\r' || start[n] == '\n')
             return REJECT(r, "expected %s of %d letters, found '%.*s'", what, length, BTE_MIN(n, 40), start);
     length += (int)strcspn(start + length, " \t\r\n");
     r->text->cursor += start + length - r->text->cursor;
@@ -295,17 +296,25 @@ static int read_object(struct reader *r)
     return BTE_OK;
 }
 
+static bool read_version(struct reader *r)
+{
+    int major, minor;
+    return read_int(r, "", 0, 0, &major) == BTE_OK && read_int(r, "", 1, 1, &minor) == BTE_OK;
+}
+
 bool bte_comsol_opens(struct bte_text *text)
 {
-    return !bte_text_at_end(text) && (*text->cursor == '#' || isdigit((unsigned char)*text->cursor));
+    struct bte_text ahead = *next(text);
+    text->place.line = text->cursor_line;
+    return read_version(&(struct reader){.text = &ahead, .err = &(struct bte_error){0}});
 }
 
 int bte_comsol_read(struct bte_text *text, struct bte_draft *draft, struct bte_error *err)
 {
     struct reader r = {.text = text, .draft = draft, .err = err};
-    int major, minor, n_tags;
-    if (read_int(&r, "", 0, 0, &major) != BTE_OK || read_int(&r, "", 1, 1, &minor) != BTE_OK)
-        return REJECT(&r, "this is neither a Gmsh mesh nor a COMSOL .mphtxt file, which starts with '0 1'");
+    int n_tags;
+    if (!read_version(&r))
+        return REJECT(&r, "this is not a COMSOL .mphtxt file, which starts with '0 1'");
     BTE_TRY(skip_strings(&r, "the number of tags", "a tag", &n_tags));
     BTE_TRY(skip_strings(&r, "the number of types", "a type", &r.objects_left));
     while (r.objects_left-- > 0)

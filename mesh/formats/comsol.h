@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "mesh/draft.h"
 
-/* True if the text opens as the format does, with a comment or a number. */
+/* Skips comments. True if the format's version follows them. */
 bool bte_comsol_opens(struct bte_text *text);
 
 int bte_comsol_read(struct bte_text *text, struct bte_draft *draft, struct bte_error *err);

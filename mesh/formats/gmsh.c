@@ -208,6 +208,16 @@ static int read_position(struct reader *r, int n_parameters)
     return bte_draft_add_vertex(r->draft, values, r->err);
 }
 
+/* In format 2.2, a node on a curve or a surface has one or two parameters after its entity. */
+static int skip_parameters(struct reader *r)
+{
+    int dimension, entity;
+    double parameters[2];
+    BTE_TRY(read_int(r, "a dimension", &dimension));
+    BTE_TRY(read_int(r, "an entity tag", &entity));
+    return read_doubles(r, "a parameter", dimension == 1 || dimension == 2 ? dimension : 0, parameters);
+}
+
 static int read_node_block(struct reader *r)
 {
     int dimension, entity, parametric;
@@ -231,7 +241,7 @@ static int compare_nodes(const void *left, const void *right)
     return (a->tag > b->tag) - (a->tag < b->tag);
 }
 
-static int read_nodes(struct reader *r)
+static int read_any_nodes(struct reader *r, bool parametric)
 {
     const struct bte_place section = r->text->place;
     int64_t count;
@@ -242,6 +252,8 @@ static int read_nodes(struct reader *r)
         } else {
             BTE_TRY(read_node_tag(r));
             BTE_TRY(read_position(r, 0));
+            if (parametric)
+                BTE_TRY(skip_parameters(r));
         }
 
     if (r->n_nodes > 0)
@@ -250,6 +262,16 @@ static int read_nodes(struct reader *r)
         if (r->nodes[n].tag == r->nodes[n - 1].tag)
             return BTE_REJECT(r->err, section, "node %lld is listed twice", (long long)r->nodes[n].tag);
     return BTE_OK;
+}
+
+static int read_nodes(struct reader *r)
+{
+    return read_any_nodes(r, false);
+}
+
+static int read_parametric_nodes(struct reader *r)
+{
+    return read_any_nodes(r, true);
 }
 
 static const struct node *find_node(const struct reader *r, int64_t tag)
@@ -411,14 +433,20 @@ static int read_section(struct reader *r, const char *heading)
     static const struct {
         const char *heading;
         int (*read)(struct reader *r);
-    } sections[] = {{"$MeshFormat", read_format}, {"$PhysicalNames", read_names},
-                    {"$Entities", read_entities}, {"$Nodes", read_nodes},
-                    {"$Elements", read_elements}, {"$PartitionedEntities", refuse_partitions}};
+    } sections[] = {{"$MeshFormat", read_format},
+                    {"$PhysicalNames", read_names},
+                    {"$Entities", read_entities},
+                    {"$Nodes", read_nodes},
+                    {"$ParametricNodes", read_parametric_nodes},
+                    {"$Elements", read_elements},
+                    {"$PartitionedEntities", refuse_partitions}};
     if (heading[0] != '$')
         return REJECT(r, "expected a section such as $Nodes, found '%.40s'", heading);
 
+    /* Format 2.2 may have entities too, in another layout, but its elements name their own groups. */
+    const bool needed = r->version_4 || strcmp(heading, "$Entities") != 0;
     bool known = false;
-    for (int s = 0; s < BTE_COUNT(sections); s++)
+    for (int s = 0; needed && s < BTE_COUNT(sections); s++)
         if (strcmp(heading, sections[s].heading) == 0) {
             BTE_TRY(sections[s].read(r));
             known = true;
@@ -432,12 +460,17 @@ static int read_section(struct reader *r, const char *heading)
     return REJECT(r, "the file is cut off: expected $End%.40s", heading + 1);
 }
 
+bool bte_gmsh_opens(struct bte_text *text)
+{
+    return !bte_text_at_end(text) &&
+           (strncmp(text->cursor, "$MeshFormat", 11) == 0 || strncmp(text->cursor, "$Comments", 9) == 0);
+}
+
 static int read_sections(struct reader *r)
 {
-    const char *heading = next_heading(r);
-    if (!heading || (strcmp(heading, "$MeshFormat") != 0 && strcmp(heading, "$Comments") != 0))
-        return REJECT(r, "this is not a Gmsh mesh, which starts with $MeshFormat, nor a COMSOL .mphtxt file");
-    for (; heading; heading = next_heading(r))
+    if (!bte_gmsh_opens(r->text))
+        return REJECT(r, "this is not a Gmsh mesh, which starts with $MeshFormat");
+    for (const char *heading; (heading = next_heading(r));)
         BTE_TRY(read_section(r, heading));
     if (r->draft->n_elements == 0)
         return REJECT(r, "the file is cut off or was saved before meshing: it has no elements");

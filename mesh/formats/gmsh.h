@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "mesh/draft.h"
 
+/* True if the text opens as the format does. */
+bool bte_gmsh_opens(struct bte_text *text);
+
 int bte_gmsh_read(struct bte_text *text, struct bte_draft *draft, struct bte_error *err);
 
 #endif

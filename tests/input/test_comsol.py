@@ -141,3 +141,17 @@ def test_files_from_comsol_itself(starbte, path, cells, regions):
     assert cells in listing
     assert sorted(re.findall(r"^region +(\w+)", listing, re.MULTILINE)) == list("123"[:regions])
     assert "unnamed" not in listing
+
+
+def test_a_label_may_be_padded_with_nuls(starbte):
+    """As COMSOL writes one that is not ASCII."""
+    text = comsol_mesh("mixed", 2, selections={"LABEL": (2, [1])}).replace("5 LABEL", "9 \u5bfc\u5165\0\0\0")
+    assert "region      \u5bfc\u5165 (-1): solid, 6 cells" in check(starbte, text).stdout
+
+
+def test_selections_that_comsol_labelled_in_chinese(starbte, data):
+    case = slab(mesh_file(data / "comsol/chinese_labels.mphtxt", 1e-4), silicon(2), boundaries={})
+    case["default_boundary"] = isothermal(300)
+    output = starbte("check", starbte.save(case)).stdout
+    assert "tetrahedron x 77" in output
+    assert re.findall(r"region +Box.*, (\d+) cells", output) == ["65", "12"]
