@@ -79,17 +79,20 @@ def test_bicgstab_agrees_with_the_sweep(starbte):
 
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_written_cells_are_right_side_out(starbte, mirrored):
-    """meshio turns VTK's order of vertices into Gmsh's, where three edges from the first are right-handed."""
+    """In VTK 9.7, as in Gmsh, three edges from a cell's first vertex are right-handed."""
     mesh = cube(starbte, "hybrid", 2, mirrored=mirrored)
     result = starbte.solve(slab(mesh, gray(1), sides=DIFFUSE, angles={"polar": 1}))
     given = meshio.read(starbte.folder / mesh["file"], "gmsh").cells_dict
     written = meshio.read(result.folder / "fields.vtu")
-    edges = {"tetra": [1, 2, 3], "pyramid": [1, 3, 4], "wedge": [1, 2, 3], "hexahedron": [1, 3, 4]}
-    assert written.cells_dict.keys() == edges.keys()
+    assert written.cells_dict.keys() == {"tetra", "pyramid", "wedge", "hexahedron"}
     for name, cells in written.cells_dict.items():
         np.testing.assert_array_equal(np.sort(cells), np.sort(given[name]))
-        corners = written.points[cells]
-        assert all(np.linalg.det(corners[:, edges[name]] - corners[:, :1]) > 0), name
+    edges = {10: [1, 2, 3], 12: [1, 3, 4], 13: [1, 2, 3], 14: [1, 3, 4]}  # meshio reorders as it reads
+    cells = result.arrays("Cells")
+    for kind, corners in zip(
+        cells["types"], np.split(cells["connectivity"], cells["offsets"][:-1]), strict=True
+    ):
+        assert np.linalg.det(result.points[corners[edges[kind]]] - result.points[corners[0]]) > 0, kind
 
 
 @pytest.mark.slow

@@ -69,15 +69,7 @@ static void write_cell_array(const struct writer *w, const char *name, const cha
     close_array(&array);
 }
 
-/* VTK orders vertices as Gmsh does, but for its wedge, which is a prism's mirror image. */
-static void put_corners(struct array *array, const struct bte_mesh *mesh, int32_t cell)
-{
-    const struct bte_shape *shape = bte_cell_shape(mesh, cell);
-    for (int i = 0; i < shape->n_vertices; i++)
-        put(array, &bte_cell_vertices(mesh, cell)[mesh->kind[cell] == BTE_PRISM ? shape->mirrored[i] : i],
-            sizeof(int32_t));
-}
-
+/* VTK orders vertices as Gmsh does: since its version 9.7, also those of a prism. */
 static int write_cells(const struct writer *w, struct bte_error *err)
 {
     static const uint8_t vtk_types[BTE_N_SHAPES] = {
@@ -96,7 +88,8 @@ static int write_cells(const struct writer *w, struct bte_error *err)
 
     struct array array = open_array(w->stream, "connectivity", "Int32", 1, n_corners * sizeof(int32_t));
     for (const int32_t *cell = w->cells; cell < w->cells + mesh->n_cells; cell++)
-        put_corners(&array, mesh, *cell);
+        put(&array, bte_cell_vertices(mesh, *cell),
+            bte_cell_shape(mesh, *cell)->n_vertices * sizeof(int32_t));
     close_array(&array);
     write_cell_array(w, "offsets", "Int32", 1, ends, sizeof *ends);
     write_cell_array(w, "types", "UInt8", 1, types, sizeof *types);
