@@ -313,21 +313,6 @@ static void place_faces(struct builder *b)
             b->member[e] = find_side(b, &b->draft->elements[e]);
 }
 
-/* Finds the group with this name, or adds it. */
-static int open_group(struct bte_groups *groups, const struct bte_group *listed, struct bte_group **group,
-                      struct bte_error *err)
-{
-    for (int g = 0; listed->name && g < groups->count; g++)
-        if (strcmp(groups->items[g].name, listed->name) == 0) {
-            *group = &groups->items[g];
-            return BTE_OK;
-        }
-    BTE_APPEND(groups->items, groups->count, ((struct bte_group){.number = listed->number}), err);
-    *group = &groups->items[groups->count - 1];
-    return listed->name ? bte_format(&(*group)->name, err, "%s", listed->name)
-                        : bte_format(&(*group)->name, err, "%d", listed->number);
-}
-
 static bool has_groups(const struct bte_draft *draft, int dimension)
 {
     for (int g = 0; g < draft->n_groups; g++)
@@ -353,7 +338,7 @@ static int gather_groups(struct builder *b, int dimension, struct bte_groups *gr
         for (int32_t m = 0; m < listed->group.n_members; m++) {
             const int32_t member = b->member[listed->group.members[m]];
             if (!group)
-                BTE_TRY(open_group(groups, &listed->group, &group, b->err));
+                BTE_TRY(bte_groups_open(groups, listed->group.name, listed->group.number, &group, b->err));
             if (member < 0) {
                 group->n_left_out++;
                 continue;
@@ -370,7 +355,7 @@ static int gather_groups(struct builder *b, int dimension, struct bte_groups *gr
         if (last_joined[member] || !(of_cells || bte_side_is_exterior(mesh, member)))
             continue;
         if (!rest)
-            BTE_TRY(open_group(groups, &(struct bte_group){.name = "unnamed"}, &rest, b->err));
+            BTE_TRY(bte_groups_open(groups, "unnamed", 0, &rest, b->err));
         BTE_APPEND(rest->members, rest->n_members, member, b->err);
     }
     return BTE_OK;

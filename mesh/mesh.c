@@ -4,17 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "mesh/vector3.h"
-
-static void free_groups(struct bte_groups *groups)
-{
-    for (int g = 0; g < groups->count; g++) {
-        free(groups->items[g].name);
-        free(groups->items[g].members);
-    }
-    free(groups->items);
-}
 
 void bte_mesh_destroy(struct bte_mesh *mesh)
 {
@@ -28,8 +18,8 @@ void bte_mesh_destroy(struct bte_mesh *mesh)
     free(mesh->volume);
     free(mesh->neighbour);
     free(mesh->normal);
-    free_groups(&mesh->regions);
-    free_groups(&mesh->boundaries);
+    bte_groups_free(&mesh->regions);
+    bte_groups_free(&mesh->boundaries);
     free(mesh);
 }
 
@@ -38,6 +28,14 @@ void bte_mesh_element(const struct bte_mesh *mesh, int32_t cell, struct bte_elem
     element->kind = mesh->kind[cell];
     for (int i = 0; i < bte_cell_shape(mesh, cell)->n_vertices; i++)
         memcpy(element->vertices[i], mesh->vertices[bte_cell_vertices(mesh, cell)[i]], sizeof(double[3]));
+}
+
+struct bte_bounds bte_cell_bounds(const struct bte_mesh *mesh, int32_t cell)
+{
+    struct bte_bounds bounds = BTE_EMPTY_BOUNDS;
+    for (int i = 0; i < bte_cell_shape(mesh, cell)->n_vertices; i++)
+        bte_bounds_include(&bounds, mesh->vertices[bte_cell_vertices(mesh, cell)[i]]);
+    return bounds;
 }
 
 void bte_cell_centre(const struct bte_mesh *mesh, int32_t cell, double centre[3])
@@ -81,43 +79,4 @@ void bte_side_match_vertices(const struct bte_mesh *mesh, int32_t side, int acro
         for (across[i] = 0; theirs[across[i]] != ours[i];)
             across[i]++;
     }
-}
-
-static bool is_near(const struct bte_element *element, const double position[3])
-{
-    for (int k = 0; k < 3; k++) {
-        double low = INFINITY, high = -INFINITY;
-        for (int i = 0; i < bte_shapes[element->kind].n_vertices; i++) {
-            low = BTE_MIN(low, element->vertices[i][k]);
-            high = BTE_MAX(high, element->vertices[i][k]);
-        }
-        if (fabs(position[k] - (low + high) / 2) > 0.6 * (high - low))
-            return false;
-    }
-    return true;
-}
-
-int32_t bte_mesh_locate(const struct bte_mesh *mesh, int32_t first, const double position[3],
-                        struct bte_sample *sample)
-{
-    for (int32_t cell = first; cell < mesh->n_cells; cell++) {
-        struct bte_element element = {0};
-        bte_mesh_element(mesh, cell, &element);
-        if (is_near(&element, position) && bte_element_locate(&element, position, sample))
-            return cell;
-    }
-    return BTE_NO_CELL;
-}
-
-const struct bte_group *bte_groups_find(const struct bte_groups *groups, const char *name)
-{
-    for (int g = 0; g < groups->count; g++)
-        if (strcmp(groups->items[g].name, name) == 0)
-            return &groups->items[g];
-    double number;
-    if (bte_parse_number(name, &number))
-        for (int g = 0; g < groups->count; g++)
-            if (groups->items[g].number == number)
-                return &groups->items[g];
-    return NULL;
 }

@@ -8,23 +8,11 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "mesh/bvh.h"
 #include "mesh/element.h"
+#include "mesh/groups.h"
 
 enum { BTE_NO_CELL = -1, BTE_MAX_CELLS = INT32_MAX / BTE_MAX_VERTICES };
-
-/* A named set of cells or of exterior sides. Groups may overlap, and a boundary may be empty. */
-struct bte_group {
-    char *name; /* the number in digits, if the file gives no name */
-    int number;
-    int32_t n_members;
-    int32_t *members;
-    int32_t n_left_out; /* of a boundary: elements that are not exterior faces */
-};
-
-struct bte_groups {
-    int count;
-    struct bte_group *items;
-};
 
 struct bte_mesh {
     int dimension;
@@ -100,6 +88,7 @@ static inline bool bte_side_is_exterior(const struct bte_mesh *mesh, int32_t sid
 }
 
 void bte_mesh_element(const struct bte_mesh *mesh, int32_t cell, struct bte_element *element);
+struct bte_bounds bte_cell_bounds(const struct bte_mesh *mesh, int32_t cell);
 void bte_cell_centre(const struct bte_mesh *mesh, int32_t cell, double centre[3]);
 void bte_side_centre(const struct bte_mesh *mesh, int32_t side, double centre[3]);
 
@@ -108,12 +97,5 @@ int32_t bte_side_across(const struct bte_mesh *mesh, int32_t side);
 
 /* For an inner side: across[i] is the neighbour's number for this cell's vertex i, for those on the face. */
 void bte_side_match_vertices(const struct bte_mesh *mesh, int32_t side, int across[BTE_MAX_VERTICES]);
-
-/* The next cell from `first` on that holds `position`, or BTE_NO_CELL. Samples the basis there. */
-int32_t bte_mesh_locate(const struct bte_mesh *mesh, int32_t first, const double position[3],
-                        struct bte_sample *sample);
-
-/* The group with this name or, failing that, this number; NULL if there is none. */
-const struct bte_group *bte_groups_find(const struct bte_groups *groups, const char *name);
 
 #endif

@@ -130,7 +130,7 @@ struct starbte_group {
 
 struct starbte_mesh {
     int n_vertices;
-    const double *coordinates; /* [vertex][3], in metres unless the case has a mesh.scale */
+    const double *coordinates; /* [vertex][3], in metres or mesh.scale, which a solid over 1 mm must give */
     int n_groups;
     const struct starbte_group *groups;
 };

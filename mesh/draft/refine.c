@@ -59,7 +59,8 @@ static int list_pieces(enum bte_shape_kind kind, struct piece pieces[MAX_PIECES]
     return count;
 }
 
-/* A new vertex. Those with the same lowest parent are chained, so that neighbours find and share them. */
+/* A new vertex. Those whose parents have the same hash are chained, so that neighbours find and share them.
+ */
 struct midpoint {
     int32_t parents[BTE_MAX_VERTICES]; /* ascending, and then zeros */
     int32_t next;
@@ -68,7 +69,7 @@ struct midpoint {
 struct refiner {
     const struct bte_draft *coarse;
     struct bte_draft *fine;
-    int32_t *chain; /* [coarse vertex] its first midpoint */
+    int32_t *chain; /* [hash] its first midpoint; there are as many hashes as coarse vertices */
     int32_t n_midpoints;
     struct midpoint *midpoints; /* in the order of the fine vertices that follow the coarse ones */
     struct bte_error *err;
@@ -90,7 +91,8 @@ static int find_vertex(struct refiner *r, const struct bte_draft_element *parent
     if (n == 1)
         return BTE_OK;
 
-    int32_t *chain = &r->chain[wanted.parents[0]], found = wanted.next = *chain;
+    const int32_t hash = (wanted.parents[0] + wanted.parents[n - 1]) % r->coarse->n_vertices;
+    int32_t *chain = &r->chain[hash], found = wanted.next = *chain;
     while (found != NONE && memcmp(r->midpoints[found].parents, wanted.parents, sizeof wanted.parents) != 0)
         found = r->midpoints[found].next;
     if (found == NONE) {

@@ -5,6 +5,7 @@
 #include "mesh/formats/read.h"
 #include "solver/case/yaml/values.h"
 #include "solver/model/checks/footprint.h"
+#include "solver/model/checks/warnings.h"
 
 static int draft_mesh(const struct bte_case *spec, int n_ranks, struct bte_draft *draft,
                       struct bte_error *err)
@@ -29,6 +30,17 @@ static int load_mesh(struct bte_model *model, const struct bte_draft *given, int
                           "scale needs one number, or one for each of the mesh's 3 axes");
     if (spec->n_refinements > 0)
         BTE_TRY(bte_check_refinement_fits(spec, draft, n_ranks, err));
+
+    /* Checked as it was meshed: refinement would hide that a chord spans several faces. */
+    BTE_TRY(bte_mesh_create(draft, spec->scale, &model->mesh, err));
+    if (given || spec->mesh_path) {
+        BTE_TRY(bte_check_mesh_unit(model, err));
+        BTE_TRY(bte_check_slits(spec, model->mesh, draft->file, err));
+    }
+    if (spec->n_refinements == 0)
+        return BTE_OK;
+    bte_mesh_destroy(model->mesh);
+    model->mesh = NULL;
     for (int r = 0; r < spec->n_refinements; r++, draft = &own) {
         BTE_SCOPED_DRAFT fine = {0};
         BTE_TRY(bte_draft_refine(draft, &fine, err));
@@ -117,6 +129,7 @@ void bte_model_free(struct bte_model *model)
         bte_reflection_free(&boundary->reflections[r]);
     free(boundary->reflections);
     free(boundary->periods);
+    free(boundary->n_interface_faces);
     free(boundary->faces);
     free(boundary->face_of_side);
     free(boundary->ports);

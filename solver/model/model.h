@@ -34,7 +34,8 @@ struct bte_boundary {
     double *port_area; /* [port] int p dA */
     struct bte_reflection *reflections;
     struct bte_period *periods;
-    double gradient[3]; /* K/m, that the periods' jumps impose */
+    int32_t *n_interface_faces; /* [interface] each counted from one side */
+    double gradient[3];         /* K/m, that the periods' jumps impose */
 };
 
 /* A probe's temperature is the sum of weight x temperature over its terms. */
@@ -136,9 +137,9 @@ int32_t bte_meet_beyond(const struct bte_model *model, int32_t side, int across[
 /* Of the cell that the periods repeat, pores and all; NAN if the mesh's axes do not complete one. */
 double bte_period_volume(const struct bte_model *model);
 
-int32_t bte_count_interface_faces(const struct bte_model *model, int interface);
-
 /* The steps of loading, in their order. */
+int bte_check_slits(const struct bte_case *spec, const struct bte_mesh *mesh, const char *file,
+                    struct bte_error *err);
 void bte_take_fourier_limit(struct bte_case *spec, const struct bte_mesh *mesh);
 int bte_assign_materials(struct bte_model *model, struct bte_error *err);
 int bte_build_boundary(struct bte_model *model, struct bte_error *err);

@@ -13,31 +13,48 @@ struct fit {
     double heat_by_jump, area_by_jump_squared;
 };
 
-static bool faces_second_material(const struct bte_model *model, const struct bte_wall_face *face,
-                                  int interface)
+static int compare_faces(const void *left, const void *right, void *faces)
 {
-    return model->boundary.ports[face->first_port].crossing == 2 * interface;
+    const struct bte_wall_face *all = faces;
+    const int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
+    return all[a].interface != all[b].interface ? all[a].interface - all[b].interface : a - b;
 }
 
-/* Leaves part[f] as the first face of those that are connected to face f through their vertices. */
-static void connect_faces(const struct bte_model *model, int interface, int32_t *face_at_vertex,
-                          int32_t *part)
+/* Lists the wall faces on the first material's side of each interface in turn, and returns their number. */
+static int32_t list_faces(const struct bte_boundary *boundary, int32_t *listed)
+{
+    int32_t n_listed = 0;
+    for (int32_t f = 0; f < boundary->n_faces; f++) {
+        const struct bte_wall_face *face = &boundary->faces[f];
+        if (boundary->ports[face->first_port].crossing == 2 * face->interface)
+            listed[n_listed++] = f;
+    }
+    qsort_r(listed, n_listed, sizeof *listed, compare_faces, boundary->faces);
+    return n_listed;
+}
+
+/* Leaves part[i] as the number of the contact of listed face i: of those faces of its interface that are
+ * connected to it through their vertices. */
+static int connect_faces(const struct bte_model *model, const int32_t *listed, int32_t n_listed,
+                         int32_t *part, int *n_parts, struct bte_error *err)
 {
     const struct bte_mesh *mesh = model->mesh;
-    memset(face_at_vertex, BTE_NONE, mesh->n_vertices * sizeof *face_at_vertex);
-    bte_sets_start(part, model->boundary.n_faces);
-    for (int32_t f = 0; f < model->boundary.n_faces; f++) {
-        const struct bte_wall_face *face = &model->boundary.faces[f];
-        const struct bte_shape_face *outline = bte_side_outline(mesh, face->side);
-        for (int j = 0; faces_second_material(model, face, interface) && j < bte_face_size(outline); j++) {
-            int32_t *seen = &face_at_vertex[bte_side_vertex(mesh, face->side, j)];
-            if (*seen != BTE_NONE)
-                bte_sets_join(part, f, *seen);
-            *seen = f;
+    const struct bte_wall_face *faces = model->boundary.faces;
+    BTE_SCOPED int32_t *last_at_vertex = NULL;
+    BTE_ALLOCATE(last_at_vertex, mesh->n_vertices, err);
+    memset(last_at_vertex, BTE_NONE, mesh->n_vertices * sizeof *last_at_vertex);
+    bte_sets_start(part, n_listed);
+    for (int32_t i = 0; i < n_listed; i++) {
+        const struct bte_wall_face *face = &faces[listed[i]];
+        for (int j = 0; j < bte_face_size(bte_side_outline(mesh, face->side)); j++) {
+            int32_t *last = &last_at_vertex[bte_side_vertex(mesh, face->side, j)];
+            if (*last != BTE_NONE && faces[listed[*last]].interface == face->interface)
+                bte_sets_join(part, i, *last);
+            *last = i;
         }
     }
-    for (int32_t f = 0; f < model->boundary.n_faces; f++)
-        part[f] = bte_sets_root(part, f);
+    *n_parts = bte_sets_number(part, n_listed);
+    return BTE_OK;
 }
 
 /* The centre and the jump are left as integrals over the area. */
@@ -58,6 +75,7 @@ static void add_face(const struct bte_solution *solution, int32_t f, struct bte_
     }
     bte_side_centre(solution->model->mesh, face->side, centre);
     bte_add_scaled(contact->centre, area, centre);
+    contact->interface = face->interface;
     contact->area += area;
     contact->heat_flow += heat;
     contact->temperature_jump += jump_area;
@@ -77,26 +95,16 @@ static double find_noise(const struct bte_solution *solution)
 int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err)
 {
     const struct bte_model *model = solution->model;
-    const int32_t n_faces = model->boundary.n_faces;
-    BTE_SCOPED int32_t *face_at_vertex = NULL, *part = NULL, *contact_of = NULL;
+    BTE_SCOPED int32_t *listed = NULL, *part = NULL;
     BTE_SCOPED struct fit *fit = NULL;
-    BTE_ALLOCATE(face_at_vertex, model->mesh->n_vertices, err);
-    BTE_ALLOCATE(part, n_faces, err);
-    BTE_ALLOCATE(contact_of, n_faces, err);
-    BTE_ALLOCATE(fit, n_faces, err);
-    for (int interface = 0; interface < model->spec.n_interfaces; interface++) {
-        connect_faces(model, interface, face_at_vertex, part);
-        for (int32_t f = 0; f < n_faces; f++) {
-            if (!faces_second_material(model, &model->boundary.faces[f], interface))
-                continue;
-            if (part[f] == f) {
-                contact_of[f] = solution->n_contacts;
-                BTE_APPEND(solution->contacts, solution->n_contacts,
-                           (struct bte_contact){.interface = interface}, err);
-            }
-            add_face(solution, f, &solution->contacts[contact_of[part[f]]], &fit[contact_of[part[f]]]);
-        }
-    }
+    BTE_ALLOCATE(listed, model->boundary.n_faces, err);
+    const int32_t n_listed = list_faces(&model->boundary, listed);
+    BTE_ALLOCATE(part, n_listed, err);
+    BTE_TRY(connect_faces(model, listed, n_listed, part, &solution->n_contacts, err));
+    BTE_ALLOCATE(solution->contacts, solution->n_contacts, err);
+    BTE_ALLOCATE(fit, solution->n_contacts, err);
+    for (int32_t i = 0; i < n_listed; i++)
+        add_face(solution, listed[i], &solution->contacts[part[i]], &fit[part[i]]);
     const double noise = find_noise(solution);
     for (int c = 0; c < solution->n_contacts; c++) {
         struct bte_contact *contact = &solution->contacts[c];

@@ -63,7 +63,7 @@ static void describe_interface(const struct bte_model *model, int index, FILE *s
     const struct bte_material *first = &model->spec.materials[interface->materials[0]],
                               *second = &model->spec.materials[interface->materials[1]];
     fprintf(stream, "interface   %s to %s: %d faces, ", first->node->key, second->node->key,
-            bte_count_interface_faces(model, index));
+            model->boundary.n_interface_faces[index]);
     if (!bte_node_get(interface->node, "transmission"))
         fprintf(stream, "diffuse mismatch (matching: %s), ", bte_matching_names[interface->matching]);
     fprintf(stream, "mean transmission %.3g, and %.3g back\n", interface->total / first->bulk.conductance,

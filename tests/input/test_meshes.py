@@ -1,5 +1,7 @@
 """Gmsh files in each encoding, their groups, and cells of either orientation."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -53,6 +55,46 @@ def test_entity_numbers_serve_without_groups(starbte, gmsh, encoding):
     assert numbered.heat_flow("2") == pytest.approx(named.heat_flow("xmax"), rel=1e-7)
 
 
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_parameters_and_topology_are_passed_over(starbte, gmsh, encoding):
+    def describe(*options):
+        case = slab(mesh_file(gmsh("cube", *ENCODINGS[encoding], *options, h=0.5)), gray(1))
+        return starbte("check", starbte.save(case)).stdout
+
+    assert describe("-save_parametric", "-save_topology") == describe()
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "advice"),
+    [
+        ("a.msh", '(1 "meshio 5.3.5")\n(2 3)', "ANSYS's format, which meshio writes.*gmsh22"),
+        ("a.msh", '(0 "Fluent")', "ANSYS Fluent mesh. Convert it"),
+        ("a.msh", "$NOD\n1", "format 1. Open it in Gmsh"),
+        ("a.vtk", "# vtk DataFile Version 2.0\n", "VTK file. Convert it"),
+        ("a.INP", "*Heading\n", "Abaqus"),
+        ("a.geo", "Point(1) = {0, 0, 0};", "Gmsh script. Mesh it"),
+        ("a.mphbin", "\0\0\0\0\1", "binary files. Export the mesh"),
+        ("a.unv", "    -1\n  2411\n", "UNV"),
+        ("a.txt", "x y z\n", "neither a Gmsh mesh nor a COMSOL"),
+    ],
+)
+def test_another_format_is_named(starbte, name, opening, advice):
+    assert re.search(
+        f"{name}:.*{advice}", starbte.reject(slab(mesh_file(starbte.write(name, opening)), gray(1)))
+    )
+
+
+@pytest.mark.parametrize("material", [silicon(2), gray(1)], ids=["silicon", "dimensionless"])
+def test_a_mesh_over_a_millimetre_wide_needs_a_scale(starbte, material):
+    def case(width, **scale):
+        text = jittered_mesh("segment", 2, warp=lambda points: width * points)
+        return starbte.save(slab({"file": starbte.write("mesh.msh", text)} | scale, material))
+
+    assert "0 to 0.001 m" in starbte("check", case(1e-3)).stdout
+    assert "0 to 0.002 m" in starbte("check", case(2e-3, scale=1)).stdout
+    assert "0.002 units wide, so it needs a mesh.scale" in starbte("check", case(2e-3), status=2).stderr
+
+
 def test_overlapping_boundaries(starbte):
     """The face at x = 0 is also in the group "ends", with that at x = 1."""
     text = jittered_mesh("segment", 4).replace('3\n0 1 "xmin"', '4\n0 9 "ends"\n0 1 "xmin"')
@@ -90,7 +132,7 @@ def test_cut_off_file_is_refused(starbte, gmsh, encoding, n_cuts):
 
 
 def test_separate_bodies_draw_a_warning(starbte):
-    nodes = "$Nodes\n4\n1 0 0 0\n2 1 0 0\n3 1 0 0\n4 2 0 0\n$EndNodes\n"
+    nodes = "$Nodes\n4\n1 0 0 0\n2 1 0 0\n3 1.1 0 0\n4 2 0 0\n$EndNodes\n"
     elements = "$Elements\n2\n1 1 0 1 2\n2 1 0 3 4\n$EndElements\n"
     mesh = starbte.write("apart.msh", f"$MeshFormat\n2.2 0 8\n$EndMeshFormat\n{nodes}{elements}")
     case = slab(mesh_file(mesh), gray(1), sides={"type": "isothermal", "temperature": 0}) | {"boundaries": {}}

@@ -143,6 +143,23 @@ static void bad_mesh_is_returned(void **state)
                         "<mesh>: quadrilateral 0 of 'body' names vertex 5, but there are 5, from 0");
 }
 
+static void mesh_from_memory_is_checked_as_a_file_is(void **state)
+{
+    static const double twice[] = {0, 0, 0, 1, 0, 0, 1, 0, 0, 2, 0, 0};
+    const struct starbte_group cells = {"body", STARBTE_SEGMENT, 2, (const int[]){0, 1, 2, 3}};
+    const char *const cases[][2] = {
+        {"materials: {si: {builtin: silicon}}", "needs a mesh.scale"},
+        {"materials: {si: {builtin: silicon}}\nmesh: {scale: 1e-6}", "touch or overlap at (1e-06, 0, 0) m"}};
+    for (int c = 0; c < 2; c++) {
+        struct starbte_model *model;
+        struct starbte_error error;
+        assert_int_equal(starbte_model_create(((struct fixture *)*state)->context, cases[c][0],
+                                              &(struct starbte_mesh){4, twice, 1, &cells}, &model, &error),
+                         STARBTE_BAD_INPUT);
+        assert_non_null(strstr(error.message, cases[c][1]));
+    }
+}
+
 /* The changes include two that fail, one as it is read and one on the mesh. */
 static void solve_again(void **state, const char *more)
 {
@@ -211,6 +228,7 @@ int main(void)
         cmocka_unit_test(one_model_solves_twice),
         cmocka_unit_test(bad_input_is_returned),
         cmocka_unit_test(mesh_and_bands_come_from_memory),
+        cmocka_unit_test(mesh_from_memory_is_checked_as_a_file_is),
         cmocka_unit_test(bad_mesh_is_returned),
         cmocka_unit_test(changed_drive_keeps_the_set_up_and_forgets_the_last_solve),
         cmocka_unit_test(probes_of_a_transient_solve),

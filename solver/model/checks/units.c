@@ -3,9 +3,10 @@
 
 #include "solver/model/checks/warnings.h"
 
-#define WIDEST_MESH 1e-2    /* m */
-#define THINNEST_MESH 1e-10 /* m: less than an atom */
-#define LONGEST_RUN 0.1     /* s */
+#define WIDEST_UNSCALED 1e-3 /* m, for a mesh whose coordinates the case does not show */
+#define WIDEST_MESH 1e-2     /* m */
+#define THINNEST_MESH 1e-10  /* m: less than an atom */
+#define LONGEST_RUN 0.1      /* s */
 
 struct quantity {
     const char *name, *unit, *usual;
@@ -32,6 +33,24 @@ static bool is_dimensionless(const struct bte_model *model)
         if (model->spec.materials[m].bulk.heat_capacity > 100)
             return false;
     return mesh_width(model->mesh) > WIDEST_MESH;
+}
+
+static bool has_scale(const struct bte_case *spec)
+{
+    return bte_node_get(bte_node_get(&spec->document.root, "mesh"), "scale");
+}
+
+int bte_check_mesh_unit(const struct bte_model *model, struct bte_error *err)
+{
+    const struct bte_case *spec = &model->spec;
+    const double width = mesh_width(model->mesh);
+    if (has_scale(spec) || width <= WIDEST_UNSCALED * (1 + 1e-6) ||
+        (!spec->mesh_path && is_dimensionless(model)))
+        return BTE_OK;
+    return BTE_REJECT(err, spec->mesh_node->place,
+                      "the mesh is %g units wide, so it needs a mesh.scale, the metres in one unit: 1e-9 for "
+                      "nm, 1e-6 for um, or 1 if it is in metres",
+                      width);
 }
 
 static void warn_about_value(const struct bte_material *material, const struct quantity *quantity,
@@ -61,12 +80,11 @@ void bte_warn_about_units(const struct bte_model *model, bte_warner *warn, const
 {
     const struct bte_case *spec = &model->spec;
     const double width = mesh_width(model->mesh);
-    const bool has_scale = bte_node_get(bte_node_get(&spec->document.root, "mesh"), "scale");
-    if (width > WIDEST_MESH && !has_scale && (spec->mesh_path || !is_dimensionless(model)))
-        warn(context, "the mesh is %g metres wide; does the case need a mesh.scale?", width);
     if (is_dimensionless(model))
         return;
-    if (width < THINNEST_MESH || (width > WIDEST_MESH && has_scale))
+    if (width > WIDEST_MESH && !has_scale(spec))
+        warn(context, "the mesh is %g metres wide; does the case need a mesh.scale?", width);
+    else if (width < THINNEST_MESH || width > WIDEST_MESH)
         warn(context, "the mesh is %g metres wide; is mesh.scale the metres in one of its units?", width);
     for (int m = 0; m < spec->n_materials; m++)
         warn_about_material(spec, &spec->materials[m], warn, context);

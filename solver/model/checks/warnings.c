@@ -33,7 +33,7 @@ static void warn_about_interface(const struct bte_model *model, int index, bte_w
     const struct bte_interface *interface = &model->spec.interfaces[index];
     const char *first = model->spec.materials[interface->materials[0]].node->key,
                *second = model->spec.materials[interface->materials[1]].node->key;
-    if (bte_count_interface_faces(model, index) == 0)
+    if (model->boundary.n_interface_faces[index] == 0)
         warn(context, "%s and %s do not touch, so their interface is not used", first, second);
     else if (interface->shifts_frequency)
         warn(context,

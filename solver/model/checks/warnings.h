@@ -11,4 +11,7 @@ void bte_warn_about_model(const struct bte_model *model, bte_warner *warn, const
 /* A step of that. */
 void bte_warn_about_units(const struct bte_model *model, bte_warner *warn, const void *context);
 
+/* A mesh that is too wide to be in metres, and has no scale, is past a warning. */
+int bte_check_mesh_unit(const struct bte_model *model, struct bte_error *err);
+
 #endif

@@ -1,4 +1,6 @@
 /* Numbers the wall faces, and gives each its ports, its partner and its reflection. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/sets.h"
 #include "mesh/vector3.h"
@@ -32,14 +34,24 @@ static int cut_between_materials(struct bte_model *model, struct bte_error *err)
 /* Those are the cuts, and the periodic walls whose partner is of another material. */
 static int find_interfaces(struct bte_model *model, struct bte_error *err)
 {
-    const struct bte_boundary *boundary = &model->boundary;
+    struct bte_boundary *boundary = &model->boundary;
+    const size_t n_materials = model->spec.n_materials;
+    BTE_SCOPED const struct bte_wall_face **first_of_pair = NULL; /* [near material][far material] */
+    BTE_ALLOCATE(first_of_pair, n_materials * n_materials, err);
+    BTE_ALLOCATE(boundary->n_interface_faces, n_materials * n_materials, err);
     for (struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++) {
         if (!parts_materials(model, face->side))
             continue;
+        const int near = model->material[bte_side_cell(model->mesh, face->side)],
+                  far = model->material[bte_cell_beyond(model, face->side)];
+        const struct bte_wall_face **first = &first_of_pair[near * n_materials + far];
+        if (!*first) {
+            BTE_TRY(bte_find_interface(&model->spec, near, far, &face->interface, err));
+            *first = face;
+        }
         face->specularity = 0;
-        BTE_TRY(bte_find_interface(&model->spec, model->material[bte_side_cell(model->mesh, face->side)],
-                                   model->material[bte_cell_beyond(model, face->side)], &face->interface,
-                                   err));
+        face->interface = (*first)->interface;
+        boundary->n_interface_faces[face->interface] += near < far;
     }
     return BTE_OK;
 }
@@ -103,19 +115,51 @@ static void link_ports(struct bte_model *model, const struct bte_wall_face *face
     }
 }
 
+struct mirror {
+    int64_t slope[3]; /* its unit normal, rounded far more finely than a beam that grazes it strays */
+    struct bte_wall_face *face;
+};
+
+static int compare_mirrors(const void *left, const void *right)
+{
+    const struct mirror *a = left, *b = right;
+    const int order = memcmp(a->slope, b->slope, sizeof a->slope);
+    return order ? order : (a->face > b->face) - (a->face < b->face);
+}
+
+static void find_unit_normal(const struct bte_mesh *mesh, int32_t side, double normal[3])
+{
+    normal[0] = normal[1] = normal[2] = 0;
+    bte_add_scaled(normal, 1 / bte_length(mesh->normal[side]), mesh->normal[side]);
+}
+
 /* Faces that are parallel share a reflection. */
-static int find_reflection(struct bte_model *model, struct bte_wall_face *face, struct bte_error *err)
+static int find_reflections(struct bte_model *model, struct bte_error *err)
 {
     struct bte_boundary *boundary = &model->boundary;
-    double normal[3] = {0};
-    bte_add_scaled(normal, 1 / bte_length(model->mesh->normal[face->side]), model->mesh->normal[face->side]);
-    for (face->reflection = 0; face->reflection < boundary->n_reflections; face->reflection++) {
-        const double *known = boundary->reflections[face->reflection].normal;
-        if (fabs(known[0] - normal[0]) + fabs(known[1] - normal[1]) + fabs(known[2] - normal[2]) < 1e-11)
-            return BTE_OK;
+    BTE_SCOPED struct mirror *mirrors = NULL;
+    BTE_ALLOCATE(mirrors, boundary->n_faces, err);
+    int32_t n_mirrors = 0;
+    double normal[3];
+    for (struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++) {
+        if (face->partner_side != BTE_NONE || face->specularity == 0)
+            continue;
+        find_unit_normal(model->mesh, face->side, normal);
+        for (int k = 0; k < 3; k++)
+            mirrors[n_mirrors].slope[k] = llround(0x1p37 * normal[k]);
+        mirrors[n_mirrors++].face = face;
     }
-    BTE_APPEND(boundary->reflections, boundary->n_reflections, (struct bte_reflection){0}, err);
-    return bte_reflection_init(&boundary->reflections[face->reflection], &model->angles, normal, err);
+    qsort(mirrors, n_mirrors, sizeof *mirrors, compare_mirrors);
+    for (const struct mirror *mirror = mirrors; mirror < mirrors + n_mirrors; mirror++) {
+        if (mirror == mirrors || memcmp(mirror->slope, mirror[-1].slope, sizeof mirror->slope) != 0) {
+            find_unit_normal(model->mesh, mirror->face->side, normal);
+            BTE_APPEND(boundary->reflections, boundary->n_reflections, (struct bte_reflection){0}, err);
+            BTE_TRY(bte_reflection_init(&boundary->reflections[boundary->n_reflections - 1], &model->angles,
+                                        normal, err));
+        }
+        mirror->face->reflection = boundary->n_reflections - 1;
+    }
+    return BTE_OK;
 }
 
 static int find_orbits(struct bte_model *model, struct bte_error *err)
@@ -157,9 +201,8 @@ int bte_build_boundary(struct bte_model *model, struct bte_error *err)
         make_ports(model, face);
         if (face->partner_side != BTE_NONE)
             link_ports(model, face);
-        else if (face->specularity > 0)
-            BTE_TRY(find_reflection(model, face, err));
     }
+    BTE_TRY(find_reflections(model, err));
     return find_orbits(model, err);
 }
 
@@ -177,12 +220,4 @@ int32_t bte_meet_beyond(const struct bte_model *model, int32_t side, int across[
         across[port->node - space->first_node[bte_side_cell(model->mesh, side)]] =
             ports[port->partner].node - space->first_node[beyond];
     return beyond;
-}
-
-int32_t bte_count_interface_faces(const struct bte_model *model, int interface)
-{
-    int32_t n_sides = 0;
-    for (int32_t f = 0; f < model->boundary.n_faces; f++)
-        n_sides += model->boundary.faces[f].interface == interface;
-    return n_sides / 2;
 }

@@ -52,21 +52,40 @@ static void find_edge(const struct bte_model *model, int index, double edge[3])
             edge[axis] = 0;
 }
 
-/* The least that any three edges span. */
+/* The length, area or volume that one, two or three edges span; infinite if they are not independent. */
+static double span(double edges[3][3], int count)
+{
+    double normal[3], lengths = 1;
+    for (int i = 0; i < count; i++)
+        lengths *= bte_length(edges[i]);
+    bte_cross(edges[0], edges[1], normal);
+    const double spanned = count == 1   ? lengths
+                           : count == 2 ? bte_length(normal)
+                                        : fabs(bte_dot(normal, edges[2]));
+    return spanned > slack * lengths ? spanned : INFINITY;
+}
+
+/* Each edge in turn completes the cell, or replaces one of its edges if that makes it smaller. */
 double bte_period_volume(const struct bte_model *model)
 {
-    const int n_edges = model->boundary.n_periods + 3;
-    double least = NAN, a[3], b[3], c[3], normal[3];
-    for (int i = 0; i < n_edges; i++)
-        for (int j = 0; j < i; j++)
-            for (int k = 0; k < j; k++) {
-                find_edge(model, i, a);
-                find_edge(model, j, b);
-                find_edge(model, k, c);
-                bte_cross(a, b, normal);
-                const double volume = fabs(bte_dot(normal, c));
-                if (volume > slack * bte_length(a) * bte_length(b) * bte_length(c))
-                    least = fmin(least, volume);
+    double cell[3][3] = {0}, trial[3][3], best[3][3];
+    int rank = 0;
+    for (int index = 0; index < model->boundary.n_periods + 3; index++) {
+        if (rank < 3) {
+            find_edge(model, index, cell[rank]);
+            if (isfinite(span(cell, rank + 1))) {
+                rank++;
+                continue;
             }
-    return least;
+        }
+        memcpy(best, cell, sizeof cell);
+        for (int replaced = 0; replaced < rank; replaced++) {
+            memcpy(trial, cell, sizeof cell);
+            find_edge(model, index, trial[replaced]);
+            if (span(trial, rank) < span(best, rank))
+                memcpy(best, trial, sizeof trial);
+        }
+        memcpy(cell, best, sizeof cell);
+    }
+    return rank == 3 ? span(cell, 3) : NAN;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "mesh/vector3.h"
 #include "solver/case/yaml/values.h"
@@ -111,23 +112,29 @@ static json_t *time_json(const struct bte_course *course)
                      course->energy.escaped);
 }
 
-/* A boundary goes by the name or the number that the case calls it. */
-static const char *boundary_name(const struct bte_model *model, const struct bte_group *group)
+/* A boundary goes by the name or the number that the case first calls it. names is [boundary]. */
+static void name_boundaries(const struct bte_model *model, const char **names)
 {
-    for (const struct bte_wall *wall = model->spec.walls; wall < model->spec.walls + model->spec.n_walls;
-         wall++) {
-        if (bte_groups_find(&model->mesh->boundaries, wall->node->key) == group)
-            return wall->node->key;
-        if (wall->partner && bte_groups_find(&model->mesh->boundaries, wall->partner->text) == group)
-            return wall->partner->text;
+    const struct bte_case *spec = &model->spec;
+    const struct bte_groups *groups = &model->mesh->boundaries;
+    for (int g = 0; g < groups->count; g++)
+        names[g] = groups->items[g].name;
+    for (int w = spec->n_walls - spec->has_default_wall - 1; w >= 0; w--) {
+        const struct bte_wall *wall = &spec->walls[w];
+        if (wall->partner)
+            names[bte_groups_find(groups, wall->partner->text) - groups->items] = wall->partner->text;
+        names[bte_groups_find(groups, wall->node->key) - groups->items] = wall->node->key;
     }
-    return group->name;
 }
 
 static json_t *boundaries_json(const struct bte_solution *solution)
 {
     const struct bte_model *model = solution->model;
     const struct bte_groups *groups = &model->mesh->boundaries;
+    BTE_SCOPED const char **names = calloc(groups->count, sizeof *names);
+    if (!names)
+        return NULL;
+    name_boundaries(model, names);
     json_t *json = json_object();
     for (const struct bte_group *group = groups->items; group < groups->items + groups->count; group++) {
         if (group->n_members == 0)
@@ -140,7 +147,7 @@ static json_t *boundaries_json(const struct bte_solution *solution)
         json_t *entry = json_pack("{sf sf}", "heat_flow", heat, "area", area);
         char number[16];
         snprintf(number, sizeof number, "%d", group->number);
-        if (json_object_set(json, boundary_name(model, group), entry) != 0) /* JSON takes only UTF-8 */
+        if (json_object_set(json, names[group - groups->items], entry) != 0) /* JSON takes only UTF-8 */
             json_object_set(json, number, entry);
         json_decref(entry);
     }
