@@ -173,7 +173,11 @@ int bte_import_giftbte(const char *folder, const struct bte_listener *listener, 
 {
     struct bte_bundle parts = {0};
     struct record record = {.listener = listener};
-    struct bte_importer im = {.listener = {record_notice, &record}, .bundle = bundle, .err = err};
+    struct bte_importer im = {.listener = {record_notice, &record},
+                              .bundle = bundle,
+                              .err = err,
+                              .coldest = INFINITY,
+                              .hottest = -INFINITY};
     record.importer = &im;
     const int status = import(&im, folder, &record, &parts);
     bte_bundle_free(&parts);

@@ -38,10 +38,14 @@ int bte_import_counted_rows(const struct bte_importer *im, const struct bte_list
 
 int bte_find_numbered(const struct bte_groups *groups, int number)
 {
-    for (int g = 0; g < groups->count && number > 0; g++)
-        if (groups->items[g].number == number)
-            return g;
-    return -1;
+    const struct bte_group *group = number > 0 ? bte_groups_numbered(groups, number) : NULL;
+    return group ? (int)(group - groups->items) : -1;
+}
+
+void bte_note_temperature(struct bte_importer *im, double temperature)
+{
+    im->coldest = fmin(im->coldest, temperature);
+    im->hottest = fmax(im->hottest, temperature);
 }
 
 void bte_print_scale(const struct bte_importer *im)

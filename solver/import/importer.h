@@ -15,6 +15,7 @@ struct bte_importer {
     FILE *yaml;
     struct bte_error *err;
     bool is_transient;
+    double coldest, hottest; /* K, of the walls and the start so far */
 
     /* From the mesh's step. */
     char *mesh_path;
@@ -58,10 +59,13 @@ int bte_import_listing(const struct bte_importer *im, const struct bte_line *lin
 int bte_import_counted_rows(const struct bte_importer *im, const struct bte_listing *listing, int first,
                             struct bte_line **rows, int *n_rows);
 
-/* Turns a field at points, which `what` names in messages, into the table `name`. Prints the value by which
- * the case refers to it. */
-int bte_import_points(struct bte_importer *im, const struct bte_listing *listing, const char *what,
-                      const char *name);
+enum bte_imported_field { BTE_IMPORTED_HEAT, BTE_IMPORTED_START };
+
+/* Turns a field at points into a table, and prints the value by which the case refers to it. */
+int bte_import_points(struct bte_importer *im, const struct bte_listing *listing,
+                      enum bte_imported_field field);
+
+void bte_note_temperature(struct bte_importer *im, double temperature);
 
 /* The index of the group with this number; -1 if there is none. */
 int bte_find_numbered(const struct bte_groups *groups, int number);

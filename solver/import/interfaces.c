@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "mesh/locate.h"
 #include "solver/import/importer.h"
 
 struct interface {
@@ -9,36 +10,45 @@ struct interface {
     char *path;
 };
 
-static bool has_face(const struct bte_draft_element *cell, const struct bte_draft_element *face)
-{
-    int n_shared = 0;
-    for (int i = 0; i < bte_shapes[face->kind].n_vertices; i++)
-        for (int j = 0; j < bte_shapes[cell->kind].n_vertices; j++)
-            n_shared += face->vertices[i] == cell->vertices[j];
-    return n_shared == bte_shapes[face->kind].n_vertices;
-}
-
-/* A boundary is one entity, so its first face shows what lies on its two sides. */
-static void find_sides(const struct bte_importer *im, int boundary, int materials[2])
+/* A boundary is one entity, so its first face shows what lies on its two sides. centres is [boundary]. */
+static void find_first_faces(const struct bte_importer *im, double (*centres)[3])
 {
     const struct bte_draft *draft = &im->draft;
-    const struct bte_draft_group *end = draft->groups + draft->n_groups;
-    const struct bte_draft_element *face = NULL;
-    for (const struct bte_draft_group *listed = draft->groups; listed < end; listed++)
-        if (listed->dimension == im->mesh->dimension - 1 && listed->group.number == boundary)
-            face = &draft->elements[listed->group.members[0]];
-
-    materials[0] = materials[1] = 0;
-    for (const struct bte_draft_group *listed = draft->groups; face && listed < end; listed++) {
-        const int r = bte_find_numbered(&im->mesh->regions, listed->group.number);
-        if (listed->dimension != im->mesh->dimension || r < 0)
+    for (const struct bte_draft_group *listed = draft->groups; listed < draft->groups + draft->n_groups;
+         listed++) {
+        const int b = bte_find_numbered(&im->mesh->boundaries, listed->group.number);
+        if (listed->dimension != im->mesh->dimension - 1 || b < 0 || listed->group.n_members == 0)
             continue;
-        for (int32_t m = 0; m < listed->group.n_members; m++)
-            if (has_face(&draft->elements[listed->group.members[m]], face)) {
-                materials[0] = BTE_MIN(materials[0] ? materials[0] : im->n_materials, im->material_of[r]);
-                materials[1] = BTE_MAX(materials[1], im->material_of[r]);
-            }
+        const struct bte_draft_element *face = &draft->elements[listed->group.members[0]];
+        const int n = bte_shapes[face->kind].n_vertices;
+        for (int i = 0; i < n; i++)
+            for (int k = 0; k < im->mesh->dimension; k++)
+                centres[b][k] += im->scale[k] * draft->vertices[face->vertices[i]][k] / n;
     }
+}
+
+/* sides[boundary] starts as zeros, and becomes the materials there, rising. */
+static int find_sides(const struct bte_importer *im, int (*sides)[2])
+{
+    const struct bte_mesh *mesh = im->mesh;
+    BTE_SCOPED double(*centres)[3] = NULL;
+    BTE_SCOPED int *cell_material = NULL;
+    BTE_SCOPED struct bte_location *locations = NULL;
+    int32_t n_locations = 0;
+    BTE_ALLOCATE(centres, mesh->boundaries.count, im->err);
+    BTE_ALLOCATE(cell_material, mesh->n_cells, im->err);
+    for (int r = 0; r < mesh->regions.count; r++)
+        for (int32_t m = 0; im->material_of[r] && m < mesh->regions.items[r].n_members; m++)
+            cell_material[mesh->regions.items[r].members[m]] = im->material_of[r];
+    find_first_faces(im, centres);
+    BTE_TRY(bte_mesh_locate(mesh, centres, mesh->boundaries.count, &locations, &n_locations, im->err));
+    for (int32_t l = 0; l < n_locations; l++) {
+        int *materials = sides[locations[l].point];
+        const int material = cell_material[locations[l].cell];
+        materials[0] = materials[0] ? BTE_MIN(materials[0], material) : material;
+        materials[1] = BTE_MAX(materials[1], material);
+    }
+    return BTE_OK;
 }
 
 /* A block has a heading such as "0 # matter", which counts from 0, and then a line for each band. */
@@ -99,7 +109,6 @@ static int import_interface(struct bte_importer *im, const struct bte_wall_row *
     const int *materials = added->materials;
     BTE_SCOPED_LISTING listing = {0};
     BTE_TRY(bte_import_listing(im, row->line, 3, &listing));
-    find_sides(im, row->boundary, added->materials);
     if (materials[0] == materials[1]) {
         bte_notify(&im->listener, place,
                    "an interface within one material is not carried over; phonons cross boundary %d freely",
@@ -131,10 +140,17 @@ static int import_interface(struct bte_importer *im, const struct bte_wall_row *
 int bte_import_interfaces(struct bte_importer *im, const struct bte_wall_row rows[], int n_rows)
 {
     BTE_SCOPED struct interface *list = NULL;
+    BTE_SCOPED int(*sides)[2] = NULL;
     int count = 0, status = BTE_OK;
     BTE_ALLOCATE(list, n_rows, im->err);
-    for (int n = 0; n < n_rows && status == BTE_OK; n++)
+    BTE_ALLOCATE(sides, im->mesh->boundaries.count, im->err);
+    if (n_rows > 0)
+        BTE_TRY(find_sides(im, sides));
+    for (int n = 0; n < n_rows && status == BTE_OK; n++) {
+        memcpy(list[count].materials, sides[bte_find_numbered(&im->mesh->boundaries, rows[n].boundary)],
+               sizeof *sides);
         status = import_interface(im, &rows[n], list, &count);
+    }
     for (int n = 0; n < count; n++)
         free(list[n].path);
     return status;

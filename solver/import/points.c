@@ -5,9 +5,61 @@
 #include "base/memory.h"
 #include "solver/import/importer.h"
 
-int bte_import_points(struct bte_importer *im, const struct bte_listing *listing, const char *what,
-                      const char *name)
+struct cloud {
+    struct bte_bounds bounds; /* m */
+    long n_points;
+    double values_at[3][2]; /* of a point at the lower and the upper end of each axis */
+};
+
+static void add_point(struct cloud *cloud, const double scale[3], const double point[3], double value)
 {
+    const double position[3] = {scale[0] * point[0], scale[1] * point[1], scale[2] * point[2]};
+    bte_bounds_include(&cloud->bounds, position);
+    for (int k = 0; k < 3; k++)
+        for (int end = 0; end < 2; end++)
+            if (position[k] == (end ? cloud->bounds.upper : cloud->bounds.lower)[k])
+                cloud->values_at[k][end] = value;
+    cloud->n_points++;
+}
+
+/* Points on a part of the mesh heat that part. A start goes on from their edge, which a case does by itself
+ * unless the mesh reaches several times as far. */
+static void print_outside(struct bte_importer *im, const struct cloud *cloud, enum bte_imported_field field,
+                          struct bte_place place)
+{
+    const struct bte_bounds *bounds = &cloud->bounds;
+    double diagonal = 0, shortfall = 0, edge_value = 0;
+    int n_axes = 0;
+    for (int k = 0; k < im->mesh->dimension; k++) {
+        if (bounds->upper[k] == bounds->lower[k]) /* the field is uniform along it */
+            continue;
+        n_axes++;
+        diagonal = hypot(diagonal, bounds->upper[k] - bounds->lower[k]);
+        for (int end = 0; end < 2; end++) {
+            const double gap =
+                end ? im->mesh->upper[k] - bounds->upper[k] : bounds->lower[k] - im->mesh->lower[k];
+            edge_value = gap > shortfall ? cloud->values_at[k][end] : edge_value;
+            shortfall = fmax(shortfall, gap);
+        }
+    }
+    const bool heats = field == BTE_IMPORTED_HEAT;
+    const double spacing = diagonal * pow((double)cloud->n_points, -1.0 / BTE_MAX(n_axes, 1));
+    if (shortfall <= (heats ? spacing : diagonal))
+        return;
+    const double outside = heats ? 0 : edge_value;
+    fprintf(im->yaml, ", outside: %.15g", outside);
+    bte_notify(
+        &im->listener, place,
+        "the points stop %.3g m short of the mesh's end, so the rest gets 'outside: %.15g'; GiftBTE gave "
+        "it a mean of the nearest points",
+        shortfall, outside);
+}
+
+int bte_import_points(struct bte_importer *im, const struct bte_listing *listing,
+                      enum bte_imported_field field)
+{
+    const char *what = field == BTE_IMPORTED_HEAT ? "the power density" : "the initial temperature";
+    const char *name = field == BTE_IMPORTED_HEAT ? "heat.csv" : "initial.csv";
     const struct bte_line *head = bte_row_from(listing, 0);
     while (head && !strstr(head->text, "Nodes:"))
         head = bte_row_after(listing, head);
@@ -18,8 +70,8 @@ int bte_import_points(struct bte_importer *im, const struct bte_listing *listing
     struct bte_bundle_file *table;
     BTE_TRY(bte_bundle_add(im->bundle, name, &table, im->err));
     fputs("x,y,z,value\n", table->stream);
-    long n_read = 0;
-    for (const struct bte_line *row = head; n_read < count && (row = bte_row_after(listing, row));) {
+    struct cloud cloud = {.bounds = BTE_EMPTY_BOUNDS};
+    for (const struct bte_line *row = head; cloud.n_points < count && (row = bte_row_after(listing, row));) {
         if (*row->text == '%')
             continue; /* the rest of a header from COMSOL */
         double point[3] = {0}, value;
@@ -27,12 +79,16 @@ int bte_import_points(struct bte_importer *im, const struct bte_listing *listing
             BTE_TRY(bte_word_number(row, k, "a coordinate", &point[k], im->err));
         BTE_TRY(bte_word_number(row, im->mesh->dimension, what, &value, im->err));
         fprintf(table->stream, "%.15g,%.15g,%.15g,%.15g\n", point[0], point[1], point[2], value);
-        n_read++;
+        add_point(&cloud, im->scale, point, value);
+        if (field == BTE_IMPORTED_START)
+            bte_note_temperature(im, value);
     }
-    if (n_read < count)
-        return BTE_REJECT(im->err, head->place, "%ld points should follow, but there are %ld", count, n_read);
+    if (cloud.n_points < count)
+        return BTE_REJECT(im->err, head->place, "%ld points should follow, but there are %ld", count,
+                          cloud.n_points);
     fprintf(im->yaml, "{points: %s, scale: ", name);
     bte_print_scale(im);
+    print_outside(im, &cloud, field, head->place);
     fputc('}', im->yaml);
     return BTE_OK;
 }

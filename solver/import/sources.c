@@ -49,7 +49,7 @@ static int import_regions(struct bte_importer *im, const struct bte_listing *lis
 static int import_points(struct bte_importer *im, const struct bte_listing *listing)
 {
     fputs("\nsources:\n  - {power_density: ", im->yaml);
-    BTE_TRY(bte_import_points(im, listing, "the power density", "heat.csv"));
+    BTE_TRY(bte_import_points(im, listing, BTE_IMPORTED_HEAT));
     end_source(im);
     return BTE_OK;
 }

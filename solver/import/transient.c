@@ -17,28 +17,44 @@ static struct bte_place place_of(const struct bte_importer *im, const char *key)
     return bte_key_value(&im->control, key)->place;
 }
 
-static int import_time(struct bte_importer *im, double *step)
+static int import_start(struct bte_importer *im)
 {
     const struct bte_line *start = bte_key_value(&im->control, "InitialTemperatureFile");
-    double end, uniform = 300;
-    BTE_TRY(require_positive(im, "TimeStep", step));
-    BTE_TRY(require_positive(im, "TotalTime", &end));
-    const double n_steps = end / *step, exponent = floor(log10(n_steps));
-    if (n_steps > 1e6)
-        bte_notify(&im->listener, place_of(im, "TotalTime"),
-                   "the case asks for %.2ge%.0f steps; lower time.end or raise time.step, which is stable at "
-                   "any length",
-                   n_steps / pow(10, exponent), exponent);
-    fprintf(im->yaml, "\ntime:\n  end: %.15g\n  step: %.15g\n  initial_temperature: ", end, *step);
+    fputs("  initial_temperature: ", im->yaml);
     if (start) {
         BTE_SCOPED_LISTING listing = {0};
         BTE_TRY(bte_import_listing(im, start, 0, &listing));
-        BTE_TRY(bte_import_points(im, &listing, "the initial temperature", "initial.csv"));
+        BTE_TRY(bte_import_points(im, &listing, BTE_IMPORTED_START));
     } else {
+        double uniform = 300;
         BTE_TRY(bte_word_number(bte_key_value(&im->control, "Tref"), 0, "Tref", &uniform, im->err));
         fprintf(im->yaml, "%.15g", uniform);
+        bte_note_temperature(im, uniform);
     }
     fputc('\n', im->yaml);
+    return BTE_OK;
+}
+
+/* GiftBTE's steps must be short to be stable, and its users set a far end, since it stops once nothing
+ * changes. So many steps would never finish here, where they can grow instead. */
+static int import_time(struct bte_importer *im, bool has_pulses, double *step)
+{
+    const double most_steps = 1e6;
+    double end;
+    BTE_TRY(require_positive(im, "TimeStep", step));
+    BTE_TRY(require_positive(im, "TotalTime", &end));
+    fprintf(im->yaml, "\ntime:\n  end: %.15g\n", end);
+    BTE_TRY(import_start(im));
+    const double n_steps = end / *step, exponent = floor(log10(n_steps)), span = im->hottest - im->coldest;
+    if (n_steps <= most_steps || has_pulses)
+        fprintf(im->yaml, "  step: %.15g\n", fmax(*step, end / most_steps));
+    else
+        fprintf(im->yaml, "  tolerance: %.2g  # K\n", 1e-4 * (span > 0 ? span : 1));
+    if (n_steps > most_steps)
+        bte_notify(&im->listener, place_of(im, "TotalTime"), "the case asks for %.2ge%.0f steps, so %s",
+                   n_steps / pow(10, exponent), exponent,
+                   has_pulses ? "time.step is raised to leave a million; lower time.end, or raise it further"
+                              : "TimeStep gives way to time.tolerance, under which the steps grow");
     return BTE_OK;
 }
 
@@ -116,8 +132,8 @@ int bte_import_transient(struct bte_importer *im)
 {
     double step;
     int is_tdtr = 0;
-    BTE_TRY(import_time(im, &step));
     BTE_TRY(bte_word_integer(bte_key_value(&im->control, "IsTDTR"), 0, "IsTDTR", 0, 1, &is_tdtr, im->err));
+    BTE_TRY(import_time(im, is_tdtr, &step));
     write_first_cell(im);
     if (!is_tdtr)
         return BTE_OK;

@@ -1,5 +1,6 @@
 /* The file of boundary conditions: a count, two lines of text, and rows "boundary type value [file]". */
 #include <limits.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "solver/import/importer.h"
@@ -9,15 +10,29 @@ enum { THERMALIZING = 1, DIFFUSE = 2, SPECULAR = 3, INTERFACE = 5 };
 
 struct rows {
     int count;
-    struct bte_wall_row *items;
+    struct bte_wall_row *items, *sorted; /* in the file's order, and by boundary */
 };
+
+static int compare_rows(const void *left, const void *right)
+{
+    return ((const struct bte_wall_row *)left)->boundary - ((const struct bte_wall_row *)right)->boundary;
+}
 
 static const struct bte_wall_row *find_row(const struct rows *rows, int boundary)
 {
-    for (int n = 0; n < rows->count; n++)
-        if (rows->items[n].boundary == boundary)
-            return &rows->items[n];
-    return NULL;
+    const struct bte_wall_row wanted = {.boundary = boundary};
+    return bsearch(&wanted, rows->sorted, rows->count, sizeof wanted, compare_rows);
+}
+
+static int sort_rows(struct bte_importer *im, struct rows *rows)
+{
+    memcpy(rows->sorted, rows->items, rows->count * sizeof *rows->items);
+    qsort(rows->sorted, rows->count, sizeof *rows->sorted, compare_rows);
+    for (const struct bte_wall_row *row = rows->sorted + 1; row < rows->sorted + rows->count; row++)
+        if (row->boundary == row[-1].boundary)
+            return BTE_REJECT(im->err, BTE_MAX(row->line, row[-1].line)->place,
+                              "boundary %d has a row already", row->boundary);
+    return BTE_OK;
 }
 
 static int read_row(struct bte_importer *im, const struct bte_line *line, struct rows *rows)
@@ -32,8 +47,6 @@ static int read_row(struct bte_importer *im, const struct bte_line *line, struct
             "unknown boundary type %d; the types are 1 (thermalizing), 2 (diffuse), 3 (specular), "
             "5 (interface) and -m (periodic with boundary m)",
             row.type);
-    if (find_row(rows, row.boundary))
-        return BTE_REJECT(im->err, line->place, "boundary %d has a row already", row.boundary);
     rows->items[rows->count++] = row;
     return BTE_OK;
 }
@@ -48,12 +61,13 @@ static bool is_outer(const struct bte_importer *im, int boundary)
 static int write_periodic(struct bte_importer *im, const struct rows *rows, const struct bte_wall_row *row)
 {
     const struct bte_wall_row *partner = find_row(rows, -row->type);
-    if (!partner || partner == row || partner->type != -row->boundary || !is_outer(im, partner->boundary))
+    if (!partner || partner->line == row->line || partner->type != -row->boundary ||
+        !is_outer(im, partner->boundary))
         return BTE_REJECT(im->err, row->line->place,
                           "boundary %d is periodic with %d, which must be another outer boundary, of type %d",
                           row->boundary, -row->type, -row->boundary);
     const double jump = row->value - partner->value;
-    if (jump > 0 || (jump == 0 && row < partner))
+    if (jump > 0 || (jump == 0 && row->line < partner->line))
         fprintf(im->yaml, "  %d: {type: periodic, partner: %d, temperature_jump: %.15g}\n", row->boundary,
                 partner->boundary, jump);
     return BTE_OK;
@@ -66,10 +80,12 @@ static int write_wall(struct bte_importer *im, const struct rows *rows, const st
     if (row->type == INTERFACE)
         return BTE_REJECT(im->err, row->line->place,
                           "boundary %d is an outer one, so it cannot be an interface", row->boundary);
-    if (row->type == THERMALIZING)
+    if (row->type == THERMALIZING) {
         fprintf(im->yaml, "  %d: {type: isothermal, temperature: %.15g}\n", row->boundary, row->value);
-    else
+        bte_note_temperature(im, row->value);
+    } else {
         fprintf(im->yaml, "  %d: {type: %s}\n", row->boundary, row->type == DIFFUSE ? "diffuse" : "specular");
+    }
     return BTE_OK;
 }
 
@@ -105,15 +121,17 @@ int bte_import_walls(struct bte_importer *im)
     const struct bte_line *name;
     BTE_SCOPED_LISTING listing = {0};
     BTE_SCOPED struct bte_line *lines = NULL;
-    BTE_SCOPED struct bte_wall_row *items = NULL;
+    BTE_SCOPED struct bte_wall_row *items = NULL, *sorted = NULL;
     int n_lines;
     BTE_TRY(bte_require_value(&im->geometry, "BCFile", &name, im->err));
     BTE_TRY(bte_import_listing(im, name, 0, &listing));
     BTE_TRY(bte_import_counted_rows(im, &listing, 3, &lines, &n_lines));
     BTE_ALLOCATE(items, n_lines, im->err);
-    struct rows rows = {0, items};
+    BTE_ALLOCATE(sorted, n_lines, im->err);
+    struct rows rows = {0, items, sorted};
     for (int n = 0; n < n_lines; n++)
         BTE_TRY(read_row(im, &lines[n], &rows));
+    BTE_TRY(sort_rows(im, &rows));
 
     for (int b = 0; b < im->mesh->boundaries.count; b++) {
         const int boundary = im->mesh->boundaries.items[b].number;

@@ -85,3 +85,41 @@ def test_the_laser_probe_weighs_the_surface(starbte):
 )
 def test_bad_cases(starbte, changes, cause):
     assert cause in reject_case(starbte, INSULATED | changes)
+
+
+def test_too_many_steps_give_way_to_a_tolerance(starbte):
+    """GiftBTE would stop once the start has evened out, long before its end."""
+    start = {"InitialTemperatureFile": "input/start.dat", "start.dat": "% Nodes: 2\n0 2\n1 3\n"}
+    case, warnings = import_case(starbte, INSULATED | start | {"TimeStep": 1e-15, "TotalTime": 3e-5})
+    assert "asks for 3e10 steps" in warnings
+    curves = starbte.solve(case).curves
+    assert (curves["time"][-1], curves["TTG"][-1]) == pytest.approx((3e-5, 2.5), rel=1e-6)
+    assert np.sum((curves["TTG"] > 2.15) & (curves["TTG"] < 2.45)) > 5
+
+
+def test_pulses_keep_a_number_of_steps_that_is_allowed(starbte):
+    case, _ = import_case(starbte, INSULATED | TDTR | {"TotalTime": 10})
+    assert "1000000 steps" in starbte("check", case).stdout
+
+
+@pytest.mark.parametrize(
+    ("points", "power"),
+    [
+        (["0 1e17", "0.05 5e16", "0.1 0"], 5e8),
+        (["0 1e17", "0.2 1e17", "0.4 1e17"], 4e9),
+        (["0.25 1e17", "0.75 1e17"], 1e10),
+    ],
+    ids=["surface", "layer", "centres"],
+)
+def test_points_heat_the_part_that_they_cover(starbte, points, power):
+    table = {"HeatType": "COORDINATE", "heat.dat": "\n".join([f"% Nodes: {len(points)}", *points])}
+    case, warnings = import_case(starbte, heat() | table)
+    assert starbte.solve(case)["source_power"] == pytest.approx(power, rel=1e-6)
+    assert ("'outside: 0'" in warnings) == (power < 1e10)
+
+
+def test_a_start_goes_on_from_its_edge(starbte):
+    start = {"InitialTemperatureFile": "input/start.dat", "start.dat": "% Nodes: 2\n0.9 2\n1 3\n"}
+    case, warnings = import_case(starbte, INSULATED | start)
+    assert "'outside: 2'" in warnings
+    assert starbte.solve(case).curves["TTG"][0] == pytest.approx(2)
