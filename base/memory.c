@@ -1,31 +1,89 @@
 #include "base/memory.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-static void *checked(void *memory, size_t count, size_t size, struct bte_error *err)
+enum { MEGABYTE = 1 << 20, RESERVE = 8 * MEGABYTE };
+
+static double ulimit_of(int resource)
 {
-    if (!memory)
-        (void)BTE_FAIL(err, "out of memory: cannot allocate %.3g GB", 1e-9 * (double)count * (double)size);
-    return memory;
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? (double)limit.rlim_cur
+                                                                               : INFINITY;
+}
+
+static double least_ulimit(void)
+{
+    return fmin(ulimit_of(RLIMIT_AS), ulimit_of(RLIMIT_DATA));
+}
+
+/* The pages are never touched, so this costs two system calls. */
+static bool has_room(double bytes)
+{
+    const size_t size = (size_t)fmin(bytes, 0x1p62) + RESERVE;
+    void *trial =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+static int fail(double bytes, const char *purpose, struct bte_error *err)
+{
+    char amount[96] = "", advice[96] = "";
+    if (bytes >= MEGABYTE)
+        snprintf(amount, sizeof amount, ": cannot allocate %.0f MB", 1e-6 * bytes);
+    if (isfinite(least_ulimit()))
+        snprintf(advice, sizeof advice, "; raise the ulimit of %.0f kB, or use fewer cells or workers",
+                 least_ulimit() / 1024);
+    return BTE_FAIL(err, "out of memory%s%s%s%s", amount, *purpose ? " for " : "", purpose, advice);
+}
+
+int bte_require_memory(double bytes, const char *purpose, struct bte_error *err)
+{
+    return has_room(bytes) ? BTE_OK : fail(bytes, purpose, err);
+}
+
+/* Small allocations are checked in batches. Each counts as a page, for what others allocate beside it. */
+static bool leaves_reserve(double bytes)
+{
+    static _Thread_local double unchecked;
+    unchecked += fmax(bytes, 4096);
+    if (unchecked < MEGABYTE)
+        return true;
+    unchecked = 0;
+    return has_room(bytes);
 }
 
 void *bte_allocate(size_t count, size_t size, struct bte_error *err)
 {
-    return checked(calloc(BTE_MAX(count, 1), size), count, size, err);
+    const double bytes = (double)count * (double)size;
+    void *memory = leaves_reserve(bytes) ? calloc(BTE_MAX(count, 1), size) : NULL;
+    if (!memory)
+        (void)fail(bytes, "", err);
+    return memory;
+}
+
+void *bte_reallocate(void *array, size_t count, size_t size, struct bte_error *err)
+{
+    const double bytes = (double)count * (double)size, held = (double)malloc_usable_size(array);
+    void *memory =
+        leaves_reserve(fmax(bytes - held, 0)) ? reallocarray(array, BTE_MAX(count, 1), size) : NULL;
+    if (!memory)
+        (void)fail(bytes, "", err);
+    return memory;
 }
 
 void *bte_grow(void *array, size_t count, size_t size, struct bte_error *err)
 {
     /* The capacity is the next power of two, so it need not be stored. */
     const int full = (count & (count - 1)) == 0;
-    const size_t capacity = BTE_MAX(2 * count, 1);
-    return full ? checked(reallocarray(array, capacity, size), capacity, size, err) : array;
+    return full ? bte_reallocate(array, 2 * count, size, err) : array;
 }
 
 void bte_free_pointee(void *pointer_address)
@@ -80,10 +138,33 @@ static double cgroup_limit(void)
     return limit;
 }
 
+static double machine_limit(void)
+{
+    return fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), cgroup_limit());
+}
+
 double bte_memory_limit(void)
 {
-    struct rlimit address_space = {.rlim_cur = RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &address_space);
-    const double machine = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return fmin(fmin(machine, cgroup_limit()), (double)address_space.rlim_cur);
+    return fmin(machine_limit(), least_ulimit());
+}
+
+/* A ulimit is each process's own, and libraries and stacks count against it. Its room is found by bisection.
+ */
+double bte_memory_share(int n_processes)
+{
+    const double share = machine_limit() / n_processes;
+    if (isinf(least_ulimit()))
+        return share;
+    double room = 0;
+    for (long step = lround(least_ulimit() / 2); step > MEGABYTE / 4; step /= 2)
+        room += has_room(room + (double)step) ? (double)step : 0;
+    return fmin(share, room + (double)mallinfo2().fordblks);
+}
+
+/* glibc maps 64 MB for each thread's heap, at whatever moment that much is free. */
+void bte_economise_address_space(void)
+{
+    const double for_each_heap = 32.0 * 64 * MEGABYTE, limit = ulimit_of(RLIMIT_AS);
+    if (isfinite(limit))
+        mallopt(M_ARENA_MAX, (int)fmin(1 + limit / for_each_heap, 1024));
 }

@@ -41,13 +41,25 @@
     } while (0)
 
 void *bte_allocate(size_t count, size_t size, struct bte_error *err);
+void *bte_reallocate(void *array, size_t count, size_t size, struct bte_error *err);
 void *bte_grow(void *array, size_t count, size_t size, struct bte_error *err);
 void bte_free_pointee(void *pointer_address);
 
 /* Prints into a new string, which the caller frees. */
 BTE_PRINTF(3) int bte_format(char **text, struct bte_error *err, const char *format, ...);
 
-/* Bytes that this process may use: the least of the machine's memory, its cgroup's and its ulimit. */
+/* StarPU, MPI and hypre abort or hang where an allocation fails. So ours fail while a reserve is left for
+ * their small ones, and their large ones are announced with this, which checks that there is room. */
+int bte_require_memory(double bytes, const char *purpose, struct bte_error *err);
+
+/* Under a ulimit, keeps threads from taking much of it for heaps that they hardly use. Call it before any
+ * start. */
+void bte_economise_address_space(void);
+
+/* Bytes that this process may use: the least of the machine's memory, its cgroup's and its ulimits. */
 double bte_memory_limit(void);
+
+/* Bytes that it may yet allocate, as one of several processes that share the machine equally. */
+double bte_memory_share(int n_processes);
 
 #endif

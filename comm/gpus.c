@@ -114,6 +114,13 @@ int bte_check_gpu(int gpu, struct bte_error *err)
                     gpu, properties.name, cudaGetErrorString(code));
 }
 
+double bte_free_gpu_memory(int gpu)
+{
+    size_t unused, total;
+    cudaSetDevice(gpu);
+    return cudaMemGetInfo(&unused, &total) == cudaSuccess ? (double)unused : 0;
+}
+
 void bte_choose_gpu(int gpu)
 {
     cudaSetDevice(gpu);
@@ -147,6 +154,12 @@ int bte_check_gpu(int gpu, struct bte_error *err)
 {
     (void)gpu, (void)err;
     return BTE_OK;
+}
+
+double bte_free_gpu_memory(int gpu)
+{
+    (void)gpu;
+    return 0;
 }
 
 void bte_choose_gpu(int gpu)

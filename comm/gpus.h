@@ -22,6 +22,9 @@ int bte_find_gpus(struct bte_gpu gpus[BTE_MAX_GPUS], int *n_gpus, struct bte_err
 /* Opens a GPU, and checks that the kernels can run on it. */
 int bte_check_gpu(int gpu, struct bte_error *err);
 
+/* Bytes that nobody uses, of a GPU that is open. It chooses that GPU. */
+double bte_free_gpu_memory(int gpu);
+
 /* A thread that calls CUDA before it has chosen a GPU opens the first, which may be someone else's. So every
  * thread chooses. One that belongs to the host program gets its CUDA context, or NULL, back afterwards. */
 void bte_choose_gpu(int gpu);

@@ -52,8 +52,10 @@ static int find_communicator(const int *handle, MPI_Comm *communicator, struct b
     if (stopped || (handle && !started))
         return BTE_REJECT(err, BTE_NOWHERE, "MPI %s",
                           stopped ? "has been finalised" : "has not been started");
-    if (!started)
+    if (!started) {
+        BTE_TRY(bte_require_memory(56e6, "MPI", err)); /* its plug-ins and threads */
         start_mpi();
+    }
     *communicator = handle ? MPI_Comm_f2c(*handle) : MPI_COMM_WORLD;
     return *communicator == MPI_COMM_NULL ? BTE_REJECT(err, BTE_NOWHERE, "the communicator is null") : BTE_OK;
 }

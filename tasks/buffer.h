@@ -8,8 +8,11 @@
 
 struct bte_buffer;
 
-/* Room for doubles, which takes memory only where and when a task first writes it. */
+/* Room for doubles. On a rank with GPUs it takes memory only where and when a task first writes it. */
 int bte_buffer_create(size_t count, struct bte_buffer **buffer, struct bte_error *err);
+
+/* The same for each worker, to be used as STARPU_SCRATCH. */
+int bte_scratch_create(size_t count, struct bte_buffer **buffer, struct bte_error *err);
 
 /* Borrows host memory. What tasks write to it may stay on a GPU until it is brought home. */
 int bte_buffer_borrow(const void *data, size_t bytes, struct bte_buffer **buffer, struct bte_error *err);

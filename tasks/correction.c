@@ -9,8 +9,8 @@ int bte_corrector_init(struct bte_corrector *c, const struct bte_runtime *runtim
 {
     *c = (struct bte_corrector){.hierarchy = hierarchy};
     BTE_TRY(bte_buffer_borrow(pack->bytes, pack->size, &c->pack, err));
-    BTE_TRY(bte_buffer_create(bte_correction_scratch_size(&sweeper->problem->transport, hierarchy),
-                              &c->scratch, err));
+    BTE_TRY(bte_scratch_create(bte_correction_scratch_size(&sweeper->problem->transport, hierarchy),
+                               &c->scratch, err));
     struct bte_buffer *buffers[] = {sweeper->pack, c->pack, sweeper->tallies[BTE_FIELDS], c->scratch};
     return bte_check_gpu_room(runtime, buffers, BTE_COUNT(buffers),
                               bte_vector_size(&sweeper->problem->transport), "the diffusion correction", err);

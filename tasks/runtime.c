@@ -131,7 +131,10 @@ static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_re
     for (int gpu = 0; gpu < runtime->n_gpus; gpu++) {
         const unsigned node =
             starpu_worker_get_memory_node(starpu_worker_get_by_type(STARPU_CUDA_WORKER, gpu));
-        runtime->gpu_memory = fmin(runtime->gpu_memory, (double)starpu_memory_get_total(node) - reserve);
+        double room = (double)starpu_memory_get_total(node);
+        if (!bte_is_simulated) /* StarPU would wait for ever for what other programs hold */
+            room = fmin(room, bte_free_gpu_memory(runtime->placement.gpus[gpu]));
+        runtime->gpu_memory = fmin(runtime->gpu_memory, fmax(room - reserve, 0));
     }
     if (runtime->n_gpus < n_gpus)
         return BTE_FAIL(err, "StarPU started %d of the %d GPU workers", runtime->n_gpus, n_gpus);
@@ -163,6 +166,7 @@ static int configure(struct bte_runtime *runtime, const struct bte_runtime_reque
     BTE_TRY(choose_workers(runtime, conf, err));
     for (int worker = 0; worker < conf->ncuda && !bte_is_simulated; worker++)
         BTE_TRY(bte_check_gpu(runtime->placement.gpus[worker], err));
+    BTE_TRY(bte_require_threads(conf->ncpus + conf->ncuda, err));
     return bte_find_policy(request->policy ? request->policy : conf->sched_policy_name, conf->ncuda,
                            &conf->sched_policy, err);
 }

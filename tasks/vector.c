@@ -11,7 +11,7 @@ int bte_vector_space_init(struct bte_vector_space *space, const struct bte_runti
                                        .counted = {.start = {shared_size * rank / n_ranks, shared_size},
                                                    .end = {shared_size * (rank + 1) / n_ranks, size}}};
     BTE_TRY(bte_buffer_borrow(weights, size * sizeof *weights, &space->weights, err));
-    BTE_TRY(bte_buffer_create(BTE_DOT_SCRATCH_SIZE, &space->scratch, err));
+    BTE_TRY(bte_scratch_create(BTE_DOT_SCRATCH_SIZE, &space->scratch, err));
     struct bte_buffer *buffers[] = {space->weights, space->scratch};
     return bte_check_gpu_room(runtime, buffers, BTE_COUNT(buffers), (1 + BTE_VECTOR_BATCH) * size,
                               "a task on vectors", err);

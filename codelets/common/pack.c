@@ -7,9 +7,9 @@
 int bte_pack_add(struct bte_pack *pack, const void *data, size_t size, size_t *offset, struct bte_error *err)
 {
     const size_t alignment = 16, padded = (size / alignment + 1) * alignment;
-    char *grown = realloc(pack->bytes, pack->size + padded);
+    char *grown = bte_reallocate(pack->bytes, pack->size + padded, 1, err);
     if (!grown)
-        return BTE_FAIL(err, "out of memory: cannot allocate %.3g GB", 1e-9 * (double)(pack->size + padded));
+        return BTE_FAILED;
     const size_t copied = data ? size : 0;
     if (data)
         memcpy(grown + pack->size, data, size);

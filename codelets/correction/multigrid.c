@@ -167,6 +167,8 @@ static int coarsen(struct bte_pack *pack, struct bte_hierarchy *hierarchy, const
                    struct bte_error *err)
 {
     enum { HMIS_COARSENING = 10, EXTENDED_INTERPOLATION = 6, JACOBI = 0 };
+    const double n_rows = matrix->n_rows, n_entries = (double)matrix->row_start[matrix->n_rows];
+    BTE_TRY(bte_require_memory(700 * n_rows + 40 * n_entries, "hypre", err)); /* about twice its peak */
     hypre_ParCSRMatrix *imported = import_matrix(matrix);
     HYPRE_BigInt range[2] = {0, matrix->n_rows};
     hypre_ParVector *unused = hypre_ParVectorCreate(MPI_COMM_SELF, matrix->n_rows, range);

@@ -7,15 +7,27 @@
 #include "solver/model/checks/footprint.h"
 #include "solver/model/checks/traits.h"
 
-static int fit_memory(struct bte_solver *s, struct bte_error *err)
+static struct bte_footprint footprint_of(const struct bte_solver *s)
 {
     const struct bte_model *model = s->model;
     const struct bte_runtime *runtime = s->runtime;
-    const struct bte_footprint footprint = bte_model_footprint(
-        model, (double)s->share.n_bands / model->n_bands, (double)s->share.n_beams / model->angles.n_beams,
-        runtime->n_gpus > 0 ? runtime->n_gpus : runtime->n_cpus);
-    return bte_fit_basis(&model->spec, footprint, bte_memory_limit() / runtime->placement.n_node_ranks,
-                         &s->restart, err);
+    return bte_model_footprint(model, (double)s->share.n_bands / model->n_bands,
+                               (double)s->share.n_beams / model->angles.n_beams,
+                               runtime->n_gpus > 0 ? runtime->n_gpus : runtime->n_cpus);
+}
+
+static int fit_memory(struct bte_solver *s, struct bte_error *err)
+{
+    return bte_fit_basis(&s->model->spec, footprint_of(s),
+                         bte_memory_share(s->runtime->placement.n_node_ranks), &s->restart, err);
+}
+
+/* Under a ulimit, what set-up has left is known better than its estimate. */
+static void refit_memory(struct bte_solver *s)
+{
+    const double for_results = 6, shortest = 5; /* vectors */
+    const double room = bte_memory_share(s->runtime->placement.n_node_ranks) / footprint_of(s).vector;
+    s->restart = (int)fmin(s->restart, fmax(shortest, room - for_results));
 }
 
 static int create_vectors(struct bte_solver *s, struct bte_error *err)
@@ -56,6 +68,7 @@ static int set_up(struct bte_solver *s, const struct bte_solver_options *options
     if (!options->sweeps_only)
         BTE_TRY(build_correction(s, s->rate, err));
     BTE_TRY(create_vectors(s, err));
+    refit_memory(s);
     BTE_TRY(bte_submit_combination(&s->vectors, s->unknowns, 0, NULL, NULL, 0, err));
     bte_sweeper_send_routes(&s->sweeper, true);
     return bte_runtime_wait(err);

@@ -4,8 +4,21 @@
 #include <starpu.h>
 #include <time.h>
 
+#include "base/memory.h"
 #include "tasks/runtime.h"
 #include "tasks/runtime/simulation.h"
+
+int bte_require_threads(int n_workers, struct bte_error *err)
+{
+    const double starpus_own = 4e6, for_each_worker = 0.5e6;
+    size_t stack = 0;
+    pthread_attr_t defaults;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &stack);
+    pthread_attr_destroy(&defaults);
+    return bte_require_memory(starpus_own + n_workers * ((double)stack + for_each_worker),
+                              "the workers' threads", err);
+}
 
 /* Idle CPU workers would spin, which slows the threads that submit tasks and drive GPUs by half. They nap
  * instead, for a small part of the time that they have been idle. */

@@ -3,6 +3,11 @@
 #ifndef BTE_TASKS_THREADS_H
 #define BTE_TASKS_THREADS_H
 
+#include "base/error.h"
+
+/* This alone comes before StarPU starts, which aborts if there is no room for its threads. */
+int bte_require_threads(int n_workers, struct bte_error *err);
+
 void bte_let_workers_nap(void);
 
 /* On a rank with GPUs, has CUDA calls go to its first: the calling thread's, or those with which the CPU

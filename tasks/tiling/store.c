@@ -39,8 +39,8 @@ int bte_store_open(struct bte_store *store, const struct bte_problem *problem,
     }
 
     const struct bte_tile largest = bte_find_tile(problem, tiling, 0, section, 0);
-    BTE_TRY(bte_buffer_create(bte_scratch_size(t, &largest, has_gpus && s->where != BTE_ON_CPUS),
-                              &store->scratch, err));
+    BTE_TRY(bte_scratch_create(bte_scratch_size(t, &largest, has_gpus && s->where != BTE_ON_CPUS),
+                               &store->scratch, err));
     for (int p = 0; p < s->n_partials * BTE_MIN(tiling->n_groups, 2); p++) {
         BTE_APPEND(store->partials, store->n_partials, (struct bte_partial){0}, err);
         BTE_TRY(

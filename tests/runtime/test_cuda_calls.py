@@ -141,6 +141,11 @@ def test_a_machine_without_gpus_runs_on_cpus(node, machine, fault):
     assert ", 0 CUDA" in node.info(**machine, STAND_IN_FAULT=fault).stdout
 
 
+def test_a_gpu_that_others_have_filled_is_refused(node):
+    """StarPU would try to allocate for ever."""
+    assert "but the GPU offers 0 GB" in node.run("--gpus", 1, status=2, STAND_IN_TAKEN_MB=32760).stderr
+
+
 def test_a_rank_that_has_lost_its_gpu(node):
     assert re.search(
         r"a rank finds no GPU.*\(on rank 1\)", node.info(ranks=showing("0", ""), status=1).stderr

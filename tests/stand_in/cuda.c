@@ -4,6 +4,7 @@
  *   STAND_IN_LOG           the folder of the logs, which are named after the ranks
  *   STAND_IN_GPUS          how many the node has; CUDA_VISIBLE_DEVICES may choose among them
  *   STAND_IN_SLICES        how many of those are on one board; default 1
+ *   STAND_IN_TAKEN_MB      of each GPU, by other programs
  *   STAND_IN_FAULT         see has_fault's callers
  */
 #include <cuda.h>
@@ -195,7 +196,8 @@ cudaError_t cudaFreeHost(void *memory)
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *bytes)
 {
-    *free_bytes = *bytes = gpu_bytes;
+    *bytes = gpu_bytes;
+    *free_bytes = gpu_bytes - ((size_t)number("STAND_IN_TAKEN_MB", 0) << 20);
     return use_gpu();
 }
 
