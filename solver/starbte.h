@@ -221,11 +221,11 @@ struct starbte_binning {
     int bands;          /* the most to gather the modes into */
     const char *by;     /* "mfp" or "frequency"; NULL for "mfp" */
     double temperature; /* K; 0 for the source's only one, or else 300 K */
-    int dimension;      /* 3, or 2 for a sheet in the xy plane */
+    int dimension;      /* 3, or 2 for a sheet */
 };
 
-/* Makes a band table from ALAMODE's lifetimes, the folder in which ShengBTE ran, or phono3py's kappa-*.hdf5.
- * A failure leaves an earlier table as it was. */
+/* Makes a band table from ALAMODE's .result or lifetimes, the folder in which ShengBTE ran, or phono3py's
+ * kappa-*.hdf5. A failure leaves an earlier table as it was. */
 enum starbte_status starbte_write_band_table(const char *source, const struct starbte_binning *binning,
                                              const char *table, const struct starbte_report *report,
                                              struct starbte_error *error);

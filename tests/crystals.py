@@ -1,6 +1,7 @@
 """Made-up crystals, written as ALAMODE, ShengBTE and phono3py write theirs, and outside data of real ones."""
 
 import itertools
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,6 +14,9 @@ from reference import exact as reference
 AXES = {(1, 0, 0): 1, (0, 1, 0): 1, (0, 0, 1): 1}
 HONEYCOMB = {(1, 0, 0): 1, (0, 1, 0): 1, (1, 1, 0): 1}
 HEXAGONAL = np.array([[0.5, -(3**0.5) / 2, 0], [0.5, 3**0.5 / 2, 0], [0, 0, 1.6]])
+
+WAVENUMBER = 200 * np.pi * constants.c  # rad/s in 1/cm
+VOIGT = ([0, 1, 2, 1, 0, 0], [0, 1, 2, 2, 2, 1])
 
 # Under STARBTE_DATA, with conductivities at 300 K summed over every mode: in bulk, and along diffuse films.
 ALAMODE_SILICON = "giftbte/materials/ALAMODE/Si/tau300K_pure.dat"
@@ -35,6 +39,32 @@ def make_table(starbte, source, *options, bands=16):
     return np.genfromtxt(starbte.folder / "table.csv", delimiter=",", names=True, ndmin=1), process
 
 
+def printed(process, label):
+    return [float(word) for word in re.search(rf"{label} +([-+.e\d ]+) ", process.stdout)[1].split()]
+
+
+def reject(starbte, source, *options):
+    """The message with which `starbte material` refuses a source, and writes nothing."""
+    process = starbte("material", source, "--bands", 8, "-o", "refused.csv", *options, status=2)
+    assert process.stdout == ""
+    assert not any(starbte.folder.glob("*refused.csv*"))
+    return process.stderr
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
+
+
+def assert_keeps(starbte, source, modes, *options):
+    """The table has the sums of these modes, and draws no warning."""
+    table, process = make_table(starbte, source, *options)
+    np.testing.assert_allclose(moments(*columns(table)), moments(*modes), rtol=1e-8)
+    assert not process.stderr, process.stderr
+    return process
+
+
 def columns(table):
     return table["velocity"], table["relaxation_time"], table["heat_capacity"]
 
@@ -44,14 +74,25 @@ def moments(velocity, lifetime, capacity):
     return np.array([capacity.sum(), capacity @ velocity, capacity @ (velocity**2 * lifetime)])
 
 
+def words(values):
+    return " ".join(f"{value:.12g}" for value in values)
+
+
+def write_conductivities(path, tensors, remark=""):
+    """ALAMODE's PREFIX.kl by temperature, or BTE.kappa_tensor by iteration."""
+    np.savetxt(path, [[key, *tensor.ravel()] for key, tensor in tensors.items()], "%.12g", header=remark)
+
+
 @dataclass
 class Crystal:
-    """Springs between neighbours, with three acoustic branches. Arrays are [q point][branch], in SI."""
+    """Springs between neighbours, with acoustic branches. Arrays are [q point][branch], in SI."""
 
     lattice: np.ndarray = field(default_factory=lambda: np.eye(3))  # rows, in units of `spacing`
     bonds: dict = field(default_factory=lambda: AXES)
     grid: tuple = (7, 7, 7)
     spacing: float = 4e-10
+    branches: tuple = (2e13, 2.4e13, 4e13)  # rad/s
+    classical: bool = False
 
     def __post_init__(self):
         self.points = np.array(list(itertools.product(*map(range, self.grid[::-1]))))[:, ::-1] / self.grid
@@ -59,7 +100,7 @@ class Crystal:
         phase = 2 * np.pi * self.points @ bonds.T
         shape = np.sqrt(np.sin(phase / 2) ** 2 @ stiffness)
         slope = (stiffness * np.sin(phase)) @ bonds @ self.lattice * self.spacing / 4
-        branches = np.array([2e13, 2.4e13, 4e13])
+        branches = np.array(self.branches)
         self.omega = shape[:, None] * branches
         self.velocity = (slope / np.maximum(shape, 1e-9)[:, None])[:, None] * branches[:, None]
         self.volume = abs(np.linalg.det(self.lattice)) * self.spacing**3
@@ -77,7 +118,7 @@ class Crystal:
 
     def mode_capacity(self, temperature):
         x = constants.hbar * np.maximum(self.omega, 1) / (constants.k * temperature)
-        return (self.omega > 0) * constants.k * x**2 * np.exp(x) / np.expm1(x) ** 2
+        return (self.omega > 0) * constants.k * (1 if self.classical else x**2 * np.exp(x) / np.expm1(x) ** 2)
 
     def capacity(self, temperature):
         return self.mode_capacity(temperature) / (self.volume * len(self.points))
@@ -89,7 +130,7 @@ class Crystal:
 
     def star_products(self):
         """v v summed over each star."""
-        products = np.zeros((len(self.first), 3, 3, 3))
+        products = np.zeros((len(self.first), len(self.branches), 3, 3))
         np.add.at(products, self.star, self.velocity[..., None] * self.velocity[..., None, :])
         return products
 
@@ -100,20 +141,52 @@ class Crystal:
     def write_alamode(self, path, temperature=300):
         lifetime, products = self.lifetime(temperature), self.star_products()
         lines = [
-            "# Result analyzer ver. 1.0.5",
+            "# Input file : crystal.result",
             f"# Phonon lifetime at temperature {temperature} K.",
             f"# kpoint range 1 {len(self.first)}",
-            "# mode   range 1 3",
+            f"# mode   range 1 {len(self.branches)}",
             "#  ik,  is, Frequency, Lifetime, |Velocity|, MFP, Multiplicity, Thermal conductivity",
         ]
-        for (star, q), branch in itertools.product(enumerate(self.first), range(3)):
+        for (star, q), branch in itertools.product(enumerate(self.first), range(len(self.branches))):
             tau, speed = lifetime[q, branch], np.linalg.norm(self.velocity[q, branch])
             tensor = self.capacity(temperature)[q, branch] * tau * products[star, branch] / self.weight[star]
-            wavenumber = self.omega[q, branch] / (200 * np.pi * constants.c)
+            wavenumber = self.omega[q, branch] / WAVENUMBER
             row = [star + 1, branch + 1, wavenumber, 1e12 * tau, speed, 1e9 * speed * tau, self.weight[star]]
             lines.append(" ".join(f"{value:16.10g}" for value in [*row, *tensor.ravel()]))
         path.write_text("\n".join(lines) + "\n")
         return path
+
+    def write_result(self, path, temperatures=(300,)):
+        """ALAMODE's PREFIX.result. The temperatures are evenly spaced."""
+        volume = self.volume / constants.value("Bohr radius") ** 3
+        step = np.ptp(temperatures) / max(len(temperatures) - 1, 1)
+        modes = list(itertools.product(enumerate(self.first), range(len(self.branches))))
+        lines = ["## General information", "#SYSTEM", f"{len(self.branches) // 3} 1", volume, "#END SYSTEM"]
+        lines += ["#KPOINT", " ".join(map(str, self.grid)), len(self.first)]
+        lines += [f"{star + 1}: {words(self.points[q])} 0.1" for star, q in enumerate(self.first)]
+        lines += ["#END KPOINT", "#CLASSICAL", int(self.classical), "#END CLASSICAL", "#TEMPERATURE"]
+        lines += [words([temperatures[0], temperatures[-1], step]), "#END TEMPERATURE"]
+        lines += ["##END General information", "##Phonon Frequency", "#K-point (irreducible), Branch, Omega"]
+        lines += [words([star + 1, b + 1, self.omega[q, b] / WAVENUMBER]) for (star, q), b in modes]
+        lines += ["##END Phonon Frequency", "", "##Phonon Relaxation Time"]
+        linewidths = np.array([self.rate(t) for t in temperatures]) / (2 * WAVENUMBER)
+        for (star, q), b in modes:
+            lines += ["#GAMMA_EACH", f"{star + 1} {b + 1}", self.weight[star]]
+            lines += [
+                *map(words, self.velocity[self.star == star, b]),
+                *linewidths[:, q, b],
+                "#END GAMMA_EACH",
+            ]
+        path.write_text("".join(f"{line}\n" for line in lines))
+        return path
+
+    def write_isotopes(self, path, rate):
+        """ALAMODE's PREFIX.self_isotope, with one rate for all modes."""
+        omega = self.omega[self.first]
+        rows = [
+            [q + 1, b + 1, w / WAVENUMBER, rate / (2 * WAVENUMBER)] for (q, b), w in np.ndenumerate(omega)
+        ]
+        np.savetxt(path, rows, "%.12g", header="Phonon selfenergy due to phonon-isotope scatterings")
 
     def control(self, parameters="T=300", element="Si"):
         vectors = [" ".join(f"{value:.15f}" for value in vector) for vector in self.lattice]
@@ -140,18 +213,37 @@ class Crystal:
             np.savetxt(home / "BTE.w_final", np.c_[omega.T.ravel(), rates.T.ravel()], "%20.10E")
         return folder
 
+    def write_reciprocal_lattice(self, folder):
+        vectors = 2e-9 * np.pi * np.linalg.inv(self.lattice * self.spacing).T
+        rows = "".join(f"{words(vector)} # nm-1,b{k + 1}\n" for k, vector in enumerate(vectors))
+        (folder / "BTE.ReciprocalLatticeVectors").write_text(rows)
+
+    def write_shengbte_2015(self, folder):
+        """A row for each irreducible point, which goes by its place in the grid."""
+        folder.mkdir()
+        (folder / "CONTROL").write_text(self.control())
+        first, index = np.sort(self.first), np.arange(len(self.points))
+        np.savetxt(
+            folder / "BTE.qpoints_full", np.c_[index + 1, self.first[self.star] + 1, self.points], "%g"
+        )
+        np.savetxt(folder / "BTE.omega", 1e-12 * self.omega[first])
+        np.savetxt(folder / "BTE.v", 1e-3 * self.velocity[first].swapaxes(1, 2).reshape(len(first), -1))
+        np.savetxt(folder / "BTE.w_final", 1e-12 * self.rate(300)[first])
+        return folder
+
     def write_phono3py(self, path, temperatures=(300,), **changes):
         h5py = pytest.importorskip("h5py")  # GPU hosts often lack it
-        voigt = ([0, 1, 2, 1, 0, 0], [0, 1, 2, 2, 2, 1])
         datasets = {
             "temperature": np.array(temperatures, float),
+            "mesh": self.grid,
+            "qpoint": self.points[self.first],
             "weight": self.weight,
             "frequency": self.omega[self.first] / (2e12 * np.pi),
             "group_velocity": self.velocity[self.first] / 100,
-            "gv_by_gv": self.star_products()[..., voigt[0], voigt[1]] / 100**2,
+            "gv_by_gv": self.star_products()[..., VOIGT[0], VOIGT[1]] / 100**2,
             "heat_capacity": [self.mode_capacity(t)[self.first] / constants.eV for t in temperatures],
             "gamma": [self.rate(t)[self.first] / (4e12 * np.pi) for t in temperatures],
-            "kappa": [self.conductivity(t)[voigt] for t in temperatures],
+            "kappa": [self.conductivity(t)[VOIGT] for t in temperatures],
             "kappa_unit_conversion": constants.eV * 100**2 / (2e12 * np.pi * self.volume),
         }
         with h5py.File(path, "w") as file:

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import giftbte
 from cases import table_text
-from crystals import HEXAGONAL, HONEYCOMB, Crystal
+from crystals import HEXAGONAL, HONEYCOMB, Crystal, write_conductivities
 from harness import ROOT, contents
 from meshing import comsol_mesh, jittered_mesh
 
@@ -144,7 +144,13 @@ def giftbte_folders(scratch):
 
 
 def alamode(scratch):
-    yield Crystal(grid=(3, 3, 3)).write_alamode(scratch / "tau.dat").read_bytes()
+    crystal = Crystal(grid=(3, 3, 3))
+    lifetimes = crystal.write_alamode(scratch / "tau.dat").read_bytes()
+    result = crystal.write_result(scratch / "tau.dat", (200, 300)).read_bytes()
+    yield from (lifetimes, result, lifetimes + packed({"crystal.result": result}))
+    crystal.write_isotopes(scratch / "tau.self_isotope", 1e6)
+    write_conductivities(scratch / "tau.kl", {300: crystal.conductivity()}, "Isotope effects are included.")
+    yield packed(contents(scratch))
 
 
 def shengbte(scratch):
@@ -153,6 +159,14 @@ def shengbte(scratch):
         Crystal(HEXAGONAL, HONEYCOMB, grid=(4, 4, 1)).write_shengbte(scratch / "two", (300, 400))
     )
     yield packed(files | {"CONTROL": files["CONTROL"].replace(b"4 4 1", b"2*4, 1 ! a sheet")})
+    crystal = Crystal(grid=(3, 3, 3))
+    yield packed(contents(crystal.write_shengbte_2015(scratch / "old")))
+    run = crystal.write_shengbte(scratch / "bare")
+    (run / "CONTROL").unlink()
+    crystal.write_reciprocal_lattice(run)
+    shutil.copy(run / "T300K/BTE.w_final", run / "T300K/BTE.w")
+    write_conductivities(run / "T300K/BTE.kappa_tensor", dict.fromkeys([0, 1], crystal.conductivity()))
+    yield packed(contents(run))
 
 
 SEEDS = {

@@ -48,12 +48,10 @@ static void describe_material(const struct bte_phonons *phonons, const struct bt
                               const char *table, FILE *stream)
 {
     const struct bte_bulk bulk = bte_spectrum_bulk(bands, phonons->dimension);
-    double principal[3];
-    bte_principal_conductivities(phonons, principal);
     fprintf(stream, "bulk conductivity  %.6g W/m/K\n", bulk.conductivity);
     fputs("principal values  ", stream);
     for (int k = 0; k < phonons->dimension; k++)
-        fprintf(stream, " %.4g", principal[k]);
+        fprintf(stream, " %.4g", phonons->principal[k]);
     fprintf(stream, " W/m/K\nheat capacity      %.6g J/m^3/K\n", bulk.heat_capacity);
     fprintf(stream, "source             %s, %d modes at %g K\n", phonons->program, phonons->modes.n_bands,
             phonons->temperature);

@@ -36,8 +36,9 @@ int bte_columns_read(struct bte_text *text, int n_columns, struct bte_columns *c
 {
     *columns = (struct bte_columns){.n_columns = n_columns};
     for (char *line; (line = bte_text_line(text));) {
+        line[strcspn(line, "#")] = '\0';
         line = bte_trim(line);
-        if (*line && *line != '#')
+        if (*line)
             BTE_TRY(read_row(line, text->place, columns, err));
     }
     return columns->n_rows > 0 ? BTE_OK : BTE_REJECT(err, text->place, "the file has no rows of numbers");

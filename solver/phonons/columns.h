@@ -1,4 +1,4 @@
-/* Columns of numbers as programs print them: separated by blanks, under comments that start with '#'. */
+/* Columns of numbers as programs print them: separated by blanks, with comments that start with '#'. */
 #ifndef BTE_SOLVER_COLUMNS_H
 #define BTE_SOLVER_COLUMNS_H
 

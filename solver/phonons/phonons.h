@@ -9,16 +9,17 @@ struct bte_phonon_request {
     const char *path;
     struct bte_place named_at;
     double temperature; /* K; 0 for the source's only one, or else 300 K */
-    int dimension;      /* 3, or 2 for a sheet in the xy plane */
+    int dimension;      /* 3, or 2 for a sheet */
     struct bte_listener listener;
 };
 
 struct bte_phonons {
     const char *program;
     int dimension;
-    double temperature;        /* K */
-    struct bte_spectrum modes; /* each stands for all that symmetry makes equal to it */
-    double conductivity[3][3]; /* W/m/K; sum of C v v tau over the whole zone, with all three axes */
+    double temperature; /* K */
+    /* Each stands for all that symmetry makes equal to it. One with no lifetime has no velocity either. */
+    struct bte_spectrum modes;
+    double principal[3]; /* W/m/K: the `dimension` principal conductivities, in rising order */
 };
 
 /* Frees a zero-initialised local on every way out of its scope. */
@@ -30,8 +31,5 @@ void bte_phonons_free(struct bte_phonons *phonons);
  * crystal that the isotropic model does not suit. */
 int bte_phonons_read(const struct bte_phonon_request *request, struct bte_phonons *phonons,
                      struct bte_error *err);
-
-/* The conductivities along the principal axes within the phonons' dimension, in rising order. */
-void bte_principal_conductivities(const struct bte_phonons *phonons, double values[3]);
 
 #endif

@@ -1,6 +1,5 @@
 """starbte material: band tables from first-principles phonons."""
 
-import re
 import resource
 
 import numpy as np
@@ -15,10 +14,13 @@ from crystals import (
     PHONO3PY_SILICON,
     PUBLISHED,
     Crystal,
+    assert_keeps,
     columns,
     film_conductivity,
     make_table,
     moments,
+    printed,
+    reject,
 )
 
 CUBIC = Crystal()
@@ -26,27 +28,17 @@ SHEET = Crystal(HEXAGONAL, HONEYCOMB, (11, 11, 1))
 TILT = Rotation.from_rotvec([0.3, 0.5, 0.7]).as_matrix()
 
 
-@pytest.fixture(params=["alamode", "shengbte", "phono3py"])
+@pytest.fixture(params=["alamode", "result", "shengbte", "phono3py"])
 def write(request, tmp_path):
     """Writes a crystal in each program's format."""
     return lambda crystal: getattr(crystal, f"write_{request.param}")(tmp_path / "source")
 
 
-def printed(process, label):
-    return [float(word) for word in re.search(rf"{label} +([-+.e\d ]+) ", process.stdout)[1].split()]
-
-
-def reject(starbte, source, *options):
-    process = starbte("material", source, "--bands", 8, "-o", "table.csv", *options, status=2)
-    assert process.stdout == ""
-    assert not any(starbte.folder.glob("*table.csv*"))
-    return process.stderr
-
-
-def edit(path, old, new):
-    text = path.read_text()
-    assert old in text
-    path.write_text(text.replace(old, new, 1))
+def outside(data, name):
+    path = data / name.removeprefix("data/") if name.startswith("data/") else data.parent / name
+    if not path.exists():
+        pytest.skip(f"there is no {name}")
+    return path
 
 
 @pytest.mark.parametrize("source", PUBLISHED)
@@ -54,10 +46,65 @@ def test_real_crystals_keep_their_bulk_and_film_conductivities(starbte, data, so
     bulk, films = PUBLISHED[source]
     table, process = make_table(starbte, data / source)
     assert (len(table), process.stderr) == (16, "")
-    assert printed(process, "bulk conductivity") == pytest.approx([bulk], rel=1e-3)
-    assert moments(*columns(table))[2] / 3 == pytest.approx(bulk, rel=1e-3)
+    assert printed(process, "bulk conductivity") == pytest.approx([bulk], abs=0.005)
+    assert moments(*columns(table))[2] / 3 == pytest.approx(bulk, abs=0.005)
     for thickness, conductivity in films.items():
         assert film_conductivity(*columns(table), thickness) == pytest.approx(conductivity, rel=0.015)
+
+
+# The programs' own conductivities. Heat capacities are sums over the files' frequencies, or BTE.cv less the
+# 3 k_B that it counts for the translations at Gamma.
+@pytest.mark.parametrize(
+    ("source", "conductivity", "heat_capacity"),
+    [
+        ("faults/alamode-heat-capacity/tau300.dat", "112.80", 1.6771e6),
+        ("faults/alamode-zero-speed/tau300.dat", "95.36", 1.6780e6),
+        ("faults/alamode-zero-speed/NaCl14.dat", "3.973", 1.8039e6),
+        ("data/alamode/si222.result", "112.30", 1.6771e6),
+        ("data/alamode/Si21.result", "114.45", None),
+        ("data/phono3py/kappa-NaMgF3-m979.hdf5", "3.162", None),
+        ("data/fourphonon/LiCoO2", "6.696", 3.832621e6 - 1253),
+        ("faults/phono3py-no-gv_by_gv/kappa-lbte-m777.hdf5", "80.984", None),
+        ("faults/phono3py-no-gv_by_gv/kappa-njc23-m777.hdf5", "80.984", None),
+        ("faults/phono3py-no-gv_by_gv/kappa-reducible-m555.hdf5", "64.346", None),
+        ("faults/phono3py-elph/kappa-elph.hdf5", "40.49", None),
+        ("faults/phono3py-wigner/kappa-wigner-m555.hdf5", "65.201", None),
+        ("faults/shengbte-no-control/Reference", "26.666", 1.415429e6 - 431),
+        ("faults/shengbte-2015", "37.66", 1.6576e6),
+    ],
+)
+def test_real_files_give_their_programs_values(starbte, data, source, conductivity, heat_capacity):
+    table, _ = make_table(starbte, outside(data, source))
+    capacity, _, transport = moments(*columns(table))
+    assert f"{transport / 3:.{len(conductivity.partition('.')[2])}f}" == conductivity
+    assert heat_capacity is None or capacity == pytest.approx(heat_capacity, abs=50)
+
+
+def test_real_result_alone_has_no_isotopes(starbte, data, tmp_path):
+    (tmp_path / "Si21.result").symlink_to(data / "alamode/Si21.result")
+    _, process = make_table(starbte, "Si21.result")
+    assert printed(process, "bulk conductivity") == pytest.approx([121.48], abs=0.005)
+    (tmp_path / "Si21.self_isotope").symlink_to(data / "alamode/Si21.self_isotope")
+    _, process = make_table(starbte, "Si21.result")
+    assert printed(process, "bulk conductivity") == pytest.approx([114.45], abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("faults/alamode-partial/k1-20.dat", "only k points 1 to 20"),
+        ("faults/imaginary-modes/tau-imaginary.dat", "of the 55566 modes (8.67%) have imaginary"),
+        ("faults/imaginary-modes/kappa-imaginary.hdf5", "276 of the 2058 modes"),
+    ],
+)
+def test_real_files_that_are_refused(starbte, data, source, cause):
+    assert cause in reject(starbte, outside(data, source))
+
+
+def test_real_branches_are_part_of_the_result_beside_them(starbte, data, tmp_path):
+    (tmp_path / "tau.dat").symlink_to(outside(data, "faults/alamode-partial/modes1-3.dat"))
+    (tmp_path / "si222.result").symlink_to(data / "alamode/si222.result")
+    assert "modes 1 to 3, of 47 and 6 in si222.result" in reject(starbte, "tau.dat")
 
 
 def test_real_phono3py_file_gives_its_own_kappa_when_cold(starbte, data):
@@ -115,13 +162,32 @@ def test_a_sheet_has_two_dimensions(starbte, write):
     assert process.stderr == ""
 
 
+@pytest.mark.parametrize("turn", [np.eye(3)[[2, 0, 1]], TILT], ids=["upright", "tilted"])
+def test_a_sheet_keeps_its_own_plane(starbte, write, turn):
+    source = write(Crystal(HEXAGONAL @ turn, HONEYCOMB, SHEET.grid))
+    process = assert_keeps(starbte, source, SHEET.modes(), "--dimension", 2)
+    assert printed(process, "principal values") == pytest.approx([SHEET.conductivity()[0, 0]] * 2, rel=1e-3)
+
+
+def test_layers_across_another_axis_are_no_sheet(starbte, write):
+    assert "this is no sheet" in reject(
+        starbte, write(Crystal(bonds=AXES | {(1, 0, 0): 0.3})), "--dimension", 2
+    )
+
+
+def test_a_sheets_table_needs_no_dimension_in_the_case(starbte, tmp_path):
+    make_table(starbte, SHEET.write_alamode(tmp_path / "tau.dat"), "--dimension", 2, bands=2)
+    result = starbte.solve(slab(box(2, size=1e-6), {"table": "table.csv"}))
+    assert result["conductivity"]["bulk"]["solid"] == pytest.approx(SHEET.conductivity()[0, 0], rel=1e-8)
+
+
 def test_two_dimensions_take_velocities_in_the_plane(starbte, tmp_path):
     table, process = make_table(starbte, CUBIC.write_alamode(tmp_path / "tau.dat"), "--dimension", 2)
     assert moments(*columns(table))[2] / 2 == pytest.approx(CUBIC.conductivity()[0, 0])
     assert "not a sheet" in process.stderr
 
 
-@pytest.mark.parametrize("program", ["shengbte", "phono3py"])
+@pytest.mark.parametrize("program", ["result", "shengbte", "phono3py"])
 def test_temperature_is_picked_among_several(starbte, tmp_path, program):
     source = getattr(CUBIC, f"write_{program}")(tmp_path / "source", (100, 200, 300, 400))
     assert all(word in reject(starbte, source, "--temperature", 230) for word in ("230 K", "100 to 400 K"))
@@ -135,87 +201,30 @@ def test_a_single_temperature_is_used_and_no_other(starbte, tmp_path):
     flat = CUBIC.write_shengbte(tmp_path / "flat", (80,), flat=True)
     for source in flat, CUBIC.write_alamode(tmp_path / "tau.dat", 80):
         assert "for 80 K, not 300 K" in reject(starbte, source, "--temperature", 300)
-        assert moments(*columns(make_table(starbte, source)[0])) == pytest.approx(moments(*CUBIC.modes(80)))
-        (tmp_path / "table.csv").unlink()
+        assert_keeps(starbte, source, CUBIC.modes(80))
 
 
-@pytest.mark.parametrize(
-    "crystal",
-    [
-        "lfactor=0.4 lattvec=1 3*0 1 3*0 1",
-        "LATTVEC = 4.0D-1, 0, 0,\n 0, .4, 0, ! T=5 / a remark\n 0, 0, 4e-1",
-        "elements='Te/Ti', \"a!b\" lfactor=.4 lattvec=9*0 lattvec(1,1)=1 lattvec(2,2)=1 lattvec( 3, 3 ) = 1",
-        "lattvec(1,:)=1 0 0 lattvec(2,1:3)=0 1 0 lattvec(3,:)=0 0 7 lattvec(3,:)=,,1 lfactor=0.4",
-    ],
-)
-def test_control_is_read_as_a_namelist(starbte, tmp_path, crystal):
-    source = CUBIC.write_shengbte(tmp_path / "run", (200,), flat=True)
-    groups = f"$ALLOCATIONS ngrid=3*7 $END\r\n&crystal\n{crystal}\n/\n&parameters t = 2d2 /\n&flags T=T /\n"
-    (source / "CONTROL").write_text("Title, with T=10\n" + groups)
-    assert moments(*columns(make_table(starbte, source)[0])) == pytest.approx(moments(*CUBIC.modes(200)))
+@pytest.mark.parametrize("by", ["mfp", "frequency"])
+def test_modes_at_rest_keep_their_heat_capacity(starbte, write, by):
+    """An even grid has them at the zone's corners, where they fill the highest bins alone."""
+    crystal = Crystal(grid=(4, 4, 4))
+    crystal.velocity[abs(crystal.velocity) < 1e-6] = 0
+    table, _ = make_table(starbte, write(crystal), "--by", by, bands=40)
+    assert moments(*columns(table)) == pytest.approx(moments(*crystal.modes()), rel=1e-8)
 
 
-@pytest.mark.parametrize(
-    ("name", "old", "new", "cause"),
-    [
-        ("CONTROL", "lfactor=0.4", "lfactor=O.4", "CONTROL:7: lfactor must be a number, not 'O.4'"),
-        ("CONTROL", "lfactor=0.4", "lfactor=0,4", "CONTROL:7: lfactor has too many values"),
-        ("CONTROL", "lattvec(:,3)", "lattvec(:,4)", "CONTROL:10: the subscripts of lattvec"),
-        ("CONTROL", "lattvec(:,3)", "lattvec(:,2)", "CONTROL:10: &crystal needs lattvec"),
-        ("CONTROL", "7 7 7", "7 7 8", "BTE.qpoints_full:343: the file has 343 rows instead of 392"),
-        ("CONTROL", ".TRUE.\n&end", "", "&flags has no end"),
-        ("CONTROL", "T=300", "", "give the temperature"),
-        ("BTE.v", "\n", " 1\n", "BTE.v:1: the row has 4 columns instead of 3"),
-        ("BTE.omega", "E+01", "E+02", "BTE.w_final:1: the mode has"),
-        ("BTE.w_final", "E+01", "****", "BTE.w_final:1: expected a number"),
-    ],
-)
-def test_bad_shengbte_files(starbte, tmp_path, name, old, new, cause):
-    source = CUBIC.write_shengbte(tmp_path / "run", flat=True)
-    edit(source / name, old, new)
-    assert cause in reject(starbte, source)
+def test_imaginary_modes_are_counted(starbte, write):
+    crystal = Crystal()
+    crystal.omega[crystal.weight[crystal.star] == 8, 0] *= -1
+    assert "24 of the 1029 modes (2.33%) have imaginary frequencies" in reject(starbte, write(crystal))
 
 
-def test_negative_rates_are_left_out_with_a_warning(starbte, tmp_path):
-    source = CUBIC.write_shengbte(tmp_path / "run", flat=True)
-    rates = np.loadtxt(source / "BTE.w_final")
-    rates[-len(CUBIC.first) :, 1] *= -1
-    np.savetxt(source / "BTE.w_final", rates)
-    table, process = make_table(starbte, source)
-    assert table["heat_capacity"].sum() == pytest.approx(CUBIC.capacity(300)[:, :2].sum())
-    assert "negative rates" in process.stderr
-
-
-def test_bad_alamode_files(starbte, tmp_path):
-    source = CUBIC.write_alamode(tmp_path / "tau.dat")
-    lines = source.read_text().splitlines(keepends=True)
-    for text, cause in {
-        "".join(lines[:-3]): "has 57 modes, but its header promises 60",
-        "".join(lines)[:-100]: "tau.dat:65: the row has",
-        "".join(lines[5:]): "analyze_phonons.py --calc tau",
-    }.items():
-        source.write_text(text)
-        assert cause in reject(starbte, source)
-
-
-def test_phono3py_adds_isotopes_and_boundaries(starbte, tmp_path):
-    isotopes = np.full((len(CUBIC.first), 3), 0.01)
-    source = CUBIC.write_phono3py(tmp_path / "kappa.hdf5", gamma_isotope=isotopes, boundary_mfp=0.05)
-    table, process = make_table(starbte, source)
-    speed, lifetime, capacity = CUBIC.modes()
-    lifetime = 1 / (1 / lifetime + 4e12 * np.pi * 0.01 + speed / 5e-8)
-    assert moments(*columns(table)) == pytest.approx(moments(speed, lifetime, capacity))
-    assert "but its lifetimes give" in process.stderr
-
-
-def test_bad_phono3py_files(starbte, tmp_path):
-    source = tmp_path / "kappa.hdf5"
-    assert "no dataset 'gamma'" in reject(starbte, CUBIC.write_phono3py(source, gamma=None))
-    assert "shape of dataset 'gamma'" in reject(starbte, CUBIC.write_phono3py(source, gamma=np.ones((1, 3))))
-    source.write_bytes(source.read_bytes()[:3000])
-    assert (
-        reject(starbte, source) == f"starbte: {source}: the HDF5 file is cut off, damaged or being written\n"
-    )
+def test_a_few_imaginary_modes_are_left_out(starbte, write):
+    crystal = Crystal()
+    crystal.omega[crystal.star == crystal.star[1], 0] *= -1
+    table, process = make_table(starbte, write(crystal))
+    assert moments(*columns(table)) == pytest.approx(moments(*crystal.modes()), rel=1e-8)
+    assert "6 of the 1029 modes have imaginary frequencies" in process.stderr
 
 
 def test_missing_sources(starbte):

@@ -222,10 +222,10 @@ const struct parser parsers[] = {
      read_giftbte,
      {"input/CONTROL", "input/GEOMETRY", "input/PHONON", "input/layers.dat", "input/mesh", "input/walls.dat",
       "input/bands.dat", "input/heat.dat", "input/start.dat", "input/interface.dat", "input/tau.dat"}},
-    {"alamode", read_alamode, {"tau.dat"}},
+    {"alamode", read_alamode, {"tau.dat", "tau.kl", "tau.self_isotope", "crystal.result"}},
     {"shengbte",
      read_phonons,
      {"CONTROL", "BTE.omega", "BTE.v", "BTE.qpoints_full", "BTE.w_final", "T300K/BTE.w_final",
-      "T400K/BTE.w_final"}},
+      "T400K/BTE.w_final", "BTE.ReciprocalLatticeVectors", "T300K/BTE.w", "T300K/BTE.kappa_tensor"}},
     {0},
 };

@@ -72,7 +72,7 @@ static const struct {
     [BY] = {"--by", NULL, "KIND", 1 << MATERIAL, "mfp (mean free path) or frequency; default: mfp"},
     [TEMPERATURE] = {"--temperature", NULL, "K", 1 << MATERIAL,
                      "default: the source's only one, or else 300"},
-    [DIMENSION] = {"--dimension", NULL, "N", 1 << MATERIAL, "2 for a sheet in the xy plane; default: 3"},
+    [DIMENSION] = {"--dimension", NULL, "N", 1 << MATERIAL, "2 for a sheet; default: 3"},
     [CASE_FOLDER] = {"--output", "-o", "DIR", 1 << IMPORT, "folder for case.yaml and its files"},
     [FORCE] = {"--force", NULL, NULL, 1 << IMPORT, "replace files that are there with other contents"},
     [PICTURE_FOLDER] = {"--output", "-o", "DIR", 1 << PLOT,

@@ -147,6 +147,23 @@ static double highest_frequency(const struct bte_spectrum *modes)
     return highest;
 }
 
+/* Modes at rest may have a bin to themselves. Their heat capacity joins the next band, or else the last. */
+static void move_idle_capacity(struct bte_bulk *bins, int n_bins)
+{
+    struct bte_bulk *last = bins;
+    double idle = 0;
+    for (struct bte_bulk *bin = bins; bin < bins + n_bins; bin++) {
+        if (bin->conductivity == 0) {
+            idle += bin->heat_capacity;
+            continue;
+        }
+        last = bin;
+        last->heat_capacity += idle;
+        idle = 0;
+    }
+    last->heat_capacity += idle;
+}
+
 int bte_spectrum_bin(const struct bte_spectrum *modes, enum bte_bin_spacing spacing, int n_bins,
                      struct bte_spectrum *spectrum, struct bte_error *err)
 {
@@ -164,6 +181,7 @@ int bte_spectrum_bin(const struct bte_spectrum *modes, enum bte_bin_spacing spac
         bin->conductance += mode->heat_capacity * mode->velocity;
         bin->conductivity += conductivity(mode);
     }
+    move_idle_capacity(bins, n_bins);
 
     for (int b = 0; b < n_bins; b++) {
         const struct bte_bulk *bin = &bins[b];

@@ -1,4 +1,4 @@
-#include "solver/phonons/namelist.h"
+#include "solver/phonons/shengbte/namelist.h"
 
 #include <ctype.h>
 #include <math.h>

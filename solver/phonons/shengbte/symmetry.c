@@ -1,4 +1,4 @@
-#include "solver/phonons/symmetry.h"
+#include "solver/phonons/shengbte/symmetry.h"
 
 #include <stdbool.h>
 #include <string.h>
