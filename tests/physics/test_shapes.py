@@ -1,6 +1,7 @@
 """Prisms and pyramids, alone and among other shapes, and elements of higher order."""
 
 import itertools
+import subprocess
 
 import meshio
 import numpy as np
@@ -104,14 +105,16 @@ def test_all_shapes_from_gmsh(starbte, gmsh):
 
 @pytest.mark.parametrize(
     ("encoding", "orders"),
-    [(("-format", "msh22", "-bin"), [2]), (("-format", "msh41"), [2, 3, 4, 5])],
-    ids=["2.2", "4.1"],
+    [(("-format", "msh22", "-bin"), [2]), (("-format", "msh41"), [2]), (("-format", "msh41"), [3, 4, 5])],
+    ids=["2.2", "4.1", "4.1 beyond order 2"],
 )
 def test_higher_orders_are_read_by_their_corners(starbte, gmsh, encoding, orders):
     def solve(*options):
         mesh = mesh_file(gmsh("layers", *encoding, *options))
         return starbte.solve(slab(mesh, gray(1), sides=DIFFUSE, angles={"polar": 1, "azimuthal": 1}), *TIGHT)
 
+    if orders != [2] and subprocess.getoutput("gmsh --version").startswith("4.13."):
+        pytest.skip("this Gmsh fails on prisms of such orders")
     expected = solve()
     assert "order" not in expected.process.stderr
     for order, incomplete in itertools.product(orders, (0, 1)):

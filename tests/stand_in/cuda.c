@@ -130,7 +130,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int gpu)
 
 cudaError_t cudaDeviceGetPCIBusId(char *address, int size, int gpu)
 {
-    snprintf(address, size, "0000:%02x:00.0", 0x80 + visible[gpu] / number("STAND_IN_SLICES", 1));
+    snprintf(address, size, "fffe:%02x:00.0", visible[gpu] / number("STAND_IN_SLICES", 1));
     return cudaSuccess;
 }
 

@@ -30,12 +30,16 @@ static void starpu_takes_the_buses_as_described(void **state)
     struct starpu_conf conf;
     BTE_SCOPED_ENVIRONMENT environment = {0};
     assert_ok(bte_ranks_create(NULL, &ranks, &err));
-    assert_ok(bte_place_rank(ranks, false, &placement, &err));
+    assert_ok(bte_place_rank(ranks, true, &placement, &err));
     assert_ok(bte_describe_buses(&buses, &placement, &environment, &err));
     starpu_conf_init(&conf);
     conf.ncpus = 1;
-    conf.ncuda = conf.nopencl = 0;
+    conf.ncuda = placement.n_gpus;
+    conf.nopencl = 0;
     assert_int_equal(starpu_init(&conf), 0);
+    for (unsigned from = 0; from < starpu_memory_nodes_get_count(); from++)
+        for (unsigned to = 0; to < starpu_memory_nodes_get_count(); to++)
+            assert_near(starpu_transfer_bandwidth(from, to), from == to ? 0 : 25000, 0);
 
     BTE_SCOPED char *path = NULL, *folder = strdup(buses.folder);
     char listed[2048] = "";
