@@ -1,6 +1,7 @@
 """Whole solves on a GPU agree with those on a CPU. Needs neither Gmsh nor meshio."""
 
 import pytest
+from agreement import assert_agree
 
 from cases import (
     DIFFUSE,
@@ -14,7 +15,7 @@ from cases import (
     thin_case,
     wrung_slab,
 )
-from harness import TIGHT, assert_agree
+from harness import TIGHT
 from meshing import DIMENSIONS, jittered_mesh
 
 GRAY = {"gray": {"velocity": 3e3, "relaxation_time": 1e-10, "heat_capacity": 1e6}}
@@ -28,10 +29,10 @@ def irregular_case(starbte, shape, material, order=2, cells_per_axis=(40, 9, 3))
     return every_feature(mesh_file(mesh, 1e-6), dimension, material, order)
 
 
-def solve_on_both(starbte, case, *options, cpus=1):
+def solve_on_both(starbte, case, *options, cpus=1, **closeness):
     """Checks the GPU's result against the CPU's, and returns it."""
     result = starbte.solve(case, *TIGHT, *options, cpus=cpus, gpus=1)
-    assert_agree(result, starbte.solve(case, *TIGHT, cpus=2))
+    assert_agree(result, starbte.solve(case, *TIGHT, cpus=2), **closeness)
     assert result["run"]["cuda_workers"] == 1
     assert result["run"]["tasks"]["solve"]["cuda"] > 0
     return result
@@ -79,9 +80,8 @@ def test_levels_wider_than_a_thread_block(starbte, shape):
 
 def test_source_iteration(starbte):
     case = irregular_case(starbte, "mixed", GRAY)
-    solve_on_both(
-        starbte, case, "--set", "solver.iteration=source", "--set", "solver.max_sweeps=5000", cpus=0
-    )
+    sources = "--set", "solver.iteration=source", "--set", "solver.max_sweeps=5000"
+    solve_on_both(starbte, case, *sources, cpus=0, share=1e-9)  # against GMRES
 
 
 @pytest.mark.parametrize("shape", DIMENSIONS)

@@ -3,10 +3,11 @@
 import socket
 
 import pytest
+from agreement import assert_agree
 from test_gpu_ranks import TWO_HOSTS
 
 from cases import thin_case
-from harness import BINARY, TIGHT, assert_agree
+from harness import BINARY, TIGHT
 
 pytestmark = pytest.mark.usefixtures("gpu")
 

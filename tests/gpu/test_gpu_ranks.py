@@ -7,9 +7,10 @@ import os
 import re
 
 import pytest
+from agreement import assert_agree
 
 from cases import PUBLISHED, every_feature, mesh_file, silicon, thin_case
-from harness import TIGHT, assert_agree, mpirun
+from harness import TIGHT, mpirun
 from meshing import jittered_mesh
 
 pytestmark = pytest.mark.usefixtures("gpu")
@@ -49,7 +50,7 @@ def test_exchange(starbte, exchange, policy, split):
 def test_default_is_the_best_available(starbte):
     case = thin_case(starbte, "triangle")
     result = starbte.solve(case | PUBLISHED, *TIGHT, gpus=1, launcher=TWO_HOSTS)
-    assert_agree(result, starbte.solve(case, *TIGHT))
+    assert_agree(result, starbte.solve(case, *TIGHT), share=1e-9)  # against another method
     assert result["run"]["exchange"] == available(starbte, TWO_HOSTS)[-1]
 
 

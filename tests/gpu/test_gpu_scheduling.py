@@ -1,10 +1,11 @@
 """Policies, traces and scarce memory, with CPU and GPU workers together."""
 
 import pytest
+from agreement import assert_agree
 from test_scheduling import CASE, OWN_POLICY, check_trace, policies
 
 from cases import DIFFUSE, PUBLISHED, box, silicon, slab
-from harness import ROOT, TIGHT, Starbte, assert_agree
+from harness import ROOT, TIGHT, Starbte
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -55,7 +56,7 @@ def test_fields_stream_through_a_small_gpu(starbte):
     case = slab(box(80, 80, size=1e-5), silicon(2), angles={"polar": 8, "azimuthal": 16}, **PUBLISHED)
     options = "--set", "solver.max_sweeps=3"
     small = starbte.solve(case, *options, cpus=0, gpus=1, status=3, env={"STARPU_LIMIT_CUDA_MEM": "48"})
-    assert_agree(small, starbte.solve(case, *options, cpus=0, gpus=1, status=3), share=1e-4)
+    assert_agree(small, starbte.solve(case, *options, cpus=0, gpus=1, status=3), share=1e-6)
     assert small["run"]["bytes_moved"]["from_gpu"] > 55e6
 
 

@@ -1,9 +1,10 @@
 """Prisms and pyramids on a GPU agree with those on a CPU. Needs neither Gmsh nor meshio."""
 
 import pytest
+from agreement import assert_agree
 
 from cases import DIFFUSE, PUBLISHED, every_feature, gray, mesh_file, silicon, slab
-from harness import TIGHT, assert_agree
+from harness import TIGHT
 from meshing import DIMENSIONS, jittered_mesh, strayed_bricks
 
 pytestmark = pytest.mark.usefixtures("gpu")

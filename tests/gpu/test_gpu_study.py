@@ -1,9 +1,10 @@
 """A model that is changed and solved again on a GPU agrees with a fresh one on a CPU."""
 
 import pytest
+from agreement import assert_agree
 
 from cases import PUBLISHED, every_feature, mesh_file, silicon, switched_on, thin_case
-from harness import TIGHT, Result, assert_agree
+from harness import TIGHT, Result
 from meshing import jittered_mesh
 
 pytestmark = pytest.mark.usefixtures("gpu")
@@ -30,4 +31,4 @@ def test_comparison_with_fourier_starts_the_gpu_again(starbte):
         for gpus in (1, 0)
     )
     assert on_gpu["run"]["tasks"]["solve"]["cuda"] > 0
-    assert_agree(on_gpu, on_cpu, share=1e-4)
+    assert_agree(on_gpu, on_cpu, share=1e-9)

@@ -1,13 +1,14 @@
 """Time steps and checkpoints give the same answer on a GPU."""
 
 import pytest
+from agreement import assert_agree
 from test_checkpoints import pulsed
 from test_gpu import solve_on_both
 from test_transient import irregular
 
 from cases import PUBLISHED, box, silicon, slab, switched_on, thin_case
 from devices import small_device
-from harness import TIGHT, Result, assert_agree, mpirun
+from harness import TIGHT, Result, mpirun
 
 pytestmark = pytest.mark.usefixtures("gpu")
 

@@ -125,10 +125,10 @@ def test_not_converged(starbte):
     ],
 )
 def test_a_fault_on_one_rank_ends_all(starbte, second, cause):
-    first = "run", starbte.save(slab(box(4), gray(1))), "--gpus", 0
-    process = starbte(
-        *first, ":", "-np", 1, BINARY, "run", *second, "--gpus", 0, launcher=mpirun(1), status=2
-    )
+    """Debian 13's mpirun crashes if it is given a command for each rank."""
+    first = starbte.save(slab(box(4), gray(1)))
+    choice = f'[ "$OMPI_COMM_WORLD_RANK" = 0 ] && exec "$@" {first}; exec "$@" {" ".join(second)}'
+    process = starbte("run", "--gpus", 0, launcher=[*mpirun(2), "sh", "-c", choice, "sh"], status=2)
     [message] = our_messages(process)
     assert re.search(cause, message)
 
