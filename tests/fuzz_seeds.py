@@ -67,7 +67,7 @@ def table(_):
     yield "% Nodes: 5\n% x y T (K) @ t=0 Q (W/m^3) @ t=0\n0 0 1 1\n1 0 1 2\n0 1 1 NaN\n1 1 1 3\n1 1 1 5\n"
     yield "velocity;relaxation_time;heat_capacity;dimension\n1,500;2,5e-12;9e5;2\n"
     yield "% Length unit: µm\nx_um,y (um),Q W/m^3\n# um um W/m^3\n0,0,1\n1,0,2\n0,1,3\n"
-    yield "Coordinates in nm\n# columns: a (nm), b (nm), heat\n0 0 1\n1 0 2\n0 1 3\n"
+    yield "# Coordinates in nm\n# columns: a (nm), b (nm), heat\n0 0 1\n1 0 2\n0 1 3\n"
     yield "0,0,0,1\n1,0,0,2\n0,1,0,3\n0,0,1,4\n1,1,1,5\n"
 
 

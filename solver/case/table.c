@@ -2,12 +2,12 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "solver/case/table/header.h"
+#include "solver/case/table/marks.h"
 #include "solver/case/table/units.h"
 
 enum { MAX_LINE = 1000000, MAX_TITLES = 10000 };
@@ -15,14 +15,6 @@ enum { MAX_LINE = 1000000, MAX_TITLES = 10000 };
 struct line {
     const char *text; /* NULL for none */
     struct bte_place place;
-};
-
-/* What the points or commas in the numbers so far have shown. */
-struct marks {
-    char mark;
-    bool is_decimal; /* one of them cannot set off thousands */
-    char first[16];  /* the first number that has one */
-    long first_line;
 };
 
 struct reader {
@@ -40,7 +32,7 @@ struct reader {
 
     char separator;
     struct bte_layout layout;
-    struct marks marks;
+    struct bte_marks marks;
     struct bte_table *table;
     struct bte_error *err;
 };
@@ -74,43 +66,10 @@ static int count_numbers(const struct reader *r)
     return count;
 }
 
-static int note_mark(struct reader *r, const char *name, const char *field)
-{
-    const char *mark = strpbrk(field, ".,");
-    if (!mark)
-        return BTE_OK;
-    struct marks *marks = &r->marks;
-    if (!marks->mark) {
-        marks->mark = *mark;
-        marks->first_line = r->text->place.line;
-        snprintf(marks->first, sizeof marks->first, "%s", field);
-    }
-    if (*mark != marks->mark)
-        return REJECT(r,
-                      "%s '%s' is ambiguous: the table has both commas and points in its numbers. Use one "
-                      "for decimals, and leave out separators of thousands",
-                      name, field);
-    /* Points set off thousands only where commas are decimal, and spreadsheets then write semicolons. */
-    marks->is_decimal |= !bte_field_may_group(field) || (*mark == '.' && r->separator != ';');
-    return BTE_OK;
-}
-
-static int check_marks(const struct reader *r)
-{
-    const char *number = r->marks.first;
-    if (!r->marks.mark || r->marks.is_decimal)
-        return BTE_OK;
-    const int n_leading = (int)strcspn(number, ".,");
-    return BTE_REJECT(r->err, ((struct bte_place){r->text->place.file, r->marks.first_line}),
-                      "'%s' is ambiguous. If the mark sets off thousands, leave out all such marks, as in "
-                      "%.*s%s; if it is decimal, write %s0",
-                      number, n_leading, number, number + n_leading + 1, number);
-}
-
 static int read_number(struct reader *r, const char *name, const char *field, double *value)
 {
     if (bte_parse_field(field, value))
-        return note_mark(r, name, field);
+        return bte_marks_add(&r->marks, name, field, r->separator, r->text->place, r->err);
     if (!*field)
         return REJECT(r, "%s is empty%s", name, r->separator == '\t' ? "; put one tab between columns" : "");
     const bool has_two_marks = strspn(field, "+-0123456789.,") == strlen(field) && strpbrk(field, ".,") &&
@@ -151,7 +110,7 @@ static int check_spare_columns(const struct reader *r)
     if (r->schema.value != BTE_ABSENT || r->fields.count <= n_read || !strchr(", ", r->separator))
         return BTE_OK;
     for (int f = 0; f < n_read; f++)
-        if (bte_fields_may_group(items[f], items[f + 1]))
+        if (bte_may_be_split_number(items[f], items[f + 1]))
             return REJECT(r,
                           "'%s%c%.20s' may be one number or two; leave out separators of thousands, or give "
                           "the table a header",
@@ -216,7 +175,7 @@ static bool is_row(struct reader *r, const char *line, char separator)
 
 static int read_header(struct reader *r, struct bte_place place)
 {
-    r->marks = (struct marks){0};
+    r->marks = (struct bte_marks){0};
     r->table->has_header = true;
     return bte_read_header(&r->schema, &r->fields, place, &r->layout, r->err);
 }
@@ -393,7 +352,7 @@ static int read_lines(struct reader *r)
     memcpy(r->table->units, r->layout.units, sizeof r->table->units);
     BTE_TRY(check_row_lengths(r, ends_abruptly));
     BTE_TRY(check_header_length(r));
-    return check_marks(r);
+    return bte_marks_check(&r->marks, r->err);
 }
 
 static int read_table(struct bte_schema schema, const char *path, struct bte_file_limit limit,

@@ -225,7 +225,7 @@ const struct parser parsers[] = {
     {"alamode", read_alamode, {"tau.dat", "tau.kl", "tau.self_isotope", "crystal.result"}},
     {"shengbte",
      read_phonons,
-     {"CONTROL", "BTE.omega", "BTE.v", "BTE.qpoints_full", "BTE.w_final", "T300K/BTE.w_final",
+     {"BTE.omega", "CONTROL", "BTE.v", "BTE.qpoints_full", "BTE.w_final", "T300K/BTE.w_final",
       "T400K/BTE.w_final", "BTE.ReciprocalLatticeVectors", "T300K/BTE.w", "T300K/BTE.kappa_tensor"}},
     {0},
 };

@@ -141,7 +141,7 @@ static void odd_tables_are_read(void **state)
     const char *const texts[] = {
         "Silicon at 300 K from first principles\n1500,1e-100,9e5\n",
         "Silicon at 300 K from first principles\n1500\t1e-100\t9e5\n",
-        "1500,0;1,0e-100;9e5\n",
+        "1500,0;1.0e-100;9e5\n",
         "1500.000;1e-100;9e5\n",
         "1.5D+03 1.0-100 9.0D5\n",
         "1500 1e-100 9e5 # the longitudinal acoustic branch\n",
@@ -184,7 +184,6 @@ static void doubtful_tables_are_refused(void **state)
         {"velocity,relaxation_time,heat_capacity\n1,500,2e-12,9e5\n", "leave out separators of thousands"},
         {"1,500,2e-12,9e5\n", ":1: '1,500' may be one number or two"},
         {"950 2e-12 900 000\n", ":1: '900 000' may be one number or two"},
-        {"1500,0;2.1e-12;9e5\n", "both commas and points"},
         {"group velocity relaxation_time heat_capacity weight\n1500 2e-12 9e5 1\n",
          ":2: the header has 5 words, but the rows have 4 columns"},
         {"# columns: C velocity relaxation_time\n9e5 1500 2e-12\n", ":1: this line may be a header"},

@@ -7,8 +7,6 @@
 
 #include "base/text.h"
 
-static const char digits[] = "0123456789";
-
 bool bte_starts_comment(const char *text)
 {
     if (*text != '#')
@@ -89,20 +87,4 @@ bool bte_parse_field(const char *field, double *value)
 bool bte_field_is_nan(const char *field)
 {
     return strcasecmp(field + (*field == '-'), "nan") == 0;
-}
-
-bool bte_field_may_group(const char *field)
-{
-    field += *field == '-' || *field == '+';
-    const size_t n_leading = strspn(field, digits);
-    const char *mark = field + n_leading;
-    return *field != '0' && n_leading >= 1 && n_leading <= 3 && (*mark == ',' || *mark == '.') &&
-           strspn(mark + 1, digits) == 3 && mark[4] == '\0';
-}
-
-bool bte_fields_may_group(const char *first, const char *second)
-{
-    const size_t n_leading = strspn(first, digits);
-    return *first != '0' && n_leading >= 1 && n_leading <= 3 && first[n_leading] == '\0' &&
-           strspn(second, digits) == 3;
 }

@@ -22,10 +22,4 @@ void bte_split_fields(char *line, char separator, struct bte_fields *fields);
 bool bte_parse_field(const char *field, double *value);
 bool bte_field_is_nan(const char *field);
 
-/* True for 1,234 and 12.345, whose mark may be a decimal one or may set off thousands. */
-bool bte_field_may_group(const char *field);
-
-/* True for 1 and 500, which may be one number that was split at its thousands. */
-bool bte_fields_may_group(const char *first, const char *second);
-
 #endif

@@ -161,8 +161,10 @@ static int read_stars(struct bte_shengbte_run *run)
 /* Of a folder such as T300K or T112.5K; 0 for any other name. */
 static double folder_temperature(const char *name)
 {
+    if (name[0] != 'T')
+        return 0;
     char *unit;
-    const double kelvin = name[0] == 'T' ? strtod(name + 1, &unit) : 0;
+    const double kelvin = strtod(name + 1, &unit);
     return kelvin > 0 && isfinite(kelvin) && strcmp(unit, "K") == 0 ? kelvin : 0;
 }
 
