@@ -1,7 +1,6 @@
 """Under any cap on its memory, a run gives the right answer or says that it lacks memory."""
 
 import re
-import resource
 
 import pytest
 
