@@ -26,11 +26,14 @@ static void stop_mpi(void)
         MPI_Finalize();
 }
 
-static void start_mpi(void)
+static int start_mpi(struct bte_error *err)
 {
+    const bool is_alone = !getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("OMPI_COMM_WORLD_RANK");
+    BTE_TRY(bte_require_memory(is_alone ? 56e6 : 88e6, "MPI", err)); /* its plug-ins, threads and buffers */
+
     /* Alone, Open MPI would spend 0.4 s starting a daemon and probing networks. */
     BTE_SCOPED_ENVIRONMENT environment = {0};
-    if (!getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("OMPI_COMM_WORLD_RANK")) {
+    if (is_alone) {
         bte_set_default_variable(&environment, "OMPI_MCA_ess_singleton_isolated", "1");
         /* Lone processes would all use one folder, and remove it under each other. */
         bte_set_default_variable(&environment, "OMPI_MCA_orte_create_session_dirs", "0");
@@ -42,6 +45,7 @@ static void start_mpi(void)
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     LEAK_CHECK(enable);
     atexit(stop_mpi);
+    return BTE_OK;
 }
 
 static int find_communicator(const int *handle, MPI_Comm *communicator, struct bte_error *err)
@@ -52,10 +56,8 @@ static int find_communicator(const int *handle, MPI_Comm *communicator, struct b
     if (stopped || (handle && !started))
         return BTE_REJECT(err, BTE_NOWHERE, "MPI %s",
                           stopped ? "has been finalised" : "has not been started");
-    if (!started) {
-        BTE_TRY(bte_require_memory(56e6, "MPI", err)); /* its plug-ins and threads */
-        start_mpi();
-    }
+    if (!started)
+        BTE_TRY(start_mpi(err));
     *communicator = handle ? MPI_Comm_f2c(*handle) : MPI_COMM_WORLD;
     return *communicator == MPI_COMM_NULL ? BTE_REJECT(err, BTE_NOWHERE, "the communicator is null") : BTE_OK;
 }
