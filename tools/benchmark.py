@@ -5,6 +5,7 @@ profile   a whole run's times, its kernels' shares of the memory bandwidth, and 
 targets   the figures that StarBTE aims at, each beside its target
 sweep     updates a second on 250,000 triangles x 16 bands x 256 swept directions
 size      time and memory of a whole solve, as the cells grow tenfold
+growth    time and memory, as the boundaries, study values, sources, probes or materials grow tenfold
 paper     the benchmark of Wen et al. (2020): BiCGSTAB and the sweep, on one core and on a GPU
 mixed     the default mix of CPUs and a GPU, beside the GPU alone
 scaling   strong scaling of a whole 3D solve over ranks of one worker each
@@ -31,6 +32,7 @@ from benchmarks.cases import (
     slab,
     square,
 )
+from benchmarks.growth import growth
 from benchmarks.profile import profile
 from benchmarks.running import ALL_CORES, ONE_CORE, ONE_GPU, Bench, Failure, Row
 from benchmarks.targets import GROUPS, targets
@@ -48,7 +50,7 @@ __all__ = [
     "square",
 ]
 
-BENCHMARKS = "profile", "targets", "sweep", "size", "paper", "mixed", "scaling"
+BENCHMARKS = "profile", "targets", "sweep", "size", "growth", "paper", "mixed", "scaling"
 WORKERS = {"core": ONE_CORE, "cores": ALL_CORES, "gpu": ONE_GPU}
 BUILT_IN: dict[str, Callable[[Bench, Json], Json]] = {
     "square": lambda bench, material: slab(grid(50), material),
@@ -91,6 +93,8 @@ def tables(name: str, bench: Bench, arguments: argparse.Namespace) -> Iterator[t
                 yield f"profile of {given} on {on}", rows
     elif name == "targets":
         yield name, targets(bench, arguments.rows, material)
+    elif name == "growth":
+        yield name, growth(bench)
     elif name in ("paper", "mixed"):
         yield name, getattr(studies, name)(bench, arguments.quick)
     else:

@@ -39,13 +39,12 @@ static int load_mesh(struct bte_model *model, const struct bte_draft *given, int
     }
     if (spec->n_refinements == 0)
         return BTE_OK;
-    bte_mesh_destroy(model->mesh);
-    model->mesh = NULL;
     for (int r = 0; r < spec->n_refinements; r++, draft = &own) {
         BTE_SCOPED_DRAFT fine = {0};
         BTE_TRY(bte_draft_refine(draft, &fine, err));
         BTE_SWAP(own, fine);
     }
+    bte_mesh_destroy(model->mesh);
     return bte_mesh_create(draft, spec->scale, &model->mesh, err);
 }
 

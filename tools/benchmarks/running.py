@@ -28,6 +28,7 @@ class Failure(Exception):
 @dataclass(frozen=True)
 class Cost:
     seconds: float  # of the whole process
+    processor_seconds: float
     host_megabytes: float  # peak resident, of the largest process if there are several
     gpu_megabytes: float  # peak, with CUDA's own context
     output: str
@@ -66,11 +67,11 @@ def measure(
         process = subprocess.run(timed, cwd=folder, capture_output=True, text=True, errors="replace")
         if process.returncode != 0:
             raise Failure(f"cannot run {command[0]}: {process.stderr.strip().rpartition(os.linesep)[2]}")
-        status, seconds, kibibytes = map(float, report.read().split())
+        status, seconds, processor_seconds, kibibytes = map(float, report.read().split())
     if status not in statuses:
         cause = "stopped at the limit" if limit and seconds >= limit else f"status {status:.0f}"
         raise Failure(f"{cause} after {seconds:.3g} s. {process.stderr[-500:]}")
-    return Cost(seconds, kibibytes * 1024 / 1e6, max(used) - used[0], process.stdout)
+    return Cost(seconds, processor_seconds, kibibytes * 1024 / 1e6, max(used) - used[0], process.stdout)
 
 
 def find_number(label: str, output: str) -> float:

@@ -1,5 +1,5 @@
 """stopwatch.py REPORT LIMIT COMMAND...: runs the command, for at most LIMIT seconds unless that is 0, and
-writes its status, seconds and peak resident KiB to the file REPORT.
+writes its status, seconds, processor seconds and peak resident KiB to the file REPORT.
 
 Linux starts a child's peak memory from its parent's, so the parent must be small: this one takes under 10 MB.
 """
@@ -19,4 +19,10 @@ if __name__ == "__main__":
     seconds = time.perf_counter() - start
     signal.setitimer(signal.ITIMER_REAL, 0)
     with open(report, "w") as file:
-        print(os.waitstatus_to_exitcode(status), seconds, usage.ru_maxrss, file=file)
+        print(
+            os.waitstatus_to_exitcode(status),
+            seconds,
+            usage.ru_utime + usage.ru_stime,
+            usage.ru_maxrss,
+            file=file,
+        )

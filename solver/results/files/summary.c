@@ -131,7 +131,7 @@ static json_t *boundaries_json(const struct bte_solution *solution)
 {
     const struct bte_model *model = solution->model;
     const struct bte_groups *groups = &model->mesh->boundaries;
-    BTE_SCOPED const char **names = calloc(groups->count, sizeof *names);
+    BTE_SCOPED const char **names = bte_allocate(groups->count, sizeof *names, &(struct bte_error){0});
     if (!names)
         return NULL;
     name_boundaries(model, names);
