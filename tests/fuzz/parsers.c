@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "mesh/cracks.h"
 #include "mesh/formats/read.h"
 #include "solver/case/case.h"
 #include "solver/case/table.h"
@@ -130,6 +131,11 @@ static void check_mesh(const struct bte_mesh *mesh)
     for (int32_t side = 0; side < bte_n_sides(mesh); side++)
         assert(mesh->neighbour[side] == BTE_NO_CELL ||
                mesh->neighbour[bte_side_across(mesh, side)] == bte_side_cell(mesh, side));
+    bool *is_exempt = calloc(bte_n_sides(mesh), sizeof *is_exempt);
+    struct bte_crack crack;
+    if (is_exempt && bte_find_crack(mesh, is_exempt, &crack, &(struct bte_error){0}) == BTE_OK)
+        assert(crack.cell == BTE_NO_CELL || bte_side_is_exterior(mesh, crack.side));
+    free(is_exempt);
 }
 
 static int read_mesh(const char *folder, struct bte_error *err)

@@ -78,7 +78,7 @@ def test_the_files_are_good_until_spoilt(starbte):
         ("bands.txt", " 4000\n", "", "ends before its heat_capacity"),
         ("bands.txt", " heat_capacity", " capacitance", "no 'heat_capacity' column"),
         ("mesh.msh", "2.2 0 8", "3.0 0 8", "not supported"),
-        ("mesh.msh", "$MeshFormat\n", "solid cube\n", "not a Gmsh mesh"),
+        ("mesh.msh", "$MeshFormat\n", "solid cube\n", "neither a Gmsh mesh nor a COMSOL"),
         ("mesh.msh", "5 5 1 3 4", "5 5 1 3 3", "degenerate"),
         ("mesh.msh", "5 5 1 3 4", "5 5 1 3 99", "node 99"),
         ("mesh.msh", "4 1.0 1.0", "4 1.0 one", "found 'one'"),

@@ -1,9 +1,12 @@
 """tools/benchmark.py on tiny cases. Nothing here depends on how fast the machine is."""
 
+import json
 import subprocess
 import sys
 
 import pytest
+from benchmarks.growth import COUNTS
+from benchmarks.running import ONE_CORE, Bench
 
 from benchmark import SILICON, cube_file, slab
 from harness import BINARY, ROOT
@@ -41,3 +44,11 @@ def test_a_profile_beside_another_command_is_consistent(starbte, tmp_path):
         assert figures["Beside: peak host MB"] / figures["Its memory over ours"] == pytest.approx(
             net, abs=0.2
         )
+
+
+@pytest.mark.parametrize("command", COUNTS, ids=lambda command: command.__name__)
+def test_each_case_of_growth_solves(starbte, tmp_path, command):
+    _, *arguments = command(Bench(BINARY, tmp_path, tmp_path), 4)
+    starbte(*arguments, *ONE_CORE, "-o", "results")
+    summaries = [json.loads(path.read_text()) for path in tmp_path.glob("results/**/summary.json")]
+    assert summaries and all(summary["converged"] for summary in summaries)
