@@ -47,10 +47,8 @@ def test_same_answer_as_from_gmsh(starbte, shape, options):
     assert set(result.cells["region"]) == {1}
     np.testing.assert_array_equal(result.points, expected.points)
     temperature = expected.arrays("PointData")["temperature"]
-    assert result.arrays("PointData")["temperature"] == pytest.approx(
-        temperature, abs=1e-8 * np.ptp(temperature)
-    )
-    assert result.heat_flow("2") == pytest.approx(expected.heat_flow("xmax"), rel=1e-8)
+    assert result.arrays("PointData")["temperature"] == pytest.approx(temperature, abs=1e-12)
+    assert result.heat_flow("2") == pytest.approx(expected.heat_flow("xmax"), rel=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -76,8 +74,8 @@ def test_selections_name_groups(starbte, version):
     case["boundaries"] = {"Heiße Wand #1": isothermal(1), 2: isothermal(0), "sides": {"type": "diffuse"}}
     del case["default_boundary"]
     result = starbte.solve(case | {"sources": [{"region": "Film", "power_density": 3}]})
-    assert result["source_power"] == pytest.approx(3)
-    assert result["boundaries"]["sides"]["area"] == pytest.approx(2)
+    assert result["source_power"] == pytest.approx(3, rel=1e-13)
+    assert result["boundaries"]["sides"]["area"] == pytest.approx(2, rel=1e-13)
     assert result.heat_flow("Heiße Wand #1") == result.heat_flow("1")
     assert set(result.cells["region"]) == {1}
 

@@ -111,7 +111,7 @@ def test_crossed_diagonals(starbte):
 
 def test_bars_that_cross_far_from_any_centre_or_corner(starbte):
     bars = part([0, 2, 0], [10, 3, 1], [1, 1, 1]), part([2, 0, 1], [3, 10, 2], [1, 1, 1])
-    assert crack_place(starbte, case_of(starbte, *bars)) == pytest.approx([2.5, 2.5, 1], abs=0.2)
+    assert crack_place(starbte, case_of(starbte, *bars)) == pytest.approx([2.5, 2.5, 1], abs=1e-12)
 
 
 def test_a_body_inside_another(starbte):
@@ -193,7 +193,7 @@ def test_a_slit_needs_both_sides_listed(starbte):
 
 def test_listing_the_unnamed_faces_makes_no_slit(starbte):
     case = case_of(starbte, *halves([1, 1], [1, 1])) | {"boundaries": {"unnamed": isothermal(0)}}
-    assert crack_place(starbte, case) == pytest.approx([1, 0.5, 0])
+    assert crack_place(starbte, case) == pytest.approx([1, 0.5, 0], abs=1e-12)
 
 
 @pytest.mark.slow

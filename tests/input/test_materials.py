@@ -19,7 +19,7 @@ def test_table_gives_the_exact_slab_flux(starbte, size):
     result = starbte.solve(table_slab(starbte, table_text(), 200, size) | {"angles": {"polar": 16}})
     velocity, lifetime, capacity = BANDS.T
     assert result["conductivity"]["bulk"]["solid"] == pytest.approx(
-        sum(capacity * velocity**2 * lifetime) / 3
+        sum(capacity * velocity**2 * lifetime) / 3, rel=1e-13
     )
     assert result["conductivity"]["effective"] == pytest.approx(
         exact_slab_conductivity(BANDS, size), rel=5e-4
@@ -39,7 +39,7 @@ def test_table_gives_the_exact_slab_flux(starbte, size):
 )
 def test_spellings_of_a_table_agree(starbte, text):
     plain = starbte.solve(table_slab(starbte, table_text()), *TIGHT)
-    assert_agree(starbte.solve(table_slab(starbte, text), *TIGHT), plain)
+    assert_agree(starbte.solve(table_slab(starbte, text), *TIGHT), plain, share=1e-12)
 
 
 def test_padding_keeps_its_index(starbte):
@@ -59,7 +59,7 @@ def test_a_table_records_its_dimension(starbte, dimension):
     case = table_slab(starbte, HEADER.replace("\n", ",dimension\n") + text)
     velocity, lifetime, capacity = BANDS.T
     bulk = starbte.solve(case)["conductivity"]["bulk"]["solid"]
-    assert bulk == pytest.approx(sum(capacity * velocity**2 * lifetime) / dimension)
+    assert bulk == pytest.approx(sum(capacity * velocity**2 * lifetime) / dimension, rel=1e-13)
     message = starbte.reject(case, "--set", f"materials.solid.dimension={5 - dimension}")
     assert f"bands.txt was made for dimension {dimension}, not {5 - dimension}" in message
 

@@ -36,7 +36,7 @@ def test_encodings_give_one_answer(starbte, gmsh, name, dimension, constants):
     meshes = [mesh_file(gmsh(name, *options, **constants), 1e-6) for options in ENCODINGS.values()]
     first, *others = (starbte.solve(every_feature(mesh, dimension, silicon(2)), *TIGHT) for mesh in meshes)
     for other in others:
-        assert_agree(other, first)
+        assert_agree(other, first, share=1e-12)
 
 
 @pytest.mark.parametrize("encoding", ["2.2-binary", "4.1-text"])
@@ -52,7 +52,7 @@ def test_entity_numbers_serve_without_groups(starbte, gmsh, encoding):
     named = starbte.solve(slab(mesh_file(gmsh("square", h=0.2)), gray(1)))
     mesh = mesh_file(gmsh("square", *ENCODINGS[encoding], h=0.2, groups=0))
     numbered = starbte.solve(slab(mesh, gray(1), boundaries={4: isothermal(1), 2: isothermal(0)}))
-    assert numbered.heat_flow("2") == pytest.approx(named.heat_flow("xmax"), rel=1e-7)
+    assert numbered.heat_flow("2") == pytest.approx(named.heat_flow("xmax"), rel=1e-12)
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -101,7 +101,7 @@ def test_overlapping_boundaries(starbte):
     text = text.replace("$Elements\n6\n", "$Elements\n8\n7 15 2 9 1 1\n8 15 2 9 2 5\n")
     case = slab(mesh_file(starbte.write("mesh.msh", text)), gray(1))
     result = starbte.solve(case)
-    assert result["boundaries"]["ends"] == pytest.approx({"area": 2, "heat_flow": 0}, abs=1e-8)
+    assert result["boundaries"]["ends"] == pytest.approx({"area": 2, "heat_flow": 0}, abs=1e-9)
     case["boundaries"]["ends"] = DIFFUSE
     assert "shares faces" in starbte.reject(case)
 
@@ -112,14 +112,14 @@ def test_inverted_cells_change_nothing(starbte, shape):
         mesh = mesh_file(starbte.write("mesh.msh", jittered_mesh(shape, 2, mirrored)), 1e-6)
         return starbte.solve(every_feature(mesh, DIMENSIONS[shape], silicon(2)), *TIGHT)
 
-    assert_agree(solve(mirrored=True), solve(mirrored=False))
+    assert_agree(solve(mirrored=True), solve(mirrored=False), share=1e-11)
 
 
 def test_scale_for_each_axis(starbte):
     scaled = starbte.solve(slab(box(4, 3) | {"scale": [2, 0.5]}, gray(1), sides=DIFFUSE), *TIGHT)
     sized = starbte.solve(slab(box(4, 3, size=[2, 0.5]), gray(1), sides=DIFFUSE), *TIGHT)
-    np.testing.assert_allclose(scaled.points.max(axis=0), [2, 0.5, 0])
-    assert_agree(scaled, sized)
+    np.testing.assert_allclose(scaled.points.max(axis=0), [2, 0.5, 0], rtol=1e-14)
+    assert_agree(scaled, sized, share=1e-12)
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)

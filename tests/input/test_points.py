@@ -41,7 +41,7 @@ def test_linear_fields_equal_their_formulas(starbte):
     )
     formulas = case("1e14 + 1e20 * (x - 2*y + 3*z)", "300 + 1e6 * (y - 2*z)", "1e14 * (x + 2*y)")
     result = starbte.solve(given, *TIGHT)
-    assert_agree(result, starbte.solve(formulas, *TIGHT))
+    assert_agree(result, starbte.solve(formulas, *TIGHT), share=1e-11)
     assert "warning" not in result.process.stderr
 
 
@@ -76,7 +76,7 @@ FORMS = {
 def test_forms_of_file(starbte, form):
     text, options = FORMS[form]
     result = starbte.solve(heated(starbte, text, **options))
-    assert result["source_power"] == pytest.approx(4, rel=1e-8)
+    assert result["source_power"] == pytest.approx(4, rel=1e-12)
     assert "warning" not in result.process.stderr
 
 
@@ -113,9 +113,9 @@ def test_beyond_the_points(starbte):
     x = np.linspace(0, 0.5, 21)
     text = rows(np.transpose([x, 4 * x]))
     continued, ended = (starbte.solve(heated(starbte, text, **options)) for options in ({}, {"outside": 0}))
-    assert continued["source_power"] == pytest.approx(1.5)
+    assert continued["source_power"] == pytest.approx(1.5, rel=1e-13)
     assert "take the value at the points' edge" in continued.process.stderr
-    assert ended["source_power"] == pytest.approx(0.5)
+    assert ended["source_power"] == pytest.approx(0.5, rel=1e-13)
     assert "warning" not in ended.process.stderr
     missed = starbte.solve(heated(starbte, text, outside=0, scale=1e-9))
     assert "miss every place" in missed.process.stderr

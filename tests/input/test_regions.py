@@ -22,22 +22,22 @@ def test_source_in_a_region_equals_its_formula(starbte, halves):
             {"power_density": "x > 0.5 ? 4 : 0"},
         )
     )
-    assert by_name["source_power"] == pytest.approx(2)
+    assert by_name["source_power"] == pytest.approx(2, rel=1e-13)
     assert by_name.heat_flow("xmax") > by_name.heat_flow("xmin")
-    assert_agree(by_number, by_name)
-    assert_agree(by_formula, by_name)
+    assert_agree(by_number, by_name, share=1e-12)
+    assert_agree(by_formula, by_name, share=1e-12)
 
 
 def test_overlapping_sources_add_up(starbte, halves):
     sources = [{"region": "domain", "power_density": 1}, {"region": "right half", "power_density": -0.5}]
     result = starbte.solve(slab(halves, gray(0.3), hot=0, sides=DIFFUSE, sources=sources))
-    assert result["source_power"] == pytest.approx(0.75)
-    assert result.heat_flow("xmin") + result.heat_flow("xmax") == pytest.approx(0.75)
+    assert result["source_power"] == pytest.approx(0.75, rel=1e-13)
+    assert result.heat_flow("xmin") + result.heat_flow("xmax") == pytest.approx(0.75, rel=2e-8)
 
 
 def test_cells_show_their_smallest_region_and_count_once(starbte, halves):
     result = starbte.solve(heated_slab(halves, gray(1) | {"regions": ["domain", "right half"]}))
-    assert result["source_power"] == pytest.approx(1)
+    assert result["source_power"] == pytest.approx(1, rel=1e-13)
     np.testing.assert_array_equal(result.cells["region"], np.where(result.centres[:, 0] > 0.5, 21, 20))
 
 

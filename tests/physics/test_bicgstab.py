@@ -32,7 +32,7 @@ def test_restarts_after_a_breakdown(starbte):
     assert_agree(
         first_solve, starbte.solve(case, "--set", "solver.max_sweeps=1", status=3), share=1e-3, span=1
     )
-    assert_agree(starbte.solve(case | PUBLISHED, *TIGHT), starbte.solve(case, *TIGHT))
+    assert_agree(starbte.solve(case | PUBLISHED, *TIGHT), starbte.solve(case, *TIGHT), share=1e-10)
 
 
 @pytest.mark.parametrize("setting", ["solver.order=2", "solver.iteration=gmres"])

@@ -20,7 +20,7 @@ def test_slab(starbte, knudsen):
         exact("slab", f"gray;Kn={knudsen}", "q/q_ballistic"), rel=1e-5
     )
     assert profile(result) == pytest.approx(expected, abs=5e-4)
-    assert result["temperature"]["mean"] == pytest.approx(0.5, abs=1e-6)
+    assert result["temperature"]["mean"] == pytest.approx(0.5, abs=1e-13)
 
 
 @across_knudsen_numbers
@@ -30,7 +30,7 @@ def test_heated_slab(starbte, knudsen):
     bulk = knudsen / 3
     result = starbte.solve(heated_slab(box(400), gray(knudsen), bulk, probes=probes, angles={"polar": 32}))
     assert profile(result) == pytest.approx(expected, abs=1e-3 * expected[0.5])
-    assert result["source_power"] == pytest.approx(bulk)
+    assert result["source_power"] == pytest.approx(bulk, rel=1e-12)
     assert [result.heat_flow("xmin"), result.heat_flow("xmax")] == pytest.approx([bulk / 2] * 2)
     assert "effective" not in result["conductivity"]
 
@@ -61,4 +61,4 @@ def test_square_with_one_hot_wall(starbte, gmsh, knudsen, h, azimuthal, flow_tol
     assert -4 * result.heat_flow("ymin") == pytest.approx(
         exact("square", f"gray;Kn={knudsen}", "Q_hot/(C*v*H/4)"), rel=flow_tolerance
     )
-    assert result["energy_imbalance"] < 1e-6
+    assert result["energy_imbalance"] < 1e-7

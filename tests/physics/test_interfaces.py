@@ -44,9 +44,9 @@ def test_gray_layers(starbte, knudsen, conductance_ratio, path_ratio):
     jump = expected("T_lattice(interface-)") - expected("T_lattice(interface+)")
     (interface,) = result["interfaces"]
     print("error", result.heat_flow("xmax") / flux - 1)
-    assert result.heat_flow("xmax") == pytest.approx(flux, rel=0.002)
+    assert result.heat_flow("xmax") == pytest.approx(flux, rel=1e-5)
     assert interface["between"] == ["a", "b"]
-    assert interface["heat_flow"] == pytest.approx(result.heat_flow("xmax"), rel=1e-6)
+    assert interface["heat_flow"] == pytest.approx(result.heat_flow("xmax"), rel=2e-8)
     assert interface["temperature_jump"] == pytest.approx(jump, rel=0.002)
     assert interface["conductance"] == pytest.approx(flux / jump, rel=0.002)
 
@@ -59,7 +59,7 @@ def test_gray_layers_on_other_cells(starbte, shape):
     (interface,) = result["interfaces"]
     expected = exact("interface", "gray;Kn=10;Cv2/Cv1=0.5;L2/L1=0.25", "q/(C1*v1/4)")
     assert 4 * interface["heat_flow"] / interface["area"] == pytest.approx(expected, rel=0.002)
-    assert interface["centre"][0] == pytest.approx(1)
+    assert interface["centre"][0] == pytest.approx(1, rel=1e-13)
 
 
 @pytest.mark.slow
@@ -97,13 +97,13 @@ def test_equilibrium(starbte, order, interfaces):
 def test_bands_match_by_number_or_all_together(starbte):
     materials = two_solids(starbte)
     pooled = [{"between": ["b", "a"], "matching": "pooled"}]
-    assert ballistic_conductance(starbte, materials) == pytest.approx(NEAR @ MISMATCH, rel=1e-5)
+    assert ballistic_conductance(starbte, materials) == pytest.approx(NEAR @ MISMATCH, rel=1e-6)
     materials = two_solids(starbte, second=SLOWER[::-1])
     assert ballistic_conductance(starbte, materials) == pytest.approx(
-        (1 / (1 / NEAR + 1 / FAR[::-1])).sum(), rel=1e-5
+        (1 / (1 / NEAR + 1 / FAR[::-1])).sum(), rel=1e-6
     )
     assert ballistic_conductance(starbte, materials, interfaces=pooled) == pytest.approx(
-        1 / (1 / NEAR.sum() + 1 / FAR.sum()), rel=1e-5
+        1 / (1 / NEAR.sum() + 1 / FAR.sum()), rel=1e-6
     )
 
 
@@ -112,7 +112,7 @@ def test_bands_match_by_frequency(starbte):
     first = with_frequencies(starbte, "a.txt", BANDS, [1e12, 2e12, 3e12, 4e12])
     second = with_frequencies(starbte, "b.txt", SLOWER, [5e12, 4e12, 3e12, 2e12])
     expected = (1 / (1 / NEAR[1:] + 1 / FAR[:0:-1])).sum()
-    assert ballistic_conductance(starbte, (first, second)) == pytest.approx(expected, rel=1e-5)
+    assert ballistic_conductance(starbte, (first, second)) == pytest.approx(expected, rel=1e-6)
 
 
 def test_frequency_intervals_overlap_in_part(starbte):
@@ -120,7 +120,7 @@ def test_frequency_intervals_overlap_in_part(starbte):
     first = with_frequencies(starbte, "a.txt", BANDS[:2], [1e12, 3e12], [2e12, 2e12])
     second = with_frequencies(starbte, "b.txt", SLOWER[:2], [2.5e12] * 2, [3e12] * 2)
     expected = [1, 2] @ (1 / (2 / NEAR[:2] + 3 / FAR[:2].sum()))
-    assert ballistic_conductance(starbte, (first, second)) == pytest.approx(expected, rel=1e-5)
+    assert ballistic_conductance(starbte, (first, second)) == pytest.approx(expected, rel=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -141,13 +141,15 @@ def test_transmission_table(starbte, text):
 def test_one_transmission_for_all_bands(starbte):
     interfaces = [{"between": ["b", "a"], "transmission": 0.8}]
     conductance = ballistic_conductance(starbte, two_solids(starbte), interfaces=interfaces)
-    assert conductance == pytest.approx(0.8 * FAR.sum(), rel=1e-5)
+    assert conductance == pytest.approx(0.8 * FAR.sum(), rel=1e-6)
 
 
 def test_a_table_of_diffuse_mismatch_changes_nothing(starbte):
     starbte.write("crossing.csv", "".join(f"{value:.15f}\n" for value in MISMATCH))
     case = inclusion(starbte, "mixed", 4, two_solids(starbte), 1e-7)
-    assert_agree(starbte.solve(case | {"interfaces": CROSSING}, *TIGHT), starbte.solve(case, *TIGHT))
+    assert_agree(
+        starbte.solve(case | {"interfaces": CROSSING}, *TIGHT), starbte.solve(case, *TIGHT), share=1e-12
+    )
 
 
 def test_a_period_may_end_on_an_interface(starbte):
@@ -155,14 +157,14 @@ def test_a_period_may_end_on_an_interface(starbte):
     on_it = starbte.solve(stack(starbte, "segment", 16, materials, 1e-7, periods(1)), *TIGHT)
     beside_it = starbte.solve(inclusion(starbte, "segment", 16, materials, 1e-7), *TIGHT)
     assert on_it["conductivity"]["effective"] == pytest.approx(
-        beside_it["conductivity"]["effective"], rel=1e-8
+        beside_it["conductivity"]["effective"], rel=1e-9
     )
     for key in ("heat_flow", "temperature_jump", "conductance"):
         values = [
             sorted(interface[key] for interface in result["interfaces"]) for result in (on_it, beside_it)
         ]
         assert len(values[0]) == 2
-        assert values[0] == pytest.approx(values[1], rel=1e-7)
+        assert values[0] == pytest.approx(values[1], rel=1e-8)
 
 
 def test_all_the_heat_of_an_inclusion_crosses_its_surface(starbte):
@@ -174,7 +176,7 @@ def test_all_the_heat_of_an_inclusion_crosses_its_surface(starbte):
     }
     result = starbte.solve(case)
     assert [interface["heat_flow"] for interface in result["interfaces"]] == pytest.approx(
-        [-result["source_power"]], rel=1e-6
+        [-result["source_power"]], rel=1e-7
     )
 
 

@@ -19,7 +19,7 @@ def test_shifting_by_300_kelvin_changes_nothing(starbte, gmsh, size, heated):
     assert high["sweeps"] == low["sweeps"]
     field = low.cells["temperature"]
     np.testing.assert_allclose(high.cells["temperature"] - 300, field, rtol=0, atol=1e-10 * np.ptp(field))
-    assert high.heat_flow("xmax") == pytest.approx(low.heat_flow("xmax"), rel=1e-10)
+    assert high.heat_flow("xmax") == pytest.approx(low.heat_flow("xmax"), rel=1e-13)
 
 
 @pytest.mark.parametrize("order", [1, 2])
@@ -30,7 +30,7 @@ def test_source_iteration_agrees_with_gmres(starbte, order):
     source = starbte.solve(
         case, *TIGHT, "--set", "solver.iteration=source", "--set", "solver.max_sweeps=5000"
     )
-    assert_agree(source, gmres)
+    assert_agree(source, gmres, share=1e-9)
     assert source["sweeps"] > 2 * gmres["sweeps"]
 
 

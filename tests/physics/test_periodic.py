@@ -64,8 +64,8 @@ def test_a_solid_cell_has_the_bulk_conductivity(starbte, shape):
     result = starbte.solve(case | {"angles": {"polar": 2, "azimuthal": 2}, "mean_temperature": 77})
     velocity, lifetime, capacity = BANDS[1:3].T
     bulk = (capacity * velocity**2 * lifetime).sum() / 3
-    assert result["conductivity"]["effective"] == pytest.approx(bulk, rel=1e-6)
-    assert result.heat_flow("xmax") == pytest.approx(-result.heat_flow("xmin"), rel=1e-6)
+    assert result["conductivity"]["effective"] == pytest.approx(bulk, rel=1e-7)
+    assert result.heat_flow("xmax") == pytest.approx(-result.heat_flow("xmin"), rel=1e-7)
     assert result["temperature"]["mean"] == pytest.approx(77, abs=1e-12)
     assert result.arrays("PointData")["temperature"] == pytest.approx(
         77.5 - 1e7 * result.points[:, 0], abs=1e-6
@@ -83,15 +83,15 @@ def test_where_the_period_starts_does_not_matter(starbte, order):
         case = CELL | {"mesh": mesh, "default_boundary": DIFFUSE, "solver": {"order": order}}
         return starbte.solve(case, *TIGHT)["conductivity"]["effective"]
 
-    assert conductivity(np.array([0.125, -0.125])) == pytest.approx(conductivity(0), rel=1e-9)
+    assert conductivity(np.array([0.125, -0.125])) == pytest.approx(conductivity(0), rel=1e-11)
 
 
 def test_an_oblique_cell(starbte):
     """Its second period also goes half a period along x, so a gradient along x gives it half the jump."""
     case = CELL | {"mesh": mesh_file(patterned_mesh(starbte, "triangle", 4, shear=0.5))}
     result = starbte.solve(case | {"boundaries": periods(2) | {"ymin": periodic("ymax", 0.5)}})
-    assert result["conductivity"]["effective"] == pytest.approx(0.3 / 3, rel=1e-6)
-    assert result.cells["heat_flux"] == pytest.approx(np.tile([0.1, 0, 0], (32, 1)), abs=1e-6)
+    assert result["conductivity"]["effective"] == pytest.approx(0.3 / 3, rel=5e-8)
+    assert result.cells["heat_flux"] == pytest.approx(np.tile([0.1, 0, 0], (32, 1)), abs=5e-8)
 
 
 def test_a_hexagon_needs_jumps_that_fit_one_gradient(starbte, gmsh):
@@ -99,7 +99,7 @@ def test_a_hexagon_needs_jumps_that_fit_one_gradient(starbte, gmsh):
         walls = {"s": periodic("n", 1), "sw": periodic("ne", 0.5), "se": periodic("nw", jump)}
         return CELL | {"mesh": mesh_file(gmsh("hexagon")), "boundaries": walls}
 
-    assert starbte.solve(case(0.5))["conductivity"]["effective"] == pytest.approx(0.3 / 3, rel=1e-6)
+    assert starbte.solve(case(0.5))["conductivity"]["effective"] == pytest.approx(0.3 / 3, rel=1e-7)
     assert "'sw' must have a temperature_jump of 1 K, not 0.5" in starbte.reject(case(0))
     assert "s to n: (" in starbte("check", starbte.save(case(0.5))).stdout
 
@@ -118,7 +118,7 @@ def test_a_symmetric_cell_may_have_mirrors_for_sides(starbte):
         starbte.solve(case, *TIGHT).cells["temperature"],
         starbte.solve(mirrored, *TIGHT).cells["temperature"],
         rtol=0,
-        atol=1e-8,
+        atol=5e-10,
     )
 
 
@@ -133,15 +133,15 @@ def test_a_symmetric_cell_may_have_mirrors_for_sides(starbte):
 )
 def test_either_side_may_give_the_jump(starbte, entries):
     result = starbte.solve(CELL | {"boundaries": entries | {"ymin": periodic("ymax")}}, *TIGHT)
-    assert_agree(result, starbte.solve(CELL, *TIGHT))
-    assert result["temperature"]["mean"] == pytest.approx(300)
+    assert_agree(result, starbte.solve(CELL, *TIGHT), share=1e-12)
+    assert result["temperature"]["mean"] == pytest.approx(300, rel=1e-14)
 
 
 @pytest.mark.parametrize("solver", [{"iteration": "source"}, {"iteration": "source", "linear": "bicgstab"}])
 def test_source_iteration(starbte, solver):
     case = porous_cell(starbte, "triangle", 4, gray(0.5), 1) | {"solver": {"order": 1}}
     result = starbte.solve(case | {"solver": solver | {"order": 1, "max_sweeps": 2000}}, *TIGHT)
-    assert_agree(result, starbte.solve(case, *TIGHT))
+    assert_agree(result, starbte.solve(case, *TIGHT), share=5e-10)
 
 
 @pytest.mark.parametrize("dimension", [2, 3], ids=["sheet", "bulk"])
@@ -160,7 +160,7 @@ def test_steady_grating(starbte, dimension, cells):
     }
     result = starbte.solve(case)
     assert 300 - result.probes["trough"] == pytest.approx(0.2 * mean / (1 - mean), rel=0.002)
-    assert result["conductivity"]["bulk"]["solid"] == pytest.approx(0.2 / dimension)
+    assert result["conductivity"]["bulk"]["solid"] == pytest.approx(0.2 / dimension, rel=1e-13)
 
 
 def test_sheet_ribbon(starbte):
@@ -168,7 +168,7 @@ def test_sheet_ribbon(starbte):
     angle = (np.arange(100_000) + 0.5) * np.pi / 200_000
     kept = 1 + np.sin(angle) * np.expm1(-1 / np.sin(angle))
     result = starbte.solve(film(gray(1) | {"dimension": 2}, 1, angles={"azimuthal": 16}))
-    assert result["conductivity"]["effective"] == pytest.approx(np.mean(np.cos(angle) ** 2 * kept), rel=1e-3)
+    assert result["conductivity"]["effective"] == pytest.approx(np.mean(np.cos(angle) ** 2 * kept), rel=1e-5)
     assert result["size"]["directions"] == result["size"]["swept_directions"] == 64
 
 
@@ -176,7 +176,7 @@ def test_fluxes_that_balance_need_no_isothermal_wall(starbte):
     walls = {"xmin": {"type": "flux", "heat_flux": 2}, "xmax": {"type": "flux", "heat_flux": -2}}
     result = starbte.solve({"mesh": box(20), "materials": {"solid": gray(0.01)}, "boundaries": walls})
     assert result.cells["heat_flux"][:, 0] == pytest.approx(2, rel=1e-6)
-    assert result["temperature"]["mean"] == pytest.approx(300)
+    assert result["temperature"]["mean"] == pytest.approx(300, rel=1e-14)
 
 
 def test_walls_that_match_only_to_rounding(starbte):

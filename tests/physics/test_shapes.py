@@ -34,7 +34,7 @@ def cube(starbte, shape, n, scale=1, **options):
 def test_slab_flux(starbte, shape):
     result = starbte.solve(slab(cube(starbte, shape, 4), gray(1)))
     assert result.heat_flow("xmax") == pytest.approx(exact("slab", "gray;Kn=1", "k_eff"), rel=1e-3)
-    assert result["energy_imbalance"] < 1e-6
+    assert result["energy_imbalance"] < 1e-8
 
 
 @each_solid
@@ -47,7 +47,7 @@ def test_either_orientation_conserves_energy(starbte, shape, order):
     result = solve(mirrored=True)
     assert result["source_power"] == pytest.approx(1.5e-4, rel=1e-12)
     assert result["energy_imbalance"] < 1e-9
-    assert_agree(result, solve(mirrored=False))
+    assert_agree(result, solve(mirrored=False), share=1e-11)
 
 
 @each_solid
@@ -74,7 +74,9 @@ def test_linear_field_in_cells_vertices_and_probes(starbte, shape):
 def test_bicgstab_agrees_with_the_sweep(starbte):
     case = slab(cube(starbte, "hybrid", 2), gray(2), sides=DIFFUSE, angles={"polar": 2, "azimuthal": 2})
     assert_agree(
-        starbte.solve(case | PUBLISHED, *TIGHT), starbte.solve(case | {"solver": {"order": 1}}, *TIGHT)
+        starbte.solve(case | PUBLISHED, *TIGHT),
+        starbte.solve(case | {"solver": {"order": 1}}, *TIGHT),
+        share=5e-10,
     )
 
 
@@ -122,7 +124,7 @@ def test_higher_orders_are_read_by_their_corners(starbte, gmsh, encoding, orders
         temperatures = [
             np.sort(each.cells["temperature"]) for each in (result, expected)
         ]  # Gmsh sorts by type
-        np.testing.assert_allclose(*temperatures, rtol=0, atol=1e-8)
+        np.testing.assert_allclose(*temperatures, rtol=0, atol=1e-13)
         assert len(result.points) == len(expected.points)
         assert f"{result['size']['cells']} cells are of second or higher order" in result.process.stderr
 

@@ -58,7 +58,7 @@ def test_full_specularity_is_a_specular_wall(starbte):
         starbte.solve(slab(box(5, 4, size=1e-7), silicon(3), sides=sides), *TIGHT)
         for sides in (SPECULAR, DIFFUSE | {"specularity": 1})
     )
-    assert_agree(polished, mirror)
+    assert_agree(polished, mirror, share=1e-12)
 
 
 @pytest.mark.parametrize("slope", [0.3, np.pi / 4, 2.0])
@@ -69,7 +69,7 @@ def test_slanted_mirrors_conserve_energy(starbte, gmsh, slope):
     flow = result.heat_flow("xmax")
     assert flow == pytest.approx(exact("slab", "gray;Kn=1", "k_eff"), rel=0.01)
     assert [result.heat_flow(side) / flow for side in ("xmin", "ymin", "ymax")] == pytest.approx(
-        [-1, 0, 0], abs=1e-9
+        [-1, 0, 0], abs=1e-10
     )
 
 
@@ -77,4 +77,4 @@ def test_slanted_mirrors_conserve_energy(starbte, gmsh, slope):
 def test_slanted_walls_keep_equilibrium(starbte, gmsh, sides):
     result = starbte.solve(slab(mesh_file(gmsh("square", h=0.2, slope=0.3)), gray(1), 350, 350, sides))
     np.testing.assert_allclose(result.cells["temperature"], 350, rtol=1e-12)
-    np.testing.assert_allclose(result.cells["heat_flux"], 0, atol=1e-10)
+    np.testing.assert_allclose(result.cells["heat_flux"], 0, atol=1e-14)
