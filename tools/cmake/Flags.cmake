@@ -5,7 +5,7 @@ target_include_directories(starbte_flags INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(starbte_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 
 set(c_flags -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -fno-math-errno)
-set(cuda_flags -Xcompiler=-Wall -lineinfo -Wno-deprecated-gpu-targets)
+set(cuda_flags -Xcompiler=-Wall -lineinfo -Wno-deprecated-gpu-targets --threads=0)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES) # a parent that chose none still gets a fast solver
     list(APPEND c_flags -O3 -DNDEBUG)
     list(APPEND cuda_flags -O3 -DNDEBUG)
