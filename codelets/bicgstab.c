@@ -248,7 +248,7 @@ BTE_KERNEL void solve_pair(const struct batch *batch, int index, double *work)
 
 #ifdef __CUDACC__
 
-__global__ void __launch_bounds__(BLOCK_THREADS) solve_pairs(const __grid_constant__ struct batch batch)
+__global__ void __launch_bounds__(BLOCK_THREADS) solve_pairs(const BTE_GRID_CONSTANT struct batch batch)
 {
     if (bte_team() >= bte_tile_pairs(&batch.sweep.tile))
         return;

@@ -81,7 +81,7 @@ BTE_KERNEL void sum_chain(const struct products *p, size_t chain)
         p->scratch[term * BTE_DOT_CHAINS + chain] = sums[term];
 }
 
-__global__ void sum_chains(const __grid_constant__ struct products p)
+__global__ void sum_chains(const BTE_GRID_CONSTANT struct products p)
 {
     __shared__ double sums[SUM_THREADS];
     double sum = 0;

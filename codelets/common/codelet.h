@@ -47,7 +47,7 @@ static inline void bte_check_cuda(cudaError_t status)
 }
 
 template <auto body, class Arguments>
-__global__ void bte_for_each(size_t count, const __grid_constant__ Arguments arguments)
+__global__ void bte_for_each(size_t count, const BTE_GRID_CONSTANT Arguments arguments)
 {
     const size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
     if (i < count)

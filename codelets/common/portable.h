@@ -16,6 +16,13 @@
 #define BTE_WIDE __attribute__((target_clones("avx2", "default"))) /* for loops that vectorise */
 #endif
 
+/* Spares a kernel the copy of an argument whose address it takes. GPUs before the V100 need that copy. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define BTE_GRID_CONSTANT
+#else
+#define BTE_GRID_CONSTANT __grid_constant__
+#endif
+
 struct starpu_codelet;
 
 #endif

@@ -47,7 +47,7 @@ BTE_KERNEL void walk_route(const bte_sweep &sweep, const bte_packet &packet, bte
 
 template <class Variant>
 __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
-    sweep_packets(const __grid_constant__ bte_sweep sweep, int width, int packets_per_beam,
+    sweep_packets(const BTE_GRID_CONSTANT bte_sweep sweep, int width, int packets_per_beam,
                   bool in_shared_memory)
 {
     if (bte_team() >= sweep.tile.n_beams * packets_per_beam)
