@@ -1,6 +1,7 @@
 /* When a case starts and ends, and from what. */
 #include <string.h>
 
+#include "base/memory.h"
 #include "solver/case/case.h"
 #include "solver/case/yaml/values.h"
 
@@ -21,16 +22,25 @@ static int read_initial_temperature(struct bte_case *spec, const struct bte_node
     return bte_formula_create(node, &spec->document, &spec->time.initial_temperature, err);
 }
 
-static int check_columns(const struct bte_case *spec, const struct bte_node *probes, struct bte_error *err)
+static int compare_names(const void *left, const void *right)
 {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static int check_columns(const struct bte_case *spec, struct bte_error *err)
+{
+    BTE_SCOPED const char **names = NULL;
+    BTE_ALLOCATE(names, spec->n_probes, err);
+    for (int p = 0; p < spec->n_probes; p++)
+        names[p] = spec->probes[p].node->key;
+    qsort(names, spec->n_probes, sizeof *names, compare_names);
     for (const struct bte_probe *probe = spec->probes; probe < spec->probes + spec->n_probes; probe++) {
-        const char *name = probe->node->key;
-        const char *suffix = strrchr(name, '_');
-        const bool ends_in_energy = suffix && strcmp(suffix, "_energy") == 0;
+        const char *name = probe->node->key, *suffix = strrchr(name, '_');
         bool clashes = strcmp(name, "time") == 0;
-        for (int other = 0; ends_in_energy && other < probes->n_children; other++) {
-            const char *stem = probes->children[other].key;
-            clashes |= strncmp(name, stem, suffix - name) == 0 && stem[suffix - name] == '\0';
+        if (suffix && strcmp(suffix, "_energy") == 0) {
+            BTE_SCOPED char *stem = NULL;
+            BTE_TRY(bte_format(&stem, err, "%.*s", (int)(suffix - name), name));
+            clashes = bsearch(&stem, names, spec->n_probes, sizeof *names, compare_names);
         }
         if (clashes)
             return BTE_REJECT(err, probe->node->place,
@@ -74,6 +84,6 @@ int bte_read_timeline(struct bte_case *spec, const struct bte_node *root, struct
         return BTE_REJECT(err, interval->place,
                           "there would be over a billion frames before the end at %g s; times are in seconds",
                           time->end);
-    BTE_TRY(check_columns(spec, bte_node_get(root, "probes"), err));
+    BTE_TRY(check_columns(spec, err));
     return read_initial_temperature(spec, bte_node_get(node, "initial_temperature"), err);
 }
