@@ -54,7 +54,7 @@ def boundaries(bench: Bench, n: int) -> list[str]:
 
 
 def study_values(bench: Bench, n: int) -> list[str]:
-    values = ",".join(f"{301 + v / n:g}" for v in range(n))
+    values = ",".join(str(301 + v / n) for v in range(n))
     return [
         *bench.command("study", slab(line(20), SILICON)),
         "--vary",

@@ -16,6 +16,7 @@ from pictures.style import CURVES, INK, Unit, plain, scale_to_temperatures
 
 NOISE = 1e-5  # of a quantity's scale: what the iteration's error may leave
 COLUMNS = 3
+MOST_LABELS = 20  # of runs along an axis; more cannot be read, and are slow to draw
 TEMPERATURES = {"max": "Peak temperature", "mean": "Mean temperature", "min": "Lowest temperature"}
 FLOW_UNITS = {1: "W/m²", 2: "W/m", 3: "W"}
 KEY_UNITS = {  # by the last word of a key
@@ -122,7 +123,8 @@ def draw_abscissa(axes: Axes, study: Study) -> tuple[np.ndarray, bool]:
 
     names = [plain(", ".join(values), 20) for values in zip(*study.varied.values(), strict=True)]
     slanted = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if len("".join(names)) > 30 else {}
-    axes.set_xticks(range(len(names)), names, **slanted)
+    stride = math.ceil(len(names) / MOST_LABELS)
+    axes.set_xticks(range(0, len(names), stride), names[::stride], **slanted)
     axes.set(xlabel=plain(", ".join(study.varied)), xlim=(-0.5, len(names) - 0.5))
     return np.arange(len(names)), False
 
