@@ -15,7 +15,7 @@
 extern "C" {
 #endif
 
-#define STARBTE_VERSION "0.1.0"
+#define STARBTE_VERSION "0.2.0"
 
 /* Also the command's exit status. */
 enum starbte_status { STARBTE_OK, STARBTE_FAILED, STARBTE_BAD_INPUT, STARBTE_NOT_CONVERGED };

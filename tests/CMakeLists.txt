@@ -1,6 +1,7 @@
 # One CTest entry for each cmocka program in unit/, and one for each pytest file.
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 
 # The first python3 on the PATH is often not the one that the system's packages serve.
 execute_process(COMMAND /usr/bin/python3 -c "import pytest" RESULT_VARIABLE lacks_pytest ERROR_QUIET)
@@ -42,6 +43,7 @@ foreach(source ${unit_tests})
     string(REGEX REPLACE "^test_" "unit." name ${program})
     register_test(${name} ${program})
 endforeach()
+target_link_libraries(test_expression PRIVATE PkgConfig::MUPARSER)
 
 file(GLOB pytest_files CONFIGURE_DEPENDS */test_*.py)
 foreach(file ${pytest_files})

@@ -89,7 +89,8 @@ def thin_case(starbte, shape):
 
 
 def grating(material, period, end, n_steps, cells=24, polar=12, **time):
-    """Starts as cos(2 pi x / period), in all bands."""
+    """Starts as cos(2 pi x / period), in all bands. The steps are fixed unless a tolerance is given."""
+    time = {"tolerance": "off"} | time
     return {
         "mesh": box(cells, size=period),
         "materials": {"solid": material},
@@ -101,7 +102,8 @@ def grating(material, period, end, n_steps, cells=24, polar=12, **time):
 
 
 def switched_on(case, end, n_steps=3, start=300, **time):
-    """The same case, starting from a temperature that is not its answer."""
+    """The same case, starting from a temperature that is not its answer. By default, in fixed steps."""
+    time = {"tolerance": "off"} | time
     probes = {"corner": [0, 0, 0], "side": {"boundary": "xmin"}}
     return case | {
         "probes": probes,

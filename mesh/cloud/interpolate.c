@@ -175,20 +175,39 @@ static bool strays(const struct simplex *s, double radius)
     return spread > radius * radius && bte_length(miss) > 1e-4 * sqrt(spread);
 }
 
-double bte_interpolate(const struct bte_tree *tree, const double position[3])
+static struct simplex surround(const struct bte_tree *tree, const double position[3])
 {
     const struct bte_datum *nearest = bte_tree_nearest(tree, position, &(struct bte_ball){.level = INFINITY});
-    double offset[3] = {position[0], position[1], position[2]};
-    bte_add_scaled(offset, -1, nearest->position);
-    if (bte_length(offset) == 0)
-        return nearest->value;
+    struct simplex s = {0};
+    add_corner(&s, nearest, position);
+    const double distance = bte_length(s.corners[0].offset);
+    if (distance == 0)
+        return s;
 
-    const double neighbourhood = 2 * bte_length(offset) + bte_tree_leaf_size(tree, nearest) / 2;
-    struct simplex s = find_simplex(tree, position, nearest, choose_reach(&tree->nodes[1], position));
-    if (strays(&s, neighbourhood))
-        s = find_simplex(tree, position, nearest, 2 * neighbourhood);
-    double value = nearest->value; /* in differences, so that a constant comes out exact */
+    const double neighbourhood = 2 * distance + bte_tree_leaf_size(tree, nearest) / 2;
+    s = find_simplex(tree, position, nearest, choose_reach(&tree->nodes[1], position));
+    return strays(&s, neighbourhood) ? find_simplex(tree, position, nearest, 2 * neighbourhood) : s;
+}
+
+double bte_interpolate(const struct bte_tree *tree, const double position[3])
+{
+    const struct simplex s = surround(tree, position);
+    const double first = s.corners[0].datum->value;
+    double value = first; /* in differences, so that a constant comes out exact */
     for (const struct corner *corner = s.corners; corner < s.corners + s.n_corners; corner++)
-        value += corner->weight * (corner->datum->value - nearest->value);
+        value += corner->weight * (corner->datum->value - first);
     return value;
+}
+
+void bte_interpolation_support(const struct bte_tree *tree, const double position[3], double lower[3],
+                               double upper[3])
+{
+    const struct simplex s = surround(tree, position);
+    for (int k = 0; k < 3; k++) {
+        lower[k] = upper[k] = s.corners[0].datum->position[k];
+        for (const struct corner *corner = s.corners; corner < s.corners + s.n_corners; corner++) {
+            lower[k] = fmin(lower[k], corner->datum->position[k]);
+            upper[k] = fmax(upper[k], corner->datum->position[k]);
+        }
+    }
 }

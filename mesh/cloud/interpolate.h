@@ -9,4 +9,8 @@
  * surface. Safe in several threads. */
 double bte_interpolate(const struct bte_tree *tree, const double position[3]);
 
+/* The bounds of those data. */
+void bte_interpolation_support(const struct bte_tree *tree, const double position[3], double lower[3],
+                               double upper[3]);
+
 #endif

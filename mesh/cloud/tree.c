@@ -126,6 +126,42 @@ const struct bte_datum *bte_tree_nearest(const struct bte_tree *tree, const doub
     return s.nearest;
 }
 
+struct box_search {
+    const struct bte_tree_node *nodes;
+    const double *lower, *upper;
+    bte_datum_visitor *visit;
+    void *context;
+};
+
+static bool overlaps(const struct box_search *s, const double lower[3], const double upper[3])
+{
+    for (int k = 0; k < 3; k++)
+        if (upper[k] < s->lower[k] || lower[k] > s->upper[k])
+            return false;
+    return true;
+}
+
+static void search_box(const struct box_search *s, int32_t node, const struct bte_datum *data, int32_t count)
+{
+    if (!overlaps(s, s->nodes[node].lower, s->nodes[node].upper))
+        return;
+    if (count > LEAF_SIZE) {
+        search_box(s, 2 * node, data, count / 2);
+        search_box(s, 2 * node + 1, data + count / 2, count - count / 2);
+        return;
+    }
+    for (const struct bte_datum *datum = data; datum < data + count; datum++)
+        if (overlaps(s, datum->position, datum->position))
+            s->visit(s->context, datum);
+}
+
+void bte_tree_visit_box(const struct bte_tree *tree, const double lower[3], const double upper[3],
+                        bte_datum_visitor *visitor, void *context)
+{
+    search_box(&(struct box_search){tree->nodes, lower, upper, visitor, context}, 1, tree->data,
+               tree->n_data);
+}
+
 double bte_tree_leaf_size(const struct bte_tree *tree, const struct bte_datum *datum)
 {
     int32_t node = 1, index = (int32_t)(datum - tree->data);

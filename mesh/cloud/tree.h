@@ -35,6 +35,11 @@ int bte_tree_init(struct bte_tree *tree, struct bte_datum *data, int32_t n_data,
 const struct bte_datum *bte_tree_nearest(const struct bte_tree *tree, const double position[3],
                                          const struct bte_ball *ball);
 
+/* Calls the visitor with each datum in a box, its faces included. */
+typedef void bte_datum_visitor(void *context, const struct bte_datum *datum);
+void bte_tree_visit_box(const struct bte_tree *tree, const double lower[3], const double upper[3],
+                        bte_datum_visitor *visitor, void *context);
+
 /* The diagonal of the leaf that holds a datum: a few times the spacing of the data there. */
 double bte_tree_leaf_size(const struct bte_tree *tree, const struct bte_datum *datum);
 

@@ -123,6 +123,8 @@ static int read_sources(struct bte_case *spec, const struct bte_node *node, stru
         if (bte_formula_varies_in_space(source->modulation))
             return BTE_REJECT(err, modulation->place,
                               "modulation may depend on t alone; put x, y and z in power_density");
+        if (bte_formula_varies_in_time(source->power_density))
+            bte_formula_modulate(source->power_density, source->modulation);
     }
     return BTE_OK;
 }

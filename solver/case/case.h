@@ -36,7 +36,7 @@ struct bte_wall {
 struct bte_source {
     const struct bte_node *node;
     struct bte_formula *power_density; /* W/m^3 */
-    struct bte_formula *modulation;    /* a factor that depends on time alone, or NULL */
+    struct bte_formula *modulation;    /* a factor of t alone, or NULL; a density of t already has it */
 };
 
 /* A point, or the mean over a boundary. */
@@ -48,11 +48,15 @@ struct bte_probe {
     struct bte_formula *weight;      /* may be NULL */
 };
 
+enum bte_step_control { BTE_FIXED_STEPS, BTE_RELATIVE_TOLERANCE, BTE_ABSOLUTE_TOLERANCE };
+
 /* Seconds. `end` is 0 in a steady case. */
 struct bte_timeline {
     const struct bte_node *node;
-    double end, step; /* with a tolerance, the longest step */
-    double tolerance; /* K; 0 for fixed steps */
+    double end, step; /* the longest step */
+    bool has_step;    /* results are due at its multiples */
+    enum bte_step_control control;
+    double tolerance; /* K, if it is absolute */
     double frame_interval;
     struct bte_formula *initial_temperature; /* NULL for the default, or an earlier result */
 };
@@ -127,7 +131,7 @@ static inline bool bte_is_transient(const struct bte_case *spec)
 /* As in struct bte_transport. */
 static inline int bte_n_histories(const struct bte_case *spec)
 {
-    return bte_is_transient(spec) + (spec->time.tolerance > 0);
+    return bte_is_transient(spec) + (spec->time.control != BTE_FIXED_STEPS);
 }
 
 /* Where the case gives its boundaries, or would. */

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "solver/case/expression/switches.h"
 #include "solver/case/yaml/document.h"
 
 struct bte_formula;
@@ -12,6 +13,12 @@ struct bte_formula;
 int bte_formula_create(const struct bte_node *node, const struct bte_document *document,
                        struct bte_formula **formula, struct bte_error *err);
 void bte_formula_destroy(struct bte_formula *formula);
+
+/* Multiplies a formula by another, which it borrows. Neither may be a file. Once only. */
+void bte_formula_modulate(struct bte_formula *formula, const struct bte_formula *factor);
+
+/* Where it was written, and under which key. */
+const struct bte_node *bte_formula_node(const struct bte_formula *formula);
 
 /* True, with the value, if it is the same everywhere. */
 bool bte_formula_is_constant(const struct bte_formula *formula, double *value);
@@ -23,12 +30,15 @@ int bte_formula_check_scale(const struct bte_formula *formula, const double lowe
 bool bte_formula_varies_in_time(const struct bte_formula *formula);
 bool bte_formula_varies_in_space(const struct bte_formula *formula);
 
-/* For the evaluations that follow. It starts at 0. */
-void bte_formula_set_time(struct bte_formula *formula, double time);
-
 /* Rejects a result that is not finite, and a place far from all points. One thread at a time. */
-int bte_formula_evaluate(struct bte_formula *formula, const double position[3], double *value,
-                         struct bte_error *err);
+int bte_formula_evaluate(const struct bte_formula *formula, const double position[3], double time,
+                         double *value, struct bte_error *err);
+
+/* As bte_term_enclose, bte_term_smooth_until and bte_term_rests. */
+struct bte_enclosure bte_formula_enclose(const struct bte_formula *formula, const struct bte_window *box,
+                                         int order);
+double bte_formula_smooth_until(const struct bte_formula *formula, struct bte_span span, struct bte_span run);
+bool bte_formula_rests(const struct bte_formula *formula, struct bte_span span);
 
 /* True, with a warning in `text`, if its points are ambiguous or it was evaluated beyond them. */
 bool bte_formula_doubt(const struct bte_formula *formula, char *text, size_t size);

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "mesh/cloud/interpolate.h"
+#include "mesh/cloud/survey.h"
 #include "mesh/vector3.h"
 #include "solver/case/table.h"
 #include "solver/case/yaml/values.h"
@@ -243,6 +244,45 @@ int bte_points_evaluate(struct bte_points *points, const double position[3], dou
     points->n_uncovered += distance > 0;
     *value = continues || distance == 0 ? bte_interpolate(&points->tree, place) : points->outside;
     return BTE_OK;
+}
+
+/* A Gauss rule serves where the data are nearly linear, or where the box is so much smaller than their
+ * spacing that it seldom holds a kink. Elsewhere a box may hide a peak. */
+static struct bte_enclosure enclose_data(const struct bte_points *p, const struct bte_window *box)
+{
+    double lower[3], upper[3];
+    for (int k = 0; k < 3; k++) {
+        lower[k] = fmin(fmax(box->lower[k], p->lower[k]), p->upper[k]);
+        upper[k] = fmin(fmax(box->upper[k], p->lower[k]), p->upper[k]);
+    }
+    const struct bte_survey survey = bte_survey_box(&p->tree, lower, upper);
+    const double *spacings = survey.spacings, range = survey.high - survey.low,
+                 span = fmin(fmax(fmax(spacings[0], spacings[1]), spacings[2]), 1);
+    const double error = survey.bend > 0.15 * range && span > 0.25 ? range : 3e-3 * survey.bend * span * span;
+    struct bte_enclosure field = {.low = survey.low, .high = survey.high};
+    for (int k = 0; span > 0 && k < 3; k++)
+        field.error[k] = error * spacings[k] / (spacings[0] + spacings[1] + spacings[2]);
+    return field;
+}
+
+struct bte_enclosure bte_points_enclose(const struct bte_points *points, const struct bte_window *box)
+{
+    bool leaves[3] = {false};
+    for (int k = 0; k < 3 && !isnan(points->outside); k++) {
+        const double margin = points->margin[k][0], lower = points->lower[k], upper = points->upper[k];
+        leaves[k] = upper > lower && (box->lower[k] < lower - margin || box->upper[k] > upper + margin);
+        if (leaves[k] && (box->upper[k] < lower + margin || box->lower[k] > upper - margin))
+            return (struct bte_enclosure){.low = points->outside, .high = points->outside};
+    }
+    struct bte_enclosure field = enclose_data(points, box);
+    const int n_edges = leaves[0] + leaves[1] + leaves[2];
+    if (n_edges == 0)
+        return field;
+    field = (struct bte_enclosure){fmin(field.low, points->outside), fmax(field.high, points->outside),
+                                   .switches = true};
+    for (int k = 0; k < 3; k++)
+        field.error[k] = leaves[k] * (field.high - field.low) / n_edges;
+    return field;
 }
 
 bool bte_points_doubt(const struct bte_points *points, char *text, size_t size)

@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+#include "solver/case/expression/enclosure.h"
 #include "solver/case/yaml/document.h"
 
 struct bte_points;
@@ -14,11 +15,12 @@ int bte_points_create(const struct bte_node *node, const struct bte_document *do
                       struct bte_points **points, struct bte_error *err);
 void bte_points_destroy(struct bte_points *points);
 
-/* These are bte_formula_check_scale, _evaluate and _doubt for a file of points. */
+/* These are bte_formula_check_scale, _evaluate, _enclose and _doubt for a file of points. */
 int bte_points_check_scale(const struct bte_points *points, const double lower[3], const double upper[3],
                            struct bte_error *err);
 int bte_points_evaluate(struct bte_points *points, const double position[3], double *value,
                         struct bte_error *err);
+struct bte_enclosure bte_points_enclose(const struct bte_points *points, const struct bte_window *box);
 bool bte_points_doubt(const struct bte_points *points, char *text, size_t size);
 
 #endif

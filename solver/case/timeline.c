@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "solver/case/case.h"
 #include "solver/case/yaml/values.h"
 
@@ -23,6 +24,25 @@ static int read_initial_temperature(struct bte_case *spec, const struct bte_node
 }
 
 static int compare_names(const void *left, const void *right)
+/* Programs that write YAML turn "off" into "false". */
+static int read_tolerance(struct bte_timeline *time, const struct bte_node *node, struct bte_error *err)
+{
+    const char *text = "auto";
+    BTE_TRY(bte_read_text(node, &text, err));
+    if (strcasecmp(text, "off") == 0 || strcasecmp(text, "false") == 0)
+        time->control = BTE_FIXED_STEPS;
+    else if (strcasecmp(text, "auto") == 0)
+        time->control = BTE_RELATIVE_TOLERANCE;
+    else if (bte_parse_number(text, &time->tolerance) && time->tolerance > 0)
+        time->control = BTE_ABSOLUTE_TOLERANCE;
+    else
+        return BTE_REJECT(err, node->place,
+                          "tolerance must be a positive number of kelvins, 'auto' or 'off', not '%.100s'",
+                          text);
+    return BTE_OK;
+}
+
+static int check_columns(const struct bte_case *spec, const struct bte_node *probes, struct bte_error *err)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
@@ -52,6 +72,7 @@ static int check_columns(const struct bte_case *spec, struct bte_error *err)
 int bte_read_timeline(struct bte_case *spec, const struct bte_node *root, struct bte_error *err)
 {
     const struct bte_node *node = bte_node_get(root, "time"), *end, *step = bte_node_get(node, "step"),
+                          *tolerance = bte_node_get(node, "tolerance"),
                           *start = bte_node_get(bte_node_get(root, "solver"), "start"),
                           *interval = bte_node_get(bte_node_get(root, "output"), "interval"),
                           *mean = bte_node_get(root, "mean_temperature");
@@ -69,8 +90,9 @@ int bte_read_timeline(struct bte_case *spec, const struct bte_node *root, struct
     BTE_TRY(bte_expect_map(node, BTE_NAMES("end", "step", "tolerance", "initial_temperature"), err));
     BTE_TRY(bte_require(node, "end", &end, err));
     BTE_TRY(bte_read_number(end, BTE_POSITIVE, &time->end, err));
-    BTE_TRY(bte_read_number(bte_node_get(node, "tolerance"), BTE_POSITIVE, &time->tolerance, err));
-    if (!step && time->tolerance == 0)
+    BTE_TRY(read_tolerance(time, tolerance, err));
+    time->has_step = step != NULL;
+    if (!step && (!tolerance || time->control == BTE_FIXED_STEPS))
         return BTE_REJECT(err, node->place,
                           "time needs a 'step', or a 'tolerance' by which to choose the steps");
     time->step = time->frame_interval = time->end / 10;

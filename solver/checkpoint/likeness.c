@@ -28,17 +28,15 @@ static const struct {
 json_t *bte_identify(const struct bte_model *model)
 {
     double values[BTE_N_TRAITS];
-    struct bte_error cause; /* only memory can fail, since the model has evaluated its sources before */
     bte_measure_traits(model, values);
-    if (bte_add_modulated_sources(model, &values[BTE_SOURCES_TRAIT], &cause) != BTE_OK)
-        return NULL;
     json_t *traits = json_object();
     for (int trait = 0; trait < BTE_N_TRAITS; trait++)
         json_object_set_new(traits, trait_names[trait].key, json_real(values[trait]));
     return json_pack("{so so}", "case", bte_case_json(model), "traits", traits);
 }
 
-/* A resumed run may end later, iterate differently and write more. Files may move: the traits see into them.
+/* A resumed run may end later, step and iterate differently and write more. Files may move: the traits see
+ * into them.
  */
 static bool may_change(const char *path, const json_t *value)
 {
@@ -48,6 +46,7 @@ static bool may_change(const char *path, const json_t *value)
         if (strcmp(last, files[f]) == 0 && json_is_string(value))
             return true;
     return strcmp(path, "output") == 0 || strcmp(path, "time.end") == 0 ||
+           strcmp(path, "time.tolerance") == 0 ||
            (strncmp(path, "solver.", strlen("solver.")) == 0 && strcmp(path, "solver.order") != 0);
 }
 
@@ -116,8 +115,12 @@ static bool find_difference(const char *path, json_t *was, json_t *is, struct bt
     return true;
 }
 
+/* Version 0.1.0 sampled formulas in place of integrating them, so the case alone can vouch for its loads. */
 static bool shares_trait(const json_t *stored, const json_t *present, int trait)
 {
+    const char *version = json_string_value(json_object_get(stored, "version"));
+    if (trait >= BTE_WALL_VALUES_TRAIT && version && strcmp(version, "0.1.0") == 0)
+        return true;
     const double was = json_number_value(
                      json_object_get(json_object_get(stored, "traits"), trait_names[trait].key)),
                  is = json_number_value(

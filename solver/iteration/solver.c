@@ -83,13 +83,11 @@ static int check_ranks_alike(const struct bte_solver *s, const struct bte_solver
     const struct bte_timeline *time = &model->spec.time;
     double traits[BTE_N_TRAITS];
     bte_measure_traits(model, traits);
-    const double choices[] = {settings->linear,     settings->iteration,
-                              settings->tolerance,  settings->max_sweeps,
-                              s->output_detail,     time->end,
-                              time->step,           time->tolerance,
-                              time->frame_interval, !model->spec.start_node,
-                              model->spec.n_probes, options->split,
-                              options->collective};
+    const double choices[] = {settings->linear,     settings->iteration,  settings->tolerance,
+                              settings->max_sweeps, s->output_detail,     time->end,
+                              time->step,           time->tolerance,      time->control,
+                              time->has_step,       time->frame_interval, !model->spec.start_node,
+                              model->spec.n_probes, options->split,       options->collective};
     const bool alike = bte_ranks_are_alike(s->runtime->ranks, traits, BTE_N_TRAITS) &&
                        bte_ranks_are_alike(s->runtime->ranks, choices, BTE_COUNT(choices));
     const int status = alike ? BTE_OK

@@ -7,50 +7,37 @@
 #include "solver/iteration/stepper.h"
 
 #include "base/memory.h"
-#include "mesh/vector3.h"
 #include "solver/iteration/heat.h"
+#include "solver/model/loads/loads.h"
+#include "solver/model/time_scales.h"
 #include "tasks/sweep/history.h"
 
 static const double first_stage = BTE_FIRST_STAGE;
-static const double rounding = 1e-7; /* of a step: times that differ by less are the same */
 
-/* Of one step. */
-struct flows {
-    struct bte_ledger net;
-    double in, out;
-};
+static size_t count_sources(const struct bte_model *model)
+{
+    return (size_t)model->space.n_nodes + model->boundary.n_ports;
+}
 
 static int allocate(struct bte_stepper *s, struct bte_error *err)
 {
     const struct bte_model *model = s->solver->model;
-    double **fields[] = {&s->lattice, &s->energy, &s->staged, &s->ahead};
+    double **fields[] = {&s->now.lattice,   &s->now.energy,    &s->staged.lattice,
+                         &s->staged.energy, &s->ahead.lattice, &s->ahead.energy};
     for (int f = 0; f < BTE_COUNT(fields); f++)
         BTE_ALLOCATE(*fields[f], model->space.n_nodes, err);
+    BTE_ALLOCATE(s->sources, count_sources(model), err);
+    BTE_ALLOCATE(s->final_sources, count_sources(model), err);
     BTE_TRY(bte_vector_create(&s->solver->vectors, &s->previous, err));
-    BTE_TRY(bte_submit_combination(&s->solver->vectors, s->previous, 0, NULL, NULL, 0,
-                                   err)); /* a start is saved */
-    return bte_schedule_init(&s->schedule, model, err);
-}
-
-static double drain_time(const struct bte_model *model)
-{
-    const struct bte_mesh *mesh = model->mesh;
-    double capacity = 0, conductance = 0;
-    for (int32_t cell = 0; cell < mesh->n_cells; cell++)
-        capacity += bte_cell_material(model, cell)->bulk.heat_capacity * mesh->volume[cell];
-    for (int32_t f = 0; f < model->boundary.n_faces; f++) {
-        const int32_t side = model->boundary.faces[f].side;
-        conductance += bte_cell_material(model, bte_side_cell(mesh, side))->bulk.conductance / 4 *
-                       bte_length(mesh->normal[side]);
-    }
-    return capacity / conductance;
+    return bte_submit_combination(&s->solver->vectors, s->previous, 0, NULL, NULL, 0, err);
 }
 
 int bte_stepper_init(struct bte_stepper *s, struct bte_solver *solver, struct bte_error *err)
 {
     *s = (struct bte_stepper){.solver = solver,
                               .course = {.next_step = solver->model->spec.time.step},
-                              .drain_time = drain_time(solver->model),
+                              .drain_time = bte_drain_time(solver->model),
+                              .memory = bte_flight_time(solver->model),
                               .converged = true};
     return bte_ranks_agree(solver->runtime->ranks, allocate(s, err), err);
 }
@@ -60,19 +47,47 @@ void bte_stepper_free(struct bte_stepper *s)
     struct bte_error unused;
     (void)bte_sweeper_set_sources(&s->solver->sweeper, s->solver->problem.sources, &unused);
     bte_buffer_destroy(s->previous);
-    bte_schedule_free(&s->schedule);
-    free(s->lattice);
-    free(s->energy);
-    free(s->staged);
-    free(s->ahead);
+    free(s->sources);
+    free(s->final_sources);
+    const struct bte_temperatures fields[] = {s->now, s->staged, s->ahead};
+    for (int f = 0; f < BTE_COUNT(fields); f++) {
+        free(fields[f].lattice);
+        free(fields[f].energy);
+    }
 }
 
-static int drive_at(struct bte_stepper *s, double time, struct bte_error *err)
+static int average_loads(const struct bte_stepper *s, struct bte_span span, double *sources,
+                         struct bte_error *err)
 {
-    if (!s->schedule.varies)
+    return bte_ranks_agree(s->solver->runtime->ranks, bte_average_loads(s->solver->model, span, sources, err),
+                           err);
+}
+
+static int apply_sources(struct bte_stepper *s, struct bte_error *err)
+{
+    bte_sum_power(s->solver->model, s->sources, &s->heating, &s->cooling);
+    return bte_sweeper_set_sources(&s->solver->sweeper, s->sources, err);
+}
+
+/* The second stage takes the loads at the step's end, which the fastest parts of the body follow at once. The
+ * first takes what is left of their mean, so a step brings their true heat whatever they do within it. */
+static int load_first_stage(struct bte_stepper *s, double final_time, struct bte_error *err)
+{
+    if (!bte_loads_vary(s->solver->model))
         return BTE_OK;
-    BTE_TRY(bte_ranks_agree(s->solver->runtime->ranks, bte_schedule_set_time(&s->schedule, time, err), err));
-    return bte_sweeper_set_sources(&s->solver->sweeper, s->schedule.sources, err);
+    BTE_TRY(average_loads(s, (struct bte_span){final_time, final_time}, s->final_sources, err));
+    BTE_TRY(average_loads(s, (struct bte_span){s->course.time, s->end}, s->sources, err));
+    for (size_t i = 0; i < count_sources(s->solver->model); i++)
+        s->sources[i] += first_stage / (1 - first_stage) * (s->sources[i] - s->final_sources[i]);
+    return apply_sources(s, err);
+}
+
+static int load_second_stage(struct bte_stepper *s, struct bte_error *err)
+{
+    if (!bte_loads_vary(s->solver->model))
+        return BTE_OK;
+    BTE_SWAP(s->sources, s->final_sources);
+    return apply_sources(s, err);
 }
 
 static void read_lattice(const struct bte_stepper *s, double *lattice)
@@ -91,12 +106,12 @@ static int conclude(struct bte_stepper *s, double advance, struct bte_error *err
 
 int bte_stepper_begin(struct bte_stepper *s, struct bte_error *err)
 {
-    BTE_TRY(drive_at(s, s->course.latest_at, err));
-    BTE_TRY(bte_sweeper_set_sources(&s->solver->sweeper, s->schedule.sources, err));
+    BTE_TRY(average_loads(s, (struct bte_span){s->course.latest_at, s->course.latest_at}, s->sources, err));
+    BTE_TRY(apply_sources(s, err));
     s->solver->rate = BTE_INSTANT;
     BTE_TRY(conclude(s, 0, err));
-    read_lattice(s, s->lattice);
-    bte_read_energy_temperature(s->solver, s->lattice, s->energy);
+    read_lattice(s, s->now.lattice);
+    bte_read_energy_temperature(s->solver, s->now.lattice, s->now.energy);
     return BTE_OK;
 }
 
@@ -132,22 +147,23 @@ static int iterate(struct bte_stepper *s, double scale, double *lattice, struct 
 }
 
 /* Adds the sources and the walls' heat of the stage just concluded, over its part of the step. */
-static int add_flows(const struct bte_stepper *s, double seconds, struct flows *flows, struct bte_error *err)
+static int add_flows(const struct bte_stepper *s, double seconds, struct bte_flows *flows,
+                     struct bte_error *err)
 {
     BTE_SCOPED double *face_heat = NULL;
     double in = 0, out = 0;
     BTE_TRY(bte_read_face_heat(s->solver, &face_heat, err));
     bte_add_wall_heat(s->solver->model, face_heat, &in, &out);
-    flows->net.supplied += seconds * (s->schedule.heating - s->schedule.cooling);
+    flows->net.supplied += seconds * (s->heating - s->cooling);
     flows->net.escaped += seconds * (out - in);
-    flows->in += seconds * (in + s->schedule.heating);
-    flows->out += seconds * (out + s->schedule.cooling);
+    flows->in += seconds * (in + s->heating);
+    flows->out += seconds * (out + s->cooling);
     return BTE_OK;
 }
 
 /* Adds what the cells have stored between two energy-weighted temperatures. */
 static void add_storage(const struct bte_model *model, const double *before, const double *after,
-                        struct flows *flows)
+                        struct bte_flows *flows)
 {
     for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
         const double rise =
@@ -162,8 +178,9 @@ static void add_storage(const struct bte_model *model, const double *before, con
 /* A stage within its step. Times are in seconds. */
 struct stage {
     double time, step;
-    struct flows earlier; /* of the step so far */
-    double *lattice;      /* [node] for its result */
+    double share;   /* of the step, for which its flows count */
+    double advance; /* of the history, by its last sweep */
+    const struct bte_temperatures *result;
 };
 
 /* By what factor the energy misses its balance. A step may lose a share of what passes in it, and its part
@@ -173,13 +190,11 @@ static int find_excess(struct bte_stepper *s, const struct stage *stage, double 
 {
     const struct bte_model *model = s->solver->model;
     const double allowed_share = 10 * model->spec.settings.tolerance;
-    struct flows flows = stage->earlier;
-    BTE_SCOPED double *energy = NULL;
-    BTE_ALLOCATE(energy, model->space.n_nodes, err);
+    struct bte_flows flows = s->flows;
     BTE_TRY(conclude(s, 0, err));
     BTE_TRY(add_flows(s, first_stage * stage->step, &flows, err));
-    bte_read_energy_temperature(s->solver, stage->lattice, energy);
-    add_storage(model, s->energy, energy, &flows);
+    bte_read_energy_temperature(s->solver, stage->result->lattice, stage->result->energy);
+    add_storage(model, s->now.energy, stage->result->energy, &flows);
     const double passed = fmax(flows.in, flows.out) +
                           s->course.energy.passed * (stage->time - s->course.time) / model->spec.time.end;
     *excess = bte_ranks_max(s->solver->runtime->ranks,
@@ -201,7 +216,7 @@ static int polish(struct bte_stepper *s, const struct stage *stage, double norm,
         BTE_TRY(find_excess(s, stage, &excess, err));
         if (excess <= 1)
             break;
-        BTE_TRY(iterate(s, fmax(norm / (4 * excess), noise) / settings->tolerance, stage->lattice,
+        BTE_TRY(iterate(s, fmax(norm / (4 * excess), noise) / settings->tolerance, stage->result->lattice,
                         &convergence, err));
         norm = convergence.residual * convergence.first_norm;
     }
@@ -211,119 +226,81 @@ static int polish(struct bte_stepper *s, const struct stage *stage, double norm,
 static int solve_stage(struct bte_stepper *s, struct stage stage, struct bte_error *err)
 {
     struct bte_convergence convergence;
-    BTE_TRY(drive_at(s, stage.time, err));
     BTE_TRY(extrapolate(s, stage.time, err));
-    BTE_TRY(iterate(s, s->course.scale, stage.lattice, &convergence, err));
+    BTE_TRY(iterate(s, s->course.scale, stage.result->lattice, &convergence, err));
     s->course.scale = convergence.first_norm;
     s->residual = fmax(s->residual, convergence.residual);
     s->converged &= convergence.converged;
-    return s->converged ? polish(s, &stage, convergence.residual * convergence.first_norm, err) : BTE_OK;
+    if (s->converged)
+        BTE_TRY(polish(s, &stage, convergence.residual * convergence.first_norm, err));
+    BTE_TRY(conclude(s, stage.advance, err));
+    bte_read_energy_temperature(s->solver, stage.result->lattice, stage.result->energy);
+    return add_flows(s, stage.share * stage.step, &s->flows, err);
 }
 
-static void swap(double **a, double **b)
+int bte_mark_step(struct bte_stepper *s, struct bte_error *err)
 {
-    double *first = *a;
-    *a = *b;
-    *b = first;
+    return bte_submit_history_copy(&s->solver->sweeper, BTE_SAVED_HISTORY, BTE_HISTORY, err);
 }
 
-/* Moves the two temperatures to the end of the step, and enters it in the ledger. */
-static void close_books(struct bte_stepper *s, struct flows flows)
+int bte_undo_step(struct bte_stepper *s, struct bte_error *err)
+{
+    s->course.n_rejected++;
+    return bte_submit_history_copy(&s->solver->sweeper, BTE_HISTORY, BTE_SAVED_HISTORY, err);
+}
+
+static int set_rate(struct bte_solver *solver, double rate, struct bte_error *err)
+{
+    const double mismatch = 1.5; /* that a correction bears before it is rebuilt */
+    solver->rate = rate;
+    return fabs(log(rate / solver->correction_rate)) > log(mismatch)
+               ? bte_solver_correct_for(solver, rate, err)
+               : BTE_OK;
+}
+
+/* A load that switches at the end of the step has not yet done so. */
+int bte_try_step(struct bte_stepper *s, double end, struct bte_error *err)
+{
+    const struct bte_span span = {s->course.time, end};
+    const double step = end - span.start, g = first_stage;
+    const struct stage first = {span.start + g * step, step, 1 - g, (1 - g) / g, &s->staged},
+                       second = {bte_span_interior(span).end, step, g, 1, &s->ahead};
+    s->end = end;
+    s->residual = 0;
+    s->flows = (struct bte_flows){0};
+    BTE_TRY(set_rate(s->solver, bte_stage_rate(step), err));
+    BTE_TRY(load_first_stage(s, second.time, err));
+    BTE_TRY(solve_stage(s, first, err));
+    BTE_TRY(load_second_stage(s, err));
+    return solve_stage(s, second, err);
+}
+
+void bte_accept_step(struct bte_stepper *s)
 {
     struct bte_ledger *ledger = &s->course.energy;
-    swap(&s->lattice, &s->ahead);
-    swap(&s->energy, &s->staged);
-    bte_read_energy_temperature(s->solver, s->lattice, s->energy);
-    add_storage(s->solver->model, s->staged, s->energy, &flows);
-    ledger->stored += flows.net.stored;
-    ledger->supplied += flows.net.supplied;
-    ledger->escaped += flows.net.escaped;
-    ledger->passed += fmax(flows.in, flows.out);
-}
-
-/* Fixed steps end on multiples of the step, so that no rounding builds up. Others share out what is left
- * before the landmark, so that none is a sliver. */
-static double choose_end(const struct bte_stepper *s, double landmark)
-{
-    const struct bte_timeline *timeline = &s->solver->model->spec.time;
-    const double time = s->course.time, step = s->course.next_step;
-    if (timeline->tolerance == 0) {
-        const double end = (floor(time / step + 10 * rounding) + 1) * step;
-        return end > timeline->end - 10 * rounding * step ? timeline->end : end;
-    }
-    const double n_steps = ceil((landmark - time) / step - rounding);
-    return n_steps > 1 ? time + (landmark - time) / n_steps : landmark;
-}
-
-/* Solves both stages, but concludes only the first. */
-static int try_step(struct bte_stepper *s, double end, struct flows *flows, struct bte_error *err)
-{
-    const double step = end - s->course.time,
-                 mismatch = 1.5; /* that a correction bears before it is rebuilt */
-    struct bte_solver *solver = s->solver;
-    solver->rate = bte_stage_rate(step);
-    if (fabs(log(solver->rate / solver->correction_rate)) > log(mismatch))
-        BTE_TRY(bte_solver_correct_for(solver, solver->rate, err));
-
-    s->residual = 0;
-    *flows = (struct flows){0};
-    BTE_TRY(
-        solve_stage(s, (struct stage){s->course.time + first_stage * step, step, *flows, s->staged}, err));
-    BTE_TRY(conclude(s, (1 - first_stage) / first_stage, err));
-    BTE_TRY(add_flows(s, (1 - first_stage) * step, flows, err));
-
-    /* A source that switches at the end of the step must not yet have done so. */
-    const double just_before = end - fmax(1e-3 * rounding * step, 1e-14 * end);
-    return solve_stage(s, (struct stage){just_before, step, *flows, s->ahead}, err);
-}
-
-/* How far the step ends from where its first stage points, in units of the tolerance. That is the error of a
- * first-order step, and about what the second-order steps of a whole run add up to. */
-static double estimate_error(const struct bte_stepper *s)
-{
-    const struct bte_model *model = s->solver->model;
-    double largest = 0;
-    for (int32_t node = 0; node < model->space.n_nodes; node++)
-        largest = fmax(largest, fabs(s->ahead[node] - s->lattice[node] -
-                                     (s->staged[node] - s->lattice[node]) / first_stage));
-    return bte_ranks_max(s->solver->runtime->ranks, largest / model->spec.time.tolerance);
-}
-
-static int try_until_accurate(struct bte_stepper *s, double landmark, double *end, struct flows *flows,
-                              struct bte_error *err)
-{
-    const struct bte_timeline *timeline = &s->solver->model->spec.time;
-    struct bte_course *c = &s->course;
-    BTE_TRY(bte_submit_history_copy(&s->solver->sweeper, BTE_SAVED_HISTORY, BTE_HISTORY, err));
-    while (c->next_step > 1e-12 * fmax(c->time, 1e-8 * timeline->end)) {
-        *end = choose_end(s, landmark);
-        BTE_TRY(try_step(s, *end, flows, err));
-        const double error = estimate_error(s), growth = fmin(fmax(0.85 / sqrt(error), 0.1), 4);
-        c->next_step = fmin(growth * (*end - c->time), timeline->step);
-        if (error <= 1 || !s->converged)
-            return BTE_OK;
-        c->n_rejected++;
-        BTE_TRY(bte_submit_history_copy(&s->solver->sweeper, BTE_HISTORY, BTE_SAVED_HISTORY, err));
-    }
-    return bte_ranks_agree(
-        s->solver->runtime->ranks,
-        BTE_FAIL(err,
-                 "at %g s, no step is short enough for a time.tolerance of %g K; raise it, "
-                 "or lower solver.tolerance",
-                 c->time, timeline->tolerance),
-        err);
-}
-
-int bte_take_step(struct bte_stepper *s, double landmark, struct bte_error *err)
-{
-    struct flows flows = {0};
-    double end = choose_end(s, landmark);
-    BTE_TRY(s->solver->model->spec.time.tolerance > 0 ? try_until_accurate(s, landmark, &end, &flows, err)
-                                                      : try_step(s, end, &flows, err));
-    BTE_TRY(conclude(s, 1, err));
-    BTE_TRY(add_flows(s, first_stage * (end - s->course.time), &flows, err));
-    close_books(s, flows);
-    s->course.time = end;
+    add_storage(s->solver->model, s->now.energy, s->ahead.energy, &s->flows);
+    BTE_SWAP(s->now, s->ahead);
+    ledger->stored += s->flows.net.stored;
+    ledger->supplied += s->flows.net.supplied;
+    ledger->escaped += s->flows.net.escaped;
+    ledger->passed += fmax(s->flows.in, s->flows.out);
+    s->course.time = s->end;
     s->course.n_steps++;
+}
+
+/* Loads that cannot be integrated over the whole run may yet be over its steps. They give no preview. */
+int bte_preview_run(struct bte_stepper *s, struct bte_error *err)
+{
+    struct bte_solver *solver = s->solver;
+    const double end = solver->model->spec.time.end;
+    read_lattice(s, s->ahead.lattice);
+    if (average_loads(s, (struct bte_span){0, end}, s->sources, &(struct bte_error){0}) != BTE_OK)
+        return BTE_OK;
+    BTE_TRY(apply_sources(s, err));
+    BTE_TRY(set_rate(solver, 1 / end, err));
+    BTE_TRY(
+        bte_submit_combination(&solver->vectors, s->previous, 0, &solver->unknowns, &(double){1}, 1, err));
+    BTE_TRY(iterate(s, 0, s->ahead.lattice, &(struct bte_convergence){0}, err));
+    BTE_SWAP(solver->unknowns, s->previous);
     return BTE_OK;
 }

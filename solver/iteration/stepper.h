@@ -6,7 +6,6 @@
 #include <math.h>
 
 #include "solver/iteration/iteration.h"
-#include "solver/model/schedule.h"
 
 /* The share of a step at which its first stage lies. */
 #define BTE_FIRST_STAGE (1 - M_SQRT1_2)
@@ -22,25 +21,50 @@ struct bte_ledger {
     double passed; /* the sum, over the steps, of all that came in or was released */
 };
 
+/* K from the reference. */
+struct bte_extremes {
+    double coldest, hottest;
+};
+
 /* All that a run must remember beside its fields. Times are in seconds. */
 struct bte_course {
     double time, next_step;
     double n_steps, n_rejected, n_sweeps;
     double scale;                  /* the largest first residual of any stage */
     double latest_at, previous_at; /* the times of the unknowns, and of those before them */
+    struct bte_extremes reported;  /* of the cells, whenever results were due */
+    double lasting_steps;          /* whose errors have not faded */
+    double least_range;            /* K, that the run is expected to reach at least */
     struct bte_ledger energy;
+};
+
+/* The energies of one step. */
+struct bte_flows {
+    struct bte_ledger net;
+    double in, out;
+};
+
+/* [node] K from the reference. */
+struct bte_temperatures {
+    double *lattice, *energy;
 };
 
 struct bte_stepper {
     struct bte_solver *solver; /* borrowed */
-    struct bte_schedule schedule;
     struct bte_course course;
     struct bte_buffer *previous;
-    double *lattice, *energy; /* [node] the two temperatures at the course's time, K from the reference */
-    double *staged, *ahead;   /* [node] scratch */
-    double residual;          /* the larger of the last step's two */
+    struct bte_temperatures now;           /* at the course's time */
+    struct bte_temperatures staged, ahead; /* of the two stages of the step that is being tried */
+    double *sources;                       /* those applied, as in struct bte_problem */
+    double *final_sources;                 /* those at the step's end */
+    double heating, cooling;               /* W, of those applied */
+    double end;                            /* of the step that is being tried */
+    struct bte_flows flows;                /* of it, so far */
+    int n_jumps;                           /* the last steps that were too long, but as short as can be */
+    double residual;                       /* the larger of the last step's two */
     double sweep_seconds;
     double drain_time; /* in which black walls all round would take out the body's heat */
+    double memory;     /* for which a phonon carries an error */
     bool converged;    /* every stage so far */
 };
 
@@ -51,8 +75,16 @@ void bte_stepper_free(struct bte_stepper *stepper);
 /* Once the course, the unknowns and the history are set. Like a step, it leaves its results in the tally. */
 int bte_stepper_begin(struct bte_stepper *stepper, struct bte_error *err);
 
-/* Takes one step, which under error control does not pass `landmark`. */
-int bte_take_step(struct bte_stepper *stepper, double landmark, struct bte_error *err);
+/* Solves both stages of a step, which must then be accepted or, if its start was marked, undone. */
+int bte_mark_step(struct bte_stepper *stepper, struct bte_error *err);
+int bte_try_step(struct bte_stepper *stepper, double end, struct bte_error *err);
+void bte_accept_step(struct bte_stepper *stepper);
+int bte_undo_step(struct bte_stepper *stepper, struct bte_error *err);
+
+/* Before the first step: leaves in `ahead.lattice` one backward Euler step over the whole run, with the
+ * loads' mean.
+ */
+int bte_preview_run(struct bte_stepper *stepper, struct bte_error *err);
 
 static inline double bte_ledger_imbalance(const struct bte_ledger *ledger)
 {

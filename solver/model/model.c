@@ -6,6 +6,7 @@
 #include "solver/case/yaml/values.h"
 #include "solver/model/checks/footprint.h"
 #include "solver/model/checks/warnings.h"
+#include "solver/model/loads/loads.h"
 
 static int draft_mesh(const struct bte_case *spec, int n_ranks, struct bte_draft *draft,
                       struct bte_error *err)
@@ -92,7 +93,7 @@ int bte_model_build(struct bte_model *model, const struct bte_draft *mesh, int n
     BTE_TRY(bte_fit_basis(spec, bte_model_footprint(model, 1, 1.0 / n_ranks, 1), bte_memory_limit(), &restart,
                           err));
     BTE_TRY(check_scales(spec, model->mesh, err));
-    BTE_TRY(bte_project_sources(model, err));
+    BTE_TRY(bte_apply_loads(model, err));
     return bte_place_probes(model, err);
 }
 
@@ -102,9 +103,9 @@ int bte_model_try_drive(struct bte_model *model, struct bte_case *changed, struc
     bte_swap_drives(&model->spec, changed);
     *driven = *model;
     driven->sources = driven->initial = NULL;
-    driven->reference_temperature = driven->power_uncertainty = 0;
+    driven->loads = (struct bte_loads){0};
     BTE_TRY(check_scales(&model->spec, model->mesh, err));
-    return bte_project_sources(driven, err);
+    return bte_apply_loads(driven, err);
 }
 
 void bte_model_settle_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *driven,
@@ -117,6 +118,7 @@ void bte_model_settle_drive(struct bte_model *model, struct bte_case *changed, s
         bte_swap_drives(&model->spec, changed);
         bte_case_free(changed);
     }
+    bte_loads_free(&driven->loads);
     free(driven->sources);
     free(driven->initial);
 }
@@ -135,6 +137,7 @@ void bte_model_free(struct bte_model *model)
     free(boundary->port_area);
     free(model->probe_terms);
     free(model->probe_start);
+    bte_loads_free(&model->loads);
     free(model->sources);
     free(model->initial);
     free(model->orbit);

@@ -3,7 +3,7 @@
 #define BTE_SOLVER_MODEL_H
 
 #include "solver/case/case.h"
-#include "solver/model/space.h"
+#include "solver/model/loads/domain.h"
 #include "solver/model/walls/reflection.h"
 
 /* An exterior face, or one side of a cut between materials. A cut's wall has no node. */
@@ -38,6 +38,25 @@ struct bte_boundary {
     double gradient[3];         /* K/m, that the periods' jumps impose */
 };
 
+/* A source, or a wall that has a value. */
+struct bte_load {
+    enum { BTE_HEAT_SOURCE, BTE_WALL_FLUX, BTE_WALL_TEMPERATURE } kind;
+    const struct bte_node *node;
+    const struct bte_formula *formula;
+    const struct bte_formula *modulation; /* NULL unless the formula is constant in time, and has one */
+    bool is_nil;                          /* its formula is constant in time, and 0 on all of its patches */
+    bool varies;                          /* in a transient case */
+    struct bte_domain domain;             /* empty unless it varies */
+    double *shape;                        /* the formula's values there, if it has a modulation; or NULL */
+    double power;                         /* W at time 0, unless it is a temperature */
+};
+
+struct bte_loads {
+    int count;
+    struct bte_load *items; /* the sources come first */
+    double *constant;       /* the model's sources, less the loads that vary; NULL if none does */
+};
+
 /* A probe's temperature is the sum of weight x temperature over its terms. */
 struct bte_probe_term {
     int32_t node;
@@ -60,10 +79,10 @@ struct bte_model {
     int n_orbits, largest_orbit;
     int32_t *orbit; /* [beam] */
 
+    struct bte_loads loads;
     double reference_temperature; /* K; the solver works in differences from it */
     double *sources;              /* as in struct bte_problem, at time 0 */
     double heating, cooling;      /* W that the sources put in and take out */
-    double power_uncertainty;     /* W by which other sample points would change their total */
     double *initial;              /* [node] K from the reference; NULL if steady, or started from a result */
 
     int n_probe_terms;
@@ -143,7 +162,7 @@ int bte_check_slits(const struct bte_case *spec, const struct bte_mesh *mesh, co
 void bte_take_fourier_limit(struct bte_case *spec, const struct bte_mesh *mesh);
 int bte_assign_materials(struct bte_model *model, struct bte_error *err);
 int bte_build_boundary(struct bte_model *model, struct bte_error *err);
-int bte_project_sources(struct bte_model *model, struct bte_error *err);
+int bte_apply_loads(struct bte_model *model, struct bte_error *err);
 int bte_place_probes(struct bte_model *model, struct bte_error *err);
 
 /* In K, for a field [node] that is measured from the reference. */

@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "mesh/locate.h"
-#include "solver/case/yaml/values.h"
-#include "solver/model/model.h"
+#include "solver/model/loads/loads.h"
+#include "solver/model/loads/projection.h"
 
 /* Probes over a boundary get a position that is in no cell. */
 static int locate_probes(const struct bte_model *model, struct bte_location **locations, int32_t *n_locations,
@@ -44,53 +44,41 @@ static int place_point(struct bte_model *model, int p, const struct bte_location
     return BTE_OK;
 }
 
-static int weigh_face(struct bte_model *model, int p, int32_t side, double *total, struct bte_error *err)
+/* `weights` are those of the projected formula, or NULL. */
+static int weigh_faces(struct bte_model *model, const struct bte_domain *faces, const double *weights,
+                       struct bte_error *err)
 {
-    struct bte_formula *formula = model->spec.probes[p].weight;
-    struct bte_patch patch;
-    double weights[BTE_MAX_NODES] = {0};
-    bte_side_patch(&model->space, side, &patch);
-    for (const struct bte_sample *at = patch.samples; at < patch.samples + patch.n_samples; at++) {
-        double weight = 1;
-        if (formula)
-            BTE_TRY(bte_formula_evaluate(formula, at->position, &weight, err));
-        for (int j = 0; j < patch.n_nodes; j++)
-            weights[j] += weight * at->measure * at->value[patch.nodes[j]];
-    }
-    for (int j = 0; j < patch.n_nodes; j++) {
-        const struct bte_probe_term term = {patch.first_node + patch.nodes[j], weights[j]};
-        BTE_APPEND(model->probe_terms, model->n_probe_terms, term, err);
-        *total += weights[j];
+    for (int32_t f = 0; f < faces->count; f++) {
+        struct bte_patch patch;
+        double mass[BTE_MAX_FACE_NODES * BTE_MAX_FACE_NODES];
+        bte_domain_patch(faces, f, &patch);
+        bte_patch_mass(&patch, mass);
+        for (int i = 0; i < patch.n_nodes; i++) {
+            struct bte_probe_term term = {patch.first_node + patch.nodes[i], 0};
+            for (int j = 0; j < patch.n_nodes; j++)
+                term.weight += mass[i * patch.n_nodes + j] * (weights ? weights[j] : 1);
+            BTE_APPEND(model->probe_terms, model->n_probe_terms, term, err);
+        }
+        weights = weights ? weights + patch.n_nodes : NULL;
     }
     return BTE_OK;
-}
-
-static int compare_sides(const void *left, const void *right)
-{
-    return *(const int32_t *)left - *(const int32_t *)right;
 }
 
 static int place_mean(struct bte_model *model, int p, struct bte_error *err)
 {
     const struct bte_probe *probe = &model->spec.probes[p];
-    BTE_SCOPED int32_t *sides = NULL;
-    size_t n_sides = 0;
-    for (int b = 0; b < bte_n_items(probe->boundary); b++) {
-        const struct bte_group *boundary;
-        const char *name;
-        BTE_TRY(bte_read_text(bte_item(probe->boundary, b), &name, err));
-        BTE_TRY(bte_find_group(&model->mesh->boundaries, "boundary", name, probe->boundary->place, &boundary,
-                               err));
-        for (int32_t m = 0; m < boundary->n_members; m++)
-            BTE_APPEND(sides, n_sides, boundary->members[m], err);
+    BTE_SCOPED_DOMAIN faces = {&model->space, .has_sides = true};
+    BTE_SCOPED double *weights = NULL;
+    BTE_TRY(bte_add_named_groups(&faces, probe->boundary, err));
+    if (probe->weight) {
+        BTE_ALLOCATE(weights, bte_domain_n_values(&faces), err);
+        BTE_TRY(bte_project(probe->weight, &faces, (struct bte_span){0, 0}, BTE_MAGNITUDE, weights, err));
     }
-    if (sides)
-        qsort(sides, n_sides, sizeof *sides, compare_sides);
     const int first_term = model->n_probe_terms;
+    BTE_TRY(weigh_faces(model, &faces, weights, err));
     double total = 0;
-    for (size_t s = 0; s < n_sides; s++)
-        if (s == 0 || sides[s] != sides[s - 1]) /* boundaries may overlap */
-            BTE_TRY(weigh_face(model, p, sides[s], &total, err));
+    for (int term = first_term; term < model->n_probe_terms; term++)
+        total += model->probe_terms[term].weight;
     if (!(total > 0))
         return BTE_REJECT(err, probe->node->place,
                           "probe '%s' has no positive weight on its boundary; x, y and z are in metres",

@@ -1,7 +1,6 @@
 #include "solver/model/space.h"
 
 #include "base/memory.h"
-#include "codelets/correction/multigrid.h"
 
 static void share_cell(const struct bte_space *space, int32_t cell)
 {
@@ -95,28 +94,6 @@ void bte_patch_mass(const struct bte_patch *patch, double *mass)
             for (const struct bte_sample *at = patch->samples; at < patch->samples + patch->n_samples; at++)
                 mass[i * n + j] += at->measure * at->value[patch->nodes[i]] * at->value[patch->nodes[j]];
         }
-}
-
-int bte_patch_project(const struct bte_patch *patch, struct bte_formula *formula,
-                      double values[BTE_MAX_NODES], struct bte_error *err)
-{
-    const int n = patch->n_nodes;
-    double sampled[BTE_MAX_SAMPLES] = {0}, moments[BTE_MAX_NODES] = {0},
-           inverse[BTE_MAX_NODES * BTE_MAX_NODES];
-    for (int q = 0; q < patch->n_samples; q++) {
-        const struct bte_sample *at = &patch->samples[q];
-        BTE_TRY(bte_formula_evaluate(formula, at->position, &sampled[q], err));
-        for (int i = 0; i < n; i++) /* less the first sample, so that a constant comes out exact */
-            moments[i] += at->measure * at->value[patch->nodes[i]] * (sampled[q] - sampled[0]);
-    }
-    bte_patch_mass(patch, inverse);
-    bte_invert_dense(inverse, n);
-    for (int i = 0; i < n; i++) {
-        values[i] = sampled[0];
-        for (int j = 0; j < n; j++)
-            values[i] += inverse[i * n + j] * moments[j];
-    }
-    return BTE_OK;
 }
 
 double bte_cell_mean(const struct bte_space *space, const double *field, int32_t cell)

@@ -5,7 +5,6 @@
 
 #include "codelets/transport.h"
 #include "mesh/mesh.h"
-#include "solver/case/formula.h"
 
 struct bte_space {
     const struct bte_mesh *mesh; /* borrowed */
@@ -43,10 +42,6 @@ void bte_side_patch(const struct bte_space *space, int32_t side, struct bte_patc
 
 /* mass[i * n_nodes + j] = int p_i p_j, over the patch's nodes. */
 void bte_patch_mass(const struct bte_patch *patch, double *mass);
-
-/* The values at the patch's nodes that fit the formula best, and so keep its integral. */
-int bte_patch_project(const struct bte_patch *patch, struct bte_formula *formula,
-                      double values[BTE_MAX_NODES], struct bte_error *err);
 
 double bte_cell_mean(const struct bte_space *space, const double *field, int32_t cell);
 double bte_space_mean(const struct bte_space *space, const double *field);

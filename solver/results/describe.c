@@ -3,11 +3,13 @@
 #include "base/memory.h"
 
 #include "mesh/vector3.h"
+#include "solver/case/yaml/values.h"
 #include "solver/model/checks/footprint.h"
+#include "solver/model/loads/loads.h"
 
 static const char *const measure_units[] = {"", " m", " m^2", " m^3"};
 
-static const char *const heat_units[] = {"W/m^2", "W/m", "W"};
+static const char *const heat_units[] = {"W/m^2", "W/m", "W"}, *const energy_units[] = {"J/m^2", "J/m", "J"};
 
 static void describe_cells(const struct bte_mesh *mesh, FILE *stream)
 {
@@ -70,17 +72,73 @@ static void describe_interface(const struct bte_model *model, int index, FILE *s
             interface->total / second->bulk.conductance);
 }
 
+static void describe_load(const struct bte_model *model, const struct bte_load *load, FILE *stream)
+{
+    const struct bte_node *regions = bte_node_get(load->node, "region");
+    const int unit = model->mesh->dimension - 1;
+    if (load->kind == BTE_HEAT_SOURCE)
+        fprintf(stream, "source      %d", (int)(load - model->loads.items));
+    else
+        fprintf(stream, "flux        %s", load->node->key);
+    for (int r = 0; r < bte_n_items(regions); r++)
+        fprintf(stream, "%s%s", r == 0 ? ", in " : " and ", bte_item(regions, r)->text);
+    fprintf(stream, ": %.6g %s%s", load->power, heat_units[unit], load->varies ? " at time 0" : "");
+
+    struct bte_error err;
+    const double end = model->spec.time.end;
+    double mean;
+    if (end == 0)
+        fputc('\n', stream);
+    else if (bte_load_power(model, load, (struct bte_span){0, end}, &mean, &err) == BTE_OK)
+        fprintf(stream, ", and %.6g %s over the run\n", mean * end, energy_units[unit]);
+    else
+        fprintf(stream, "; over the whole run, %s\n", err.message);
+}
+
+static void describe_start(const struct bte_model *model, FILE *stream)
+{
+    double coldest = INFINITY, hottest = -INFINITY, capacity = 0, energy = 0;
+    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
+        const double rise = bte_cell_mean(&model->space, model->initial, cell),
+                     share = bte_cell_material(model, cell)->bulk.heat_capacity * model->mesh->volume[cell];
+        coldest = fmin(coldest, rise);
+        hottest = fmax(hottest, rise);
+        capacity += share;
+        energy += share * rise;
+    }
+    const double zero = model->reference_temperature;
+    fprintf(stream, "start       %.7g to %.7g K, and %.6g %s more than at the coldest\n", zero + coldest,
+            zero + hottest, coldest < hottest ? energy - capacity * coldest : 0,
+            energy_units[model->mesh->dimension - 1]);
+}
+
+static void describe_loads(const struct bte_model *model, FILE *stream)
+{
+    for (const struct bte_load *load = model->loads.items; load < model->loads.items + model->loads.count;
+         load++)
+        if (load->kind != BTE_WALL_TEMPERATURE)
+            describe_load(model, load, stream);
+    if (model->spec.n_sources > 0)
+        fprintf(stream, "sources     %.6g %s\n", model->heating - model->cooling,
+                heat_units[model->mesh->dimension - 1]);
+    if (model->initial)
+        describe_start(model, stream);
+}
+
 static void describe_timeline(const struct bte_model *model, FILE *stream)
 {
     const struct bte_timeline *time = &model->spec.time;
     const double field = (double)model->space.n_nodes * model->n_bands * model->angles.n_beams *
                          model->angles.n_polar * sizeof(double);
-    if (time->tolerance > 0)
+    const double n_steps = fmax(ceil(time->end / time->step - 1e-6), 1);
+    if (time->control == BTE_FIXED_STEPS)
+        fprintf(stream, "time        to %g s, in %.0f steps of %g s\n", time->end, n_steps, time->step);
+    else if (time->control == BTE_ABSOLUTE_TOLERANCE)
         fprintf(stream, "time        to %g s, within %g K, in steps of at most %g s\n", time->end,
                 time->tolerance, time->step);
     else
-        fprintf(stream, "time        to %g s, in %.0f steps of %g s\n", time->end,
-                fmax(ceil(time->end / time->step - 1e-6), 1), time->step);
+        fprintf(stream, "time        to %g s, in %.0f steps of %g s, divided as needed\n", time->end, n_steps,
+                time->step);
     fprintf(
         stream,
         "history     %.0f MB of the memory below, which ranks share out; a checkpoint holds %.0f MB of it\n",
@@ -109,9 +167,7 @@ void bte_describe_model(const struct bte_model *model, FILE *stream)
     for (int i = 0; i < spec->n_interfaces; i++)
         describe_interface(model, i, stream);
 
-    if (spec->n_sources > 0)
-        fprintf(stream, "sources     %.6g %s\n", model->heating - model->cooling,
-                heat_units[mesh->dimension - 1]);
+    describe_loads(model, stream);
 
     const struct bte_footprint footprint = bte_model_footprint(model, 1, 1, 1);
     const int restart = spec->settings.iteration == BTE_GMRES ? spec->settings.restart : 0;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "solver/checkpoint/fields.h"
+#include "solver/iteration/control.h"
 #include "solver/results/files/folder.h"
 #include "solver/run/keeping.h"
 #include "tasks/sweep/history.h"
@@ -32,9 +33,12 @@ static int transfer(void *context, struct bte_checkpoint *file)
     struct transient *t = context;
     struct bte_solver *solver = t->run->solver;
     struct bte_error *err = t->run->err;
-    BTE_TRY(bte_transfer_vector(file, solver, solver->unknowns, 0, err));
-    BTE_TRY(bte_transfer_history(file, solver, 0, err));
-    BTE_TRY(bte_transfer_vector(file, solver, t->stepper.previous, 0, err));
+    const double shift = file->writes ? 0
+                                      : json_number_value(json_object_get(file->header, "zero")) -
+                                            t->model->reference_temperature;
+    BTE_TRY(bte_transfer_vector(file, solver, solver->unknowns, shift, err));
+    BTE_TRY(bte_transfer_history(file, solver, shift, err));
+    BTE_TRY(bte_transfer_vector(file, solver, t->stepper.previous, shift, err));
     BTE_TRY(transfer_list(file, &t->journal->values, &t->journal->n_values, t->n_values, err));
     return transfer_list(file, &t->journal->frame_times, &t->journal->n_frames, t->n_frames, err);
 }
@@ -47,9 +51,9 @@ static int equilibrate(const struct transient *t)
     const size_t count = (size_t)transport->n_nodes * transport->n_bands;
     BTE_SCOPED double *values = NULL;
     BTE_ALLOCATE(values, count, t->run->err);
-    bte_buffer_read(solver->unknowns, 0, transport->n_nodes, t->stepper.lattice);
+    bte_buffer_read(solver->unknowns, 0, transport->n_nodes, t->stepper.now.lattice);
     for (size_t i = 0; i < count; i++)
-        values[i] = t->stepper.lattice[i / transport->n_bands];
+        values[i] = t->stepper.now.lattice[i / transport->n_bands];
     for (int beam = 0; beam < transport->n_beams; beam++)
         for (int polar = 0; polar < transport->n_polar; polar++)
             bte_history_write(&solver->sweeper, beam, polar, values);
@@ -118,14 +122,35 @@ static int take_up(struct transient *t)
     return bte_solver_correct_for(t->run->solver, t->correction_rate, t->run->err);
 }
 
-/* The first multiple of the interval after the last frame, or the end. */
+static const double rounding = 1e-6; /* of an interval: times that differ by less are the same */
+
+/* The first multiple of an interval after a time, or the end. */
+static double next_multiple(const struct bte_timeline *timeline, double interval, double time)
+{
+    const double next = (floor(time / interval + rounding) + 1) * interval;
+    return next > timeline->end - rounding * interval ? timeline->end : next;
+}
+
 static double next_frame_time(const struct transient *t)
 {
     const struct bte_timeline *timeline = &t->model->spec.time;
-    const double interval = timeline->frame_interval, rounding = 1e-6;
-    const double next =
-        (floor(t->journal->frame_times[t->journal->n_frames - 1] / interval + rounding) + 1) * interval;
-    return next > timeline->end - rounding * interval ? timeline->end : next;
+    return next_multiple(timeline, timeline->frame_interval,
+                         t->journal->frame_times[t->journal->n_frames - 1]);
+}
+
+/* A case that leaves the steps to a tolerance of its own gets a row for each, and frames on time. */
+static bool reports_every_step(const struct bte_timeline *timeline)
+{
+    return timeline->control == BTE_ABSOLUTE_TOLERANCE || !timeline->has_step;
+}
+
+static double find_due_time(const struct transient *t)
+{
+    const struct bte_timeline *timeline = &t->model->spec.time;
+    const double now = t->stepper.course.time,
+                 row = timeline->has_step ? next_multiple(timeline, timeline->step, now) : timeline->end,
+                 frame = next_multiple(timeline, timeline->frame_interval, now);
+    return reports_every_step(timeline) && frame < row - rounding * timeline->step ? frame : row;
 }
 
 static int write_frame(const struct transient *t)
@@ -155,7 +180,7 @@ static int publish(struct transient *t, bool at_once)
 }
 
 /* Enters the stepper's present state in the journal. Not collective. */
-static int record(struct transient *t)
+static int record(struct transient *t, bool was_due)
 {
     const struct bte_stepper *s = &t->stepper;
     const struct bte_timeline *timeline = &t->model->spec.time;
@@ -168,11 +193,12 @@ static int record(struct transient *t)
     for (int column = 0; column < BTE_ROW_PROBES; column++)
         BTE_APPEND(journal->values, journal->n_values, figures[column], err);
     for (int p = 0; p < t->model->spec.n_probes; p++) {
-        BTE_APPEND(journal->values, journal->n_values, bte_read_probe(t->model, p, s->lattice), err);
-        BTE_APPEND(journal->values, journal->n_values, bte_read_probe(t->model, p, s->energy), err);
+        BTE_APPEND(journal->values, journal->n_values, bte_read_probe(t->model, p, s->now.lattice), err);
+        BTE_APPEND(journal->values, journal->n_values, bte_read_probe(t->model, p, s->now.energy), err);
     }
     if (journal->n_frames == 0 ||
-        s->course.time >= next_frame_time(t) - 1e-7 * fmin(timeline->frame_interval, s->course.next_step)) {
+        (was_due &&
+         s->course.time >= next_frame_time(t) - rounding * fmin(timeline->frame_interval, timeline->step))) {
         if (writes_files(t))
             BTE_TRY(write_frame(t));
         BTE_APPEND(journal->frame_times, journal->n_frames, s->course.time, err);
@@ -199,13 +225,17 @@ static int step_to_end(struct transient *t, const struct bte_keeper *keeper)
     struct bte_convergence *outcome = &run->solution->convergence;
     const struct bte_stepper *s = &t->stepper;
     const double end = t->model->spec.time.end, zero = t->model->reference_temperature;
+    double due = s->course.time;
     enum bte_wish wish = BTE_GO_ON;
     while (s->course.time < end && s->converged && wish != BTE_STOP) {
         prepare_to_keep(t);
         if (wish == BTE_SAVE)
             BTE_TRY(bte_save(run, keeper, zero));
-        BTE_TRY(bte_take_step(&t->stepper, next_frame_time(t), run->err));
-        BTE_TRY(agree(t, record(t)));
+        if (s->course.time >= due)
+            due = find_due_time(t);
+        BTE_TRY(bte_take_step(&t->stepper, due, run->err));
+        if (s->course.time == due || reports_every_step(&t->model->spec.time) || !s->converged)
+            BTE_TRY(agree(t, record(t, s->course.time == due)));
         const struct starbte_progress progress = {(int)fmin(s->course.n_sweeps, INT_MAX), s->residual,
                                                   bte_now() - t->start_time, s->course.time, end};
         wish = (enum bte_wish)bte_ranks_max(run->solver->runtime->ranks, bte_consult(run, &progress));
@@ -232,6 +262,10 @@ static int run_steps(struct transient *t)
         {"scale", &c->scale},
         {"latest_at", &c->latest_at},
         {"previous_at", &c->previous_at},
+        {"coldest", &c->reported.coldest},
+        {"hottest", &c->reported.hottest},
+        {"lasting_steps", &c->lasting_steps},
+        {"least_range", &c->least_range},
         {"stored", &c->energy.stored},
         {"supplied", &c->energy.supplied},
         {"escaped", &c->energy.escaped},
@@ -248,7 +282,7 @@ static int run_steps(struct transient *t)
     BTE_TRY(bte_stepper_begin(&t->stepper, run->err));
     BTE_TRY(bte_take_over_folder(run, resumed));
     if (!resumed)
-        BTE_TRY(agree(t, record(t)));
+        BTE_TRY(agree(t, record(t, true)));
     prepare_to_keep(t);
     BTE_TRY(bte_save_start(run, &keeper, t->model->reference_temperature));
     bte_claim_commit(run->claim);
@@ -259,7 +293,7 @@ static int run_steps(struct transient *t)
 
     BTE_TRY(agree(t, bte_solution_gather(run->solution, run->solver, run->err)));
     run->solution->course = *c;
-    run->solution->source_power = t->stepper.schedule.heating - t->stepper.schedule.cooling;
+    run->solution->source_power = t->stepper.heating - t->stepper.cooling;
     run->solution->energy_imbalance = bte_ledger_imbalance(&c->energy);
     return BTE_OK;
 }

@@ -45,7 +45,7 @@ static void evaluate(struct bte_formula *formula)
     struct bte_error err;
     for (int p = 0; formula && p < BTE_COUNT(places); p++) {
         double value;
-        if (bte_formula_evaluate(formula, places[p], &value, &err) == BTE_OK)
+        if (bte_formula_evaluate(formula, places[p], 0, &value, &err) == BTE_OK)
             assert(isfinite(value));
     }
 }

@@ -86,7 +86,7 @@ def test_names_stay_text(starbte):
         "materials": {'</a>"': gray(1) | {"regions": "1e3"}},
         "default_boundary": isothermal(1),
         "probes": {name: [0.5] for name in risky + plain},
-        "time": {"end": 1, "step": 1, "initial_temperature": 0},
+        "time": {"end": 1, "step": 1, "tolerance": "off", "initial_temperature": 0},
     }
     result = starbte.solve(case)
     assert set(list(result.curves)[1::2]) == {*(f"'{name}" for name in risky), *plain}

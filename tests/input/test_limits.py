@@ -72,7 +72,7 @@ def test_a_pipe_is_not_waited_for(starbte):
     assert "not a regular file" in check(starbte, "bands", "pipe")
 
 
-@pytest.mark.parametrize(("length", "cause"), [(3000, "the fault is at"), (20_000, "shorter than 20000")])
+@pytest.mark.parametrize(("length", "cause"), [(3000, "at '$111"), (20_000, "shorter than 20000")])
 def test_long_formula(starbte, length, cause):
     assert cause in refusal(starbte, "check", starbte.save(slab(box(2), gray(1), hot="1 + $" + "1" * length)))
 

@@ -117,7 +117,8 @@ def test_beyond_the_points(starbte):
     assert "take the value at the points' edge" in continued.process.stderr
     assert ended["source_power"] == pytest.approx(0.5, rel=1e-13)
     assert "warning" not in ended.process.stderr
-    missed = starbte.solve(heated(starbte, text, outside=0, scale=1e-9))
+    assert "Check the points' 'scale'" in starbte.reject(heated(starbte, text, outside=0, scale=1e-9))
+    missed = starbte.solve(heated(starbte, rows(np.transpose([x + 2, x])), outside=0))
     assert "miss every place" in missed.process.stderr
 
 

@@ -56,9 +56,3 @@ def test_formula_is_integrated_over_the_body(starbte, formula, integral):
     result = starbte.solve(case | {"angles": {"polar": 1, "azimuthal": 1}})
     assert result["source_power"] == pytest.approx(integral, rel=1e-4)
     assert result["energy_imbalance"] < 1e-6
-
-
-@pytest.mark.parametrize(("width", "warns"), [(0.01, True), (0.2, False)])
-def test_a_source_narrower_than_the_cells_draws_a_warning(starbte, width, warns):
-    case = heated_slab(box(8, 8), gray(1), f"exp(-((x - 0.5)^2 + (y - 0.5)^2) / {width}^2)")
-    assert ("refine the mesh" in starbte("check", starbte.save(case)).stderr) == warns

@@ -248,6 +248,8 @@ def test_check_predicts_the_angular_field(starbte):
     ("change", "cause"),
     [
         ({"time": {"end": 1}}, "needs a 'step', or a 'tolerance'"),
+        ({"time": {"end": 1, "tolerance": "off"}}, "needs a 'step'"),
+        ({"time": {"end": 1, "tolerance": 0}}, "a positive number of kelvins, 'auto' or 'off'"),
         ({"time": {"end": -1, "step": 1}}, "end"),
         ({"time": {"end": 1, "step": 1e-12}}, "over a billion steps"),
         ({"output": {"interval": 1e-12}}, "over a billion frames"),
@@ -270,6 +272,6 @@ def test_bad_timelines(starbte, change, cause):
 
 
 def test_a_formula_that_fails_later_names_the_time(starbte):
-    case = slab(box(2), gray(1), time={"end": 2, "step": 1})
+    case = slab(box(2), gray(1), time={"end": 2, "step": 1, "tolerance": "off"})
     case["boundaries"]["xmin"] = isothermal("sqrt(1.5 - t)")
     assert "when t is 2" in starbte("run", starbte.save(case), "--gpus", 0, status=2).stderr

@@ -299,3 +299,11 @@ def test_a_transient_result_is_a_start(starbte):
     case["boundaries"]["xmin"]["temperature"] = 302
     case["time"]["initial_temperature"] = {"result": "whole"}
     assert 'result was "earlier", and is now "whole"' in refusal(starbte, "second", case)
+
+
+def test_a_checkpoint_of_sampled_loads_resumes(starbte):
+    """One of the first cell's two Gauss points lay in the hot layer. The source brings 0.5 more."""
+    stored = ROOT / "tests/stored/checkpoint-1-sampled"
+    folder = shutil.copytree(stored, starbte.folder / "out")
+    starbte("run", stored / "case.yaml", "-o", folder, "--resume", "--cpus", 1, "--gpus", 0)
+    assert Result(folder).cells["energy_temperature"].mean() == pytest.approx(300 + 0.125 + 0.5, abs=1e-7)

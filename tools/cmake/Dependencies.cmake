@@ -3,7 +3,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET hwloc yaml-0.1 jansson>=2.14 muparser zlib)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET hwloc yaml-0.1 jansson>=2.14 zlib)
 find_path(HYPRE_INCLUDE_DIR _hypre_parcsr_ls.h PATH_SUFFIXES hypre REQUIRED)
 find_library(HYPRE_LIBRARY HYPRE REQUIRED)
 

@@ -9,11 +9,11 @@ cache=${STARBTE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/starbte}
 
 build_packages=(
     build-essential cmake ninja-build pkg-config xz-utils
-    libopenmpi-dev openmpi-bin libhwloc-dev libyaml-dev libjansson-dev libmuparser-dev libhypre-dev
+    libopenmpi-dev openmpi-bin libhwloc-dev libyaml-dev libjansson-dev libhypre-dev
     zlib1g-dev libhdf5-dev
 )
 example_packages=(gmsh python3-numpy python3-matplotlib)
-test_packages=("${example_packages[@]}" libcmocka-dev python3-pytest python3-scipy python3-meshio python3-yaml python3-h5py)
+test_packages=("${example_packages[@]}" libcmocka-dev libmuparser-dev python3-pytest python3-scipy python3-meshio python3-yaml python3-h5py)
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv)
 
 say() {

@@ -4,7 +4,6 @@
 #include <zlib.h>
 
 #include "base/memory.h"
-#include "solver/model/sources.h"
 
 /* A term of a sum that notices signs and order, and in which nothing cancels. */
 static double term(size_t index, double value)
@@ -64,6 +63,18 @@ static void measure_walls(const struct bte_model *model, double traits[BTE_N_TRA
                                      sum_terms(model->sources + model->space.n_nodes, boundary->n_ports);
 }
 
+/* At time 0 a modulation may hide its source. */
+static double measure_sources(const struct bte_model *model)
+{
+    double sum = sum_terms(model->sources, model->space.n_nodes);
+    for (int l = 0; l < model->loads.count; l++) {
+        const struct bte_load *load = &model->loads.items[l];
+        if (load->shape)
+            sum += (1 + l) * sum_terms(load->shape, bte_domain_n_values(&load->domain));
+    }
+    return sum;
+}
+
 void bte_measure_traits(const struct bte_model *model, double traits[BTE_N_TRAITS])
 {
     const struct bte_quadrature *angles = &model->spec.quadrature;
@@ -73,23 +84,11 @@ void bte_measure_traits(const struct bte_model *model, double traits[BTE_N_TRAIT
     traits[BTE_ORDER_TRAIT] = model->space.scheme.order;
     traits[BTE_ANGLES_TRAIT] = (2048.0 * angles->n_polar + angles->n_azimuthal) * 2 + angles->is_sheet;
     traits[BTE_BAND_COUNT_TRAIT] = model->n_bands;
-    traits[BTE_SOURCES_TRAIT] = sum_terms(model->sources, model->space.n_nodes);
+    traits[BTE_SOURCES_TRAIT] = measure_sources(model);
     for (int32_t node = 0; model->initial && node < model->space.n_nodes; node++)
         traits[BTE_INITIAL_TRAIT] += term(node, model->reference_temperature + model->initial[node]);
     for (int i = 0; bte_is_transient(&model->spec) && i < model->n_probe_terms; i++)
         traits[BTE_PROBES_TRAIT] += term(model->probe_terms[i].node, model->probe_terms[i].weight);
     measure_materials(model, traits);
     measure_walls(model, traits);
-}
-
-int bte_add_modulated_sources(const struct bte_model *model, double *trait, struct bte_error *err)
-{
-    const struct bte_case *spec = &model->spec;
-    BTE_SCOPED double *power = NULL;
-    BTE_ALLOCATE(power, model->space.n_nodes, err);
-    for (int s = 0; s < spec->n_sources; s++)
-        if (spec->sources[s].modulation)
-            BTE_TRY(bte_add_source(model, &spec->sources[s], 0, 1 + s, power, NULL, err));
-    *trait += sum_terms(power, model->space.n_nodes);
-    return BTE_OK;
 }

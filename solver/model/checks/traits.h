@@ -1,5 +1,5 @@
 /* A few numbers that tell models apart, also where the difference lies in a file that the case names. They
- * agree to rounding on any machine. Checkpoints store them, so none may change its definition. */
+ * agree to rounding on any machine. Checkpoints store them, so a change of definition needs a migration. */
 #ifndef BTE_SOLVER_TRAITS_H
 #define BTE_SOLVER_TRAITS_H
 
@@ -14,7 +14,7 @@ enum bte_trait {
     BTE_REGIONS_TRAIT,
     BTE_BANDS_TRAIT,
     BTE_INTERFACES_TRAIT,
-    BTE_WALL_VALUES_TRAIT,
+    BTE_WALL_VALUES_TRAIT, /* from here on: they depend on how formulas are projected */
     BTE_SOURCES_TRAIT,
     BTE_INITIAL_TRAIT,
     BTE_PROBES_TRAIT,
@@ -22,8 +22,5 @@ enum bte_trait {
 };
 
 void bte_measure_traits(const struct bte_model *model, double traits[BTE_N_TRAITS]);
-
-/* Those see the sources at time 0, when a modulation may hide one. This adds such sources in full. */
-int bte_add_modulated_sources(const struct bte_model *model, double *trait, struct bte_error *err);
 
 #endif

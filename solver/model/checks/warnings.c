@@ -27,6 +27,15 @@ static void warn_about_formula(const struct bte_formula *formula, bte_warner *wa
         warn(context, "%s", doubt);
 }
 
+/* The formula of a spot that lies beside its region, or is not in metres. */
+static void warn_about_load(const struct bte_load *load, bte_warner *warn, const void *context)
+{
+    const struct bte_node *node = bte_formula_node(load->formula);
+    if (load->kind != BTE_WALL_TEMPERATURE && load->is_nil && node->text &&
+        bte_formula_varies_in_space(load->formula))
+        warn(context, "%s '%.200s' is 0 wherever it acts; x, y and z are in metres", node->key, node->text);
+}
+
 static void warn_about_interface(const struct bte_model *model, int index, bte_warner *warn,
                                  const void *context)
 {
@@ -76,9 +85,8 @@ void bte_warn_about_model(const struct bte_model *model, bte_warner *warn, const
         warn(context,
              "the case takes %.2g steps; they are implicit, and need only follow the temperature's changes",
              spec->time.end / spec->time.step);
-    if (fabs(model->power_uncertainty) > 0.05 * (model->heating + model->cooling))
-        warn(context, "a source varies faster than the mesh can follow, so its power is uncertain; refine "
-                      "the mesh there");
+    for (int l = 0; l < model->loads.count; l++)
+        warn_about_load(&model->loads.items[l], warn, context);
     for (int i = 0; i < spec->n_interfaces; i++)
         warn_about_interface(model, i, warn, context);
     for (int w = 0; w < spec->n_walls - spec->has_default_wall; w++) {
