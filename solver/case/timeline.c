@@ -23,7 +23,6 @@ static int read_initial_temperature(struct bte_case *spec, const struct bte_node
     return bte_formula_create(node, &spec->document, &spec->time.initial_temperature, err);
 }
 
-static int compare_names(const void *left, const void *right)
 /* Programs that write YAML turn "off" into "false". */
 static int read_tolerance(struct bte_timeline *time, const struct bte_node *node, struct bte_error *err)
 {
@@ -42,7 +41,7 @@ static int read_tolerance(struct bte_timeline *time, const struct bte_node *node
     return BTE_OK;
 }
 
-static int check_columns(const struct bte_case *spec, const struct bte_node *probes, struct bte_error *err)
+static int compare_names(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
