@@ -40,6 +40,13 @@ output: {band_temperatures: yes}
 """
 
 
+FORMULAS = (
+    "2e-8 < x <= 5e-8 ? 1e17 * exp(-(y / 1e-8)^2) : 0",
+    "t - 0.5 * rint(t / 0.5 - 0.5) < 0.1 || t >= 1 && x != y",
+    "min(tan(t), 1 / x, atan2(y, -x)) + avg(sqrt(z), abs(ln(y)), sign(cos(pi * t)))^-1.5",
+)
+
+
 def packed(files):
     return b"".join(b"@@ %s\n%s" % (name.encode(), as_bytes(text)) for name, text in files.items())
 
@@ -52,6 +59,11 @@ def case(_):
     for name in ("film", "finfet", "grating", "pulse", "stack"):
         yield (ROOT / f"examples/{name}/{name}.yaml").read_bytes() + packed(
             {"heat.csv": "x z Q\n0 0 1\n1 1 2\n"}
+        )
+    for formula in FORMULAS:
+        yield (
+            "mesh: {box: {size: [1], cells: [1]}}\nmaterials: {a: {builtin: silicon, bands: 1}}\n"
+            f"default_boundary: {{type: flux, heat_flux: '{formula}'}}\ntime: {{end: 1, tolerance: auto}}\n"
         )
     tables = {"bands.csv": BANDS, "transmission.csv": "0.5,0.5\n0.25,0.25\n", "heat.csv": "0 1\n1 2\n"}
     for settings in ("", "interfaces.0.transmission=0.5\ninterfaces.1={between: [c, b]}\nsolver=\n"):

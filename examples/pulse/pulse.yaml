@@ -18,7 +18,7 @@ default_boundary: {type: diffuse}
 
 sources:
   - power_density: 1e18 * exp(-(x^2 + (y - 150e-9)^2) / 20e-9^2)
-    modulation: t < 20e-12 || (t >= 100e-12 && t < 120e-12) # it switches at the ends of steps
+    modulation: t < 20e-12 || 100e-12 <= t < 120e-12
 
 time: {end: 200e-12, step: 4e-12, initial_temperature: 300}
 output: {interval: 20e-12}

@@ -44,8 +44,14 @@ static void evaluate(struct bte_formula *formula)
     const double places[][3] = {{0, 0, 0}, {0.3, 0.6, 0.1}, {1, 1, 1}, {5e-8, 0, 2e-8}};
     struct bte_error err;
     for (int p = 0; formula && p < BTE_COUNT(places); p++) {
+        const double *at = places[p], start = 0.25 * p;
+        const struct bte_window box = {{at[0], at[1], at[2], start}, {2 * at[0], 1, at[2] + 1e-9, 2}};
+        const struct bte_enclosure bounds = bte_formula_enclose(formula, &box, 2);
+        const double until =
+            bte_formula_smooth_until(formula, (struct bte_span){start, 2}, (struct bte_span){0, 2});
+        assert(!isnan(bounds.low) && !isnan(bounds.high) && until > start && until <= 2);
         double value;
-        if (bte_formula_evaluate(formula, places[p], 0, &value, &err) == BTE_OK)
+        if (bte_formula_evaluate(formula, at, start, &value, &err) == BTE_OK)
             assert(isfinite(value));
     }
 }

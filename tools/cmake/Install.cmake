@@ -59,5 +59,5 @@ install(FILES tools/install/completion.bash DESTINATION share/bash-completion/co
 install(FILES tools/plot.py DESTINATION ${python_folder})
 install(DIRECTORY tools/pictures DESTINATION ${python_folder} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY examples DESTINATION share/starbte REGEX "(\\.msh|-results|/examples/[^/]+/build)$" EXCLUDE)
-install(FILES README.md DESTINATION share/doc/starbte)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/starbte)
 install(DIRECTORY docs DESTINATION share/doc/starbte)
