@@ -33,6 +33,11 @@ def test_error_control(starbte, options):
     assert solve_on_both(starbte, pulsed(3, tolerance=0.05), *options, cpus=2)["time"]["rejected_steps"] > 0
 
 
+def test_steps_are_divided_alike_by_default(starbte):
+    case = pulsed(3, tolerance="auto")
+    assert solve_on_both(starbte, case, cpus=0)["time"]["steps"] > 3
+
+
 def test_three_ranks_share_the_gpu(starbte):
     case = pulsed(3)
     assert_agree(starbte.solve(case, *TIGHT, gpus=1, launcher=mpirun(3)), starbte.solve(case, *TIGHT))

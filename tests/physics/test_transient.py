@@ -36,7 +36,7 @@ def grating_error(starbte, material, period, parameters, quantities, n_steps=100
     case = grating(material, period, max(exact_profile("grating", parameters)), n_steps, **time)
     half = {"mesh": box(50, size=period / 2), "boundaries": {}, "default_boundary": SPECULAR}
     result = starbte.solve(case | half)
-    assert result["energy_imbalance"] < 1e-6
+    assert result["energy_imbalance"] < 1e-10
     assert result["time"]["steps"] <= 200
     errors = []
     for quantity in quantities:
@@ -88,7 +88,7 @@ def test_error_control_undoes_a_step_that_meets_a_pulse(starbte):
     assert result["time"]["rejected_steps"] > 0
     assert result.curves["middle_energy"][-1] - 300 == pytest.approx(0.5 * np.sqrt(np.pi), abs=1e-3)
     assert list(result.frames) == [0, 2.5, 5, 7.5, 10]
-    assert result["energy_imbalance"] < 1e-6
+    assert result["energy_imbalance"] < 1e-8
 
 
 def irregular(starbte, shape, order=2):
@@ -105,11 +105,11 @@ def assert_settles(starbte, case, start, n_steps=6):
     span = np.ptp(steady.cells["temperature"])
     level = result["temperature"]["mean"] - steady["temperature"]["mean"] if "periodic" in str(case) else 0
     print(result["time"], result["energy_imbalance"], steady["sweeps"])
-    assert abs(result.cells["temperature"] - level - steady.cells["temperature"]).max() < 1e-6 * span
+    assert abs(result.cells["temperature"] - level - steady.cells["temperature"]).max() < 2e-8 * span
     np.testing.assert_allclose(
-        result.cells["heat_flux"], steady.cells["heat_flux"], atol=1e-6 * abs(steady.cells["heat_flux"]).max()
+        result.cells["heat_flux"], steady.cells["heat_flux"], atol=5e-8 * abs(steady.cells["heat_flux"]).max()
     )
-    assert result["energy_imbalance"] < 1e-6
+    assert result["energy_imbalance"] < 5e-10
 
 
 @pytest.mark.parametrize(("shape", "order"), [("segment", 2), ("mixed", 2), ("mixed", 1), ("tetrahedron", 2)])
@@ -127,7 +127,7 @@ def test_long_steps_balance_where_no_heat_flows_through(starbte, walls):
     """Only the start's energy is there to compare the walls' heat with."""
     case = slab(box(6, 4, size=1e-7), silicon(3), boundaries=walls, sides=DIFFUSE, angles={"polar": 2})
     result = starbte.solve(switched_on(case, 1e-3, 8, start="300 + 1e7 * x"))
-    assert result["energy_imbalance"] < 1e-6
+    assert result["energy_imbalance"] < 1e-7
     assert result.cells["temperature"] == pytest.approx(300 if walls else 300.5, abs=1e-6)
 
 
@@ -138,7 +138,7 @@ def test_long_steps_balance_where_no_heat_flows_through(starbte, walls):
 def test_energy_balances_at_any_step(starbte, name, step):
     case = small_device(starbte, name) if name in SMALL_DEVICES else irregular(starbte, name)
     result = starbte.solve(switched_on(case, 3 * step, start="300 + cos(1e7 * x)"))
-    assert result["energy_imbalance"] < 1e-6
+    assert result["energy_imbalance"] < 1e-7
     assert result["time"]["sweeps_per_step"] < 2.2 * starbte.solve(case)["sweeps"]
 
 
