@@ -116,7 +116,7 @@ def comsol(_):
 
 def checkpoint(_):
     signature, header, arrays = (
-        (ROOT / "tests/stored/checkpoint-1/checkpoint.bin").read_bytes().split(b"\n", 2)
+        (ROOT / "tests/stored/format-1/grating/checkpoint.bin").read_bytes().split(b"\n", 2)
     )
     for present in (header, header.replace(b'"crest"', b'"trough"')):
         yield b"\n".join([signature, header, arrays[:160]]) + packed({"present": present})

@@ -96,7 +96,7 @@ def test_phono3py_dataset_that_is_not_stored(starbte):
 
 
 def test_checkpoint_that_claims_a_long_journal(starbte):
-    folder = shutil.copytree(ROOT / "tests/stored/checkpoint-1", starbte.folder / "out")
+    folder = shutil.copytree(ROOT / "tests/stored/format-1/grating", starbte.folder / "out")
     forged = (folder / "checkpoint.bin").read_bytes()[:-4].replace(b'_values":18.0', b'_values":1e15')
     (folder / "checkpoint.bin").write_bytes(forged + zlib.crc32(forged).to_bytes(4, "little"))
     process = starbte(

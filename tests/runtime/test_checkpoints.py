@@ -243,7 +243,7 @@ def test_checkpoints_can_be_switched_off(starbte):
 
 def test_format_1_still_opens(starbte):
     """It holds the first two steps of a grating."""
-    shutil.copytree(ROOT / "tests/stored/checkpoint-1", starbte.folder / "out")
+    shutil.copytree(ROOT / "tests/stored/format-1/grating", starbte.folder / "out")
     result = run_in(starbte, "out", starbte.folder / "out/case.yaml", "--resume")
     assert len(result.curves["time"]) == 1 + result["time"]["steps"] == 11
     assert result.curves["crest"][-1] == pytest.approx(exact_profile("grating", "gray;Kn=1")[0.24], abs=3e-3)
@@ -303,7 +303,7 @@ def test_a_transient_result_is_a_start(starbte):
 
 def test_a_checkpoint_of_sampled_loads_resumes(starbte):
     """One of the first cell's two Gauss points lay in the hot layer. The source brings 0.5 more."""
-    stored = ROOT / "tests/stored/checkpoint-1-sampled"
+    stored = ROOT / "tests/stored/format-1/sampled-loads"
     folder = shutil.copytree(stored, starbte.folder / "out")
     starbte("run", stored / "case.yaml", "-o", folder, "--resume", "--cpus", 1, "--gpus", 0)
     assert Result(folder).cells["energy_temperature"].mean() == pytest.approx(300 + 0.125 + 0.5, abs=1e-7)
