@@ -1,8 +1,8 @@
-/* Turns a draft into a checked mesh. */
+/* Turns a raw mesh into a checked mesh. */
 #include <string.h>
 
 #include "base/memory.h"
-#include "mesh/draft.h"
+#include "mesh/raw.h"
 #include "mesh/faces.h"
 #include "mesh/vector3.h"
 
@@ -12,44 +12,44 @@ struct ranked_cell {
 };
 
 struct builder {
-    const struct bte_draft *draft;
+    const struct bte_raw_mesh *raw;
     struct bte_mesh *mesh;
     struct ranked_cell *cells; /* in the mesh's order */
     int32_t *member;           /* [element] the cell or exterior side that it became, or -1 */
-    int32_t *vertex;           /* [vertex of the draft] the mesh's, or -1 if it is no cell's corner */
+    int32_t *vertex;           /* [vertex of the raw mesh] the mesh's, or -1 if it is no cell's corner */
     struct bte_face_index faces;
     struct bte_error *err;
 };
 
-static const struct bte_draft_element *element_of(const struct builder *b, int32_t cell)
+static const struct bte_raw_element *element_of(const struct builder *b, int32_t cell)
 {
-    return &b->draft->elements[b->cells[cell].element];
+    return &b->raw->elements[b->cells[cell].element];
 }
 
-static int reject_element(const struct builder *b, const struct bte_draft_element *element, const char *fault)
+static int reject_element(const struct builder *b, const struct bte_raw_element *element, const char *fault)
 {
-    return BTE_REJECT(b->err, ((struct bte_place){b->draft->file, element->line}), "%s %lld %s",
+    return BTE_REJECT(b->err, ((struct bte_place){b->raw->file, element->line}), "%s %lld %s",
                       bte_shapes[element->kind].name, (long long)element->number, fault);
 }
 
 static int choose_cells(struct builder *b)
 {
-    const struct bte_draft *draft = b->draft;
+    const struct bte_raw_mesh *raw = b->raw;
     struct bte_mesh *mesh = b->mesh;
-    mesh->dimension = bte_draft_dimension(draft);
+    mesh->dimension = bte_raw_dimension(raw);
     if (mesh->dimension == 0)
-        return BTE_REJECT(b->err, ((struct bte_place){draft->file, 0}), "the mesh has no cells");
+        return BTE_REJECT(b->err, ((struct bte_place){raw->file, 0}), "the mesh has no cells");
 
     mesh->all_simplices = mesh->all_bricks = true;
-    BTE_ALLOCATE(b->cells, draft->n_elements, b->err);
-    for (int32_t e = 0; e < draft->n_elements; e++) {
-        const struct bte_shape *shape = &bte_shapes[draft->elements[e].kind];
+    BTE_ALLOCATE(b->cells, raw->n_elements, b->err);
+    for (int32_t e = 0; e < raw->n_elements; e++) {
+        const struct bte_shape *shape = &bte_shapes[raw->elements[e].kind];
         if (shape->dimension != mesh->dimension)
             continue;
         mesh->all_simplices = mesh->all_simplices && bte_is_simplex(shape);
         b->cells[mesh->n_cells] = (struct ranked_cell){.element = e, .input_order = mesh->n_cells};
         mesh->n_cells++;
-        mesh->n_high_order += draft->elements[e].is_high_order;
+        mesh->n_high_order += raw->elements[e].is_high_order;
     }
     mesh->max_vertices = mesh->all_simplices ? mesh->dimension + 1 : 1 << mesh->dimension;
     mesh->max_faces = mesh->all_simplices ? mesh->dimension + 1 : 2 * mesh->dimension;
@@ -58,13 +58,13 @@ static int choose_cells(struct builder *b)
 
 static int choose_vertices(struct builder *b)
 {
-    BTE_ALLOCATE(b->vertex, b->draft->n_vertices, b->err);
+    BTE_ALLOCATE(b->vertex, b->raw->n_vertices, b->err);
     for (int32_t cell = 0; cell < b->mesh->n_cells; cell++) {
-        const struct bte_draft_element *element = element_of(b, cell);
+        const struct bte_raw_element *element = element_of(b, cell);
         for (int i = 0; i < bte_shapes[element->kind].n_vertices; i++)
             b->vertex[element->vertices[i]] = true;
     }
-    for (int32_t v = 0; v < b->draft->n_vertices; v++)
+    for (int32_t v = 0; v < b->raw->n_vertices; v++)
         b->vertex[v] = b->vertex[v] ? b->mesh->n_vertices++ : -1;
     return BTE_OK;
 }
@@ -84,12 +84,12 @@ static void find_bounds(struct bte_mesh *mesh)
 
 static int place_vertices(struct builder *b, const double scale[3])
 {
-    const struct bte_place file = {b->draft->file, 0};
+    const struct bte_place file = {b->raw->file, 0};
     struct bte_mesh *mesh = b->mesh;
     BTE_ALLOCATE(mesh->vertices, mesh->n_vertices, b->err);
-    for (int32_t v = 0; v < b->draft->n_vertices; v++)
+    for (int32_t v = 0; v < b->raw->n_vertices; v++)
         for (int k = 0; k < 3 && b->vertex[v] >= 0; k++)
-            mesh->vertices[b->vertex[v]][k] = scale[k] * b->draft->vertices[v][k];
+            mesh->vertices[b->vertex[v]][k] = scale[k] * b->raw->vertices[v][k];
     find_bounds(mesh);
     for (int k = 0; k < 3; k++)
         if (!isfinite(mesh->upper[k] - mesh->lower[k]))
@@ -111,7 +111,7 @@ static int place_vertices(struct builder *b, const double scale[3])
 }
 
 /* The shape, followed by the place of the cell's first vertex on a Z-order curve. */
-static uint64_t rank_cell(const struct builder *b, const struct bte_draft_element *element)
+static uint64_t rank_cell(const struct builder *b, const struct bte_raw_element *element)
 {
     enum { BITS = 20 };
     const struct bte_mesh *mesh = b->mesh;
@@ -155,7 +155,7 @@ static double signed_volume(const struct bte_element *element)
     return volume;
 }
 
-static bool repeats_vertex(const struct bte_draft_element *element)
+static bool repeats_vertex(const struct bte_raw_element *element)
 {
     for (int i = 1; i < bte_shapes[element->kind].n_vertices; i++)
         for (int j = 0; j < i; j++)
@@ -192,7 +192,7 @@ static bool is_brick(const struct bte_element *element)
 static int place_cell(struct builder *b, int32_t cell)
 {
     struct bte_mesh *mesh = b->mesh;
-    const struct bte_draft_element *listed = element_of(b, cell);
+    const struct bte_raw_element *listed = element_of(b, cell);
     const struct bte_shape *shape = &bte_shapes[listed->kind];
     int32_t *vertices = &mesh->cell_vertices[(size_t)cell * mesh->max_vertices];
     mesh->kind[cell] = listed->kind;
@@ -223,7 +223,7 @@ static int place_cells(struct builder *b)
         b->cells[cell].rank = rank_cell(b, element_of(b, cell));
     qsort(b->cells, mesh->n_cells, sizeof *b->cells, compare_cells);
 
-    BTE_ALLOCATE(b->member, b->draft->n_elements, b->err);
+    BTE_ALLOCATE(b->member, b->raw->n_elements, b->err);
     BTE_ALLOCATE(mesh->kind, mesh->n_cells, b->err);
     BTE_ALLOCATE(mesh->is_brick, mesh->n_cells, b->err);
     BTE_ALLOCATE(mesh->cell_vertices, (size_t)mesh->n_cells * mesh->max_vertices, b->err);
@@ -293,7 +293,7 @@ static int check_quadrilaterals(const struct builder *b)
 }
 
 /* The exterior side that an element covers, or -1. */
-static int32_t find_side(const struct builder *b, const struct bte_draft_element *element)
+static int32_t find_side(const struct builder *b, const struct bte_raw_element *element)
 {
     const int n_vertices = bte_shapes[element->kind].n_vertices;
     int32_t vertices[BTE_MAX_FACE_VERTICES];
@@ -308,16 +308,16 @@ static int32_t find_side(const struct builder *b, const struct bte_draft_element
 
 static void place_faces(struct builder *b)
 {
-    for (int32_t e = 0; e < b->draft->n_elements; e++)
-        if (bte_shapes[b->draft->elements[e].kind].dimension == b->mesh->dimension - 1)
-            b->member[e] = find_side(b, &b->draft->elements[e]);
+    for (int32_t e = 0; e < b->raw->n_elements; e++)
+        if (bte_shapes[b->raw->elements[e].kind].dimension == b->mesh->dimension - 1)
+            b->member[e] = find_side(b, &b->raw->elements[e]);
 }
 
-static bool has_groups(const struct bte_draft *draft, int dimension)
+static bool has_groups(const struct bte_raw_mesh *raw, int dimension)
 {
-    for (int g = 0; g < draft->n_groups; g++)
-        if (draft->groups[g].dimension == dimension && !draft->groups[g].is_entity &&
-            draft->groups[g].group.n_members > 0)
+    for (int g = 0; g < raw->n_groups; g++)
+        if (raw->groups[g].dimension == dimension && !raw->groups[g].is_entity &&
+            raw->groups[g].group.n_members > 0)
             return true;
     return false;
 }
@@ -325,13 +325,13 @@ static bool has_groups(const struct bte_draft *draft, int dimension)
 static int gather_groups(struct builder *b, int dimension, struct bte_groups *groups)
 {
     const struct bte_mesh *mesh = b->mesh;
-    const bool of_cells = dimension == mesh->dimension, use_entities = !has_groups(b->draft, dimension);
+    const bool of_cells = dimension == mesh->dimension, use_entities = !has_groups(b->raw, dimension);
     const int32_t n_candidates = of_cells ? mesh->n_cells : bte_n_sides(mesh);
     BTE_SCOPED int32_t *last_joined = NULL; /* 1 + the group; a file may list a member twice */
     BTE_ALLOCATE(last_joined, n_candidates, b->err);
 
-    for (int g = 0; g < b->draft->n_groups; g++) {
-        const struct bte_draft_group *listed = &b->draft->groups[g];
+    for (int g = 0; g < b->raw->n_groups; g++) {
+        const struct bte_raw_group *listed = &b->raw->groups[g];
         if (listed->dimension != dimension || listed->is_entity != use_entities)
             continue;
         struct bte_group *group = NULL;
@@ -374,11 +374,11 @@ static int build(struct builder *b, const double scale[3])
     return gather_groups(b, b->mesh->dimension - 1, &b->mesh->boundaries);
 }
 
-int bte_mesh_create(const struct bte_draft *draft, const double scale[3], struct bte_mesh **mesh,
+int bte_mesh_create(const struct bte_raw_mesh *raw, const double scale[3], struct bte_mesh **mesh,
                     struct bte_error *err)
 {
     BTE_ALLOCATE(*mesh, 1, err);
-    struct builder b = {.draft = draft, .mesh = *mesh, .err = err};
+    struct builder b = {.raw = raw, .mesh = *mesh, .err = err};
     const int status = build(&b, scale);
     free(b.cells);
     free(b.member);

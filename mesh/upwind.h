@@ -12,8 +12,8 @@ struct bte_upwind_faces {
 
 struct bte_upwind {
     int32_t n_levels, n_cuts;
-    int32_t *cells;                 /* [step] */
-    int32_t *level_start;           /* [n_levels + 1] steps; the cells of a level do not touch each other */
+    int32_t *cells;                 /* in their order */
+    int32_t *level_start;           /* [n_levels + 1] places in `cells`; the cells of a level do not touch each other */
     struct bte_upwind_faces *faces; /* [cell] */
 };
 

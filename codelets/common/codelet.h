@@ -1,7 +1,7 @@
 /* For files that implement codelets. Most are compiled twice, as C and through twins.cu as CUDA, so
  * that their loops are written once. */
-#ifndef BTE_CODELETS_CODELET_H
-#define BTE_CODELETS_CODELET_H
+#ifndef BTE_CODELETS_COMMON_CODELET_H
+#define BTE_CODELETS_COMMON_CODELET_H
 
 #include <starpu.h>
 

@@ -1,6 +1,6 @@
 /* A codelet cannot return a status, so it leaves one for whoever waits next. */
-#ifndef BTE_CODELETS_FAULT_H
-#define BTE_CODELETS_FAULT_H
+#ifndef BTE_CODELETS_COMMON_FAULT_H
+#define BTE_CODELETS_COMMON_FAULT_H
 
 #include "codelets/common/portable.h"
 

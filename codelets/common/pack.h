@@ -1,7 +1,7 @@
 /* Read-only arrays in one block, so that a task needs one handle for them. They refer to each other by
  * byte offsets, which hold wherever StarPU copies the block. */
-#ifndef BTE_CODELETS_PACK_H
-#define BTE_CODELETS_PACK_H
+#ifndef BTE_CODELETS_COMMON_PACK_H
+#define BTE_CODELETS_COMMON_PACK_H
 
 #include <stddef.h>
 

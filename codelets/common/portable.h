@@ -1,6 +1,6 @@
 /* What code needs in order to be both C for the CPU and C++ for the GPU. */
-#ifndef BTE_CODELETS_PORTABLE_H
-#define BTE_CODELETS_PORTABLE_H
+#ifndef BTE_CODELETS_COMMON_PORTABLE_H
+#define BTE_CODELETS_COMMON_PORTABLE_H
 
 #ifdef __CUDACC__
 #define BTE_INLINE static __host__ __device__ __forceinline__

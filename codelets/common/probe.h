@@ -1,6 +1,6 @@
 /* Whether this build's kernels can run on a GPU. */
-#ifndef BTE_CODELETS_PROBE_H
-#define BTE_CODELETS_PROBE_H
+#ifndef BTE_CODELETS_COMMON_PROBE_H
+#define BTE_CODELETS_COMMON_PROBE_H
 
 #include <cuda_runtime_api.h>
 

@@ -1,7 +1,7 @@
 /* A team is the threads that work on one packet or system, and wait for each other: a single thread on a CPU,
  * and a block or a cluster of blocks on a GPU. */
-#ifndef BTE_CODELETS_TEAM_H
-#define BTE_CODELETS_TEAM_H
+#ifndef BTE_CODELETS_COMMON_TEAM_H
+#define BTE_CODELETS_COMMON_TEAM_H
 
 #include "codelets/common/codelet.h"
 

@@ -10,24 +10,24 @@
 
 #include "codelets/sweep/history.h"
 
-struct bte_step {
-    uint32_t words[BTE_STEP_LINKS + BTE_MAX_LINKS];
+struct bte_entry {
+    uint32_t words[BTE_ENTRY_LINKS + BTE_MAX_LINKS];
 };
 
-BTE_KERNEL struct bte_step bte_read_step(const struct bte_packet *packet, int32_t index,
+BTE_KERNEL struct bte_entry bte_read_entry(const struct bte_packet *packet, int32_t index,
                                          struct bte_scheme scheme)
 {
-    const int size = BTE_STEP_LINKS + bte_scheme_faces(scheme);
-    struct bte_step step;
+    const int size = BTE_ENTRY_LINKS + bte_scheme_faces(scheme);
+    struct bte_entry entry;
     BTE_UNROLL
     for (int word = 0; word < size; word++)
-        step.words[word] = packet->steps[(size_t)index * size + word];
-    return step;
+        entry.words[word] = packet->entries[(size_t)index * size + word];
+    return entry;
 }
 
-/* One step of a route, looked up. */
+/* One entry of a schedule, looked up. */
 struct bte_cell {
-    int32_t index, first_node;
+    int32_t index, first_dof;
     int material;
     const struct bte_cell_block *block;
     const double *geometry;
@@ -38,24 +38,24 @@ struct bte_cell {
     int slot_rows, link_bits;
 };
 
-BTE_KERNEL struct bte_cell bte_find_cell(const struct bte_sweep *sweep, const struct bte_step *step,
+BTE_KERNEL struct bte_cell bte_find_cell(const struct bte_sweep *sweep, const struct bte_entry *entry,
                                          struct bte_scheme scheme)
 {
     struct bte_cell cell;
-    cell.index = (int32_t)step->words[BTE_STEP_CELL];
-    cell.material = (int)(step->words[BTE_STEP_SLOT] & ((1 << BTE_MATERIAL_BITS) - 1));
-    cell.slot_rows = bte_scheme_nodes(scheme);
-    cell.first_row = (int32_t)(step->words[BTE_STEP_SLOT] >> BTE_MATERIAL_BITS) * cell.slot_rows;
-    cell.links = step->words + BTE_STEP_LINKS;
+    cell.index = (int32_t)entry->words[BTE_ENTRY_CELL];
+    cell.material = (int)(entry->words[BTE_ENTRY_SLOT] & ((1 << BTE_MATERIAL_BITS) - 1));
+    cell.slot_rows = bte_scheme_dofs(scheme);
+    cell.first_row = (int32_t)(entry->words[BTE_ENTRY_SLOT] >> BTE_MATERIAL_BITS) * cell.slot_rows;
+    cell.links = entry->words + BTE_ENTRY_LINKS;
     cell.block = sweep->transport.blocks;
-    cell.first_node = cell.index * cell.slot_rows;
+    cell.first_dof = cell.index * cell.slot_rows;
     cell.record_size = bte_short_record_size(scheme);
     size_t record = (size_t)cell.index * cell.record_size;
     if (bte_is_general(scheme)) {
         while (cell.index >= cell.block->end_cell)
             cell.block++;
-        cell.first_node =
-            cell.block->first_node + (cell.index - cell.block->first_cell) * cell.block->n_nodes;
+        cell.first_dof =
+            cell.block->first_dof + (cell.index - cell.block->first_cell) * cell.block->n_dofs;
         const size_t *start =
             BTE_PACKED(const size_t, sweep->pack, sweep->transport.record_start) + cell.index;
         record = start[0];
@@ -68,14 +68,14 @@ BTE_KERNEL struct bte_cell bte_find_cell(const struct bte_sweep *sweep, const st
     return cell;
 }
 
-/* The intensity that meets `node` from beyond `face`. */
+/* The intensity that meets `dof` from beyond `face`. */
 BTE_KERNEL const bte_lanes *bte_upwind_row(const struct bte_packet *packet, const struct bte_cell *cell,
-                                           int face, int node)
+                                           int face, int dof)
 {
     const uint32_t link = cell->links[face];
     const uint32_t row = cell->link_bits == 0
-                             ? link * cell->slot_rows + (cell->across[face] >> 4 * node & 15)
-                             : (link >> cell->link_bits) * cell->slot_rows + (link >> 2 * node & 3);
+                             ? link * cell->slot_rows + (cell->across[face] >> 4 * dof & 15)
+                             : (link >> cell->link_bits) * cell->slot_rows + (link >> 2 * dof & 3);
     return bte_row(packet, (int32_t)row);
 }
 
@@ -95,15 +95,15 @@ BTE_KERNEL double bte_positive_part(double x)
     return 0.5 * (x + __builtin_fabs(x));
 }
 
-/* The right side at one of a cell's nodes, with its power and its history. */
+/* The right side at one of a cell's dofs, with its power and its history. */
 BTE_KERNEL bte_lanes bte_add_sources(bte_lanes right, const struct bte_sweep *sweep,
-                                     const struct bte_packet *packet, const struct bte_cell *cell, int node,
+                                     const struct bte_packet *packet, const struct bte_cell *cell, int dof,
                                      int v)
 {
     if (sweep->power)
-        right += bte_terms(packet, cell->material, BTE_LANE_GAIN)[v] * sweep->power[cell->first_node + node];
+        right += bte_terms(packet, cell->material, BTE_LANE_GAIN)[v] * sweep->power[cell->first_dof + dof];
     if (sweep->rate > 0)
-        right += bte_inertia_source(sweep, packet, cell->material, cell->first_node + node, v);
+        right += bte_inertia_source(sweep, packet, cell->material, cell->first_dof + dof, v);
     return right;
 }
 
@@ -116,19 +116,19 @@ BTE_KERNEL void bte_add_by_band(const struct bte_packet *packet, int v, double *
 
 /* What only results need: the cell's mean q = sum C v <s d>, each band's part of it and its <d>, and the end
  * of a stage. */
-BTE_KERNEL void bte_tally_fields(const struct bte_sweep *sweep, const struct bte_packet *packet,
+BTE_KERNEL void bte_add_fields(const struct bte_sweep *sweep, const struct bte_packet *packet,
                                  const struct bte_cell *cell, int dimension)
 {
     const struct bte_transport *t = &sweep->transport;
-    const double *share = BTE_PACKED(const double, sweep->pack, t->node_share) + cell->first_node;
+    const double *share = BTE_PACKED(const double, sweep->pack, t->dof_share) + cell->first_dof;
     const size_t n_bands = sweep->tile.n_bands, sample = cell->index / t->sample_stride;
     const bool is_sampled = t->n_sampled_cells > 0 && cell->index % t->sample_stride == 0;
     bte_lanes flux = bte_broadcast(0);
     for (int v = 0; v < packet->n_vectors; v++) {
         bte_lanes mean = bte_broadcast(0);
-        for (int i = 0; i < cell->block->n_nodes; i++)
+        for (int i = 0; i < cell->block->n_dofs; i++)
             mean +=
-                share[i] * (bte_row(packet, cell->first_row + i)[v] - sweep->lattice[cell->first_node + i]);
+                share[i] * (bte_row(packet, cell->first_row + i)[v] - sweep->lattice[cell->first_dof + i]);
         const bte_lanes carried = bte_terms(packet, cell->material, BTE_LANE_FLUX)[v] * mean;
         flux += carried;
         if (is_sampled) {
@@ -146,8 +146,8 @@ BTE_KERNEL void bte_tally_fields(const struct bte_sweep *sweep, const struct bte
     BTE_UNROLL
     for (int k = 0; k < dimension; k++)
         bte_add_lanes(packet, &sweep->flux[(size_t)cell->index * dimension + k], packet->direction[k] * flux);
-    for (int i = 0; sweep->energy && i < cell->block->n_nodes; i++)
-        bte_conclude_node(sweep, packet, cell->material, cell->first_node + i, cell->first_row + i);
+    for (int i = 0; sweep->energy && i < cell->block->n_dofs; i++)
+        bte_conclude_dof(sweep, packet, cell->material, cell->first_dof + i, cell->first_row + i);
 }
 
 #endif

@@ -1,35 +1,35 @@
 /* A CPU sweeps a tile a packet at a time, and a packet a cell at a time. */
 #include "base/memory.h"
-#include "codelets/sweep/step.h"
+#include "codelets/sweep/entry.h"
 #include "codelets/sweep/walls.h"
 
-/* A route jumps about the mesh, which the hardware cannot foresee. */
-BTE_KERNEL void prefetch_step(const struct bte_sweep *sweep, const struct bte_packet *packet, int32_t step,
+/* A schedule jumps about the mesh, which the hardware cannot foresee. */
+BTE_KERNEL void prefetch_entry(const struct bte_sweep *sweep, const struct bte_packet *packet, int32_t entry,
                               struct bte_scheme scheme)
 {
-    const struct bte_step ahead = bte_read_step(packet, step, scheme);
+    const struct bte_entry ahead = bte_read_entry(packet, entry, scheme);
     const struct bte_cell cell = bte_find_cell(sweep, &ahead, scheme);
     __builtin_prefetch(cell.geometry);
     for (int entry = 7; entry < (bte_is_general(scheme) ? BTE_MIN(cell.record_size, 128) : 8); entry += 8)
         __builtin_prefetch(cell.geometry + entry);
-    __builtin_prefetch(sweep->lattice + cell.first_node);
-    __builtin_prefetch(sweep->deviation + cell.first_node, 1);
+    __builtin_prefetch(sweep->lattice + cell.first_dof);
+    __builtin_prefetch(sweep->deviation + cell.first_dof, 1);
     if (scheme.order == 2 && !scheme.all_simplices)
         __builtin_prefetch(cell.across);
-    for (int i = 0; sweep->history && i < cell.block->n_nodes; i++)
+    for (int i = 0; sweep->history && i < cell.block->n_dofs; i++)
         for (int lane = 0; lane < packet->n_vectors * BTE_LANES; lane += 8) /* a cache line's doubles */
-            __builtin_prefetch(bte_history_row(sweep, packet, cell.first_node + i) + lane);
+            __builtin_prefetch(bte_history_row(sweep, packet, cell.first_dof + i) + lane);
 }
 
 /* The copies are private, so the compiler knows that writing rows cannot change them. */
-BTE_KERNEL void walk_route(struct bte_sweep sweep, struct bte_packet packet, struct bte_scheme scheme)
+BTE_KERNEL void walk_schedule(struct bte_sweep sweep, struct bte_packet packet, struct bte_scheme scheme)
 {
-    const int32_t n_steps = sweep.transport.n_cells, lookahead = 12;
-    for (int32_t step = 0; step < n_steps; step++) {
-        if (step + lookahead < n_steps)
-            prefetch_step(&sweep, &packet, step + lookahead, scheme);
-        const struct bte_step present = bte_read_step(&packet, step, scheme);
-        bte_solve_step(&sweep, &packet, &present, scheme);
+    const int32_t n_entries = sweep.transport.n_cells, lookahead = 12;
+    for (int32_t entry = 0; entry < n_entries; entry++) {
+        if (entry + lookahead < n_entries)
+            prefetch_entry(&sweep, &packet, entry + lookahead, scheme);
+        const struct bte_entry present = bte_read_entry(&packet, entry, scheme);
+        bte_solve_entry(&sweep, &packet, &present, scheme);
     }
 }
 
@@ -41,9 +41,9 @@ BTE_KERNEL void walk_route(struct bte_sweep sweep, struct bte_packet packet, str
     {                                                                                                        \
         const struct bte_scheme scheme = {__VA_ARGS__};                                                      \
         if (scheme.dimension > 1 && !bte_is_general(scheme) && bte_is_plain(sweep))                          \
-            walk_route(bte_plain_sweep(*sweep), *packet, scheme);                                            \
+            walk_schedule(bte_plain_sweep(*sweep), *packet, scheme);                                            \
         else                                                                                                 \
-            walk_route(*sweep, *packet, scheme);                                                             \
+            walk_schedule(*sweep, *packet, scheme);                                                             \
     }
 
 DEFINE_WALK(walk_2_faces, .order = 1, .dimension = 1, .all_simplices = true)

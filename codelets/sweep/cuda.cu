@@ -1,7 +1,7 @@
 /* A GPU sweeps all packets of a tile at once, a team each. Its crews share out a level's cells. */
 #include "base/memory.h"
 #include "codelets/common/team.h"
-#include "codelets/sweep/step.h"
+#include "codelets/sweep/entry.h"
 #include "codelets/sweep/walls.h"
 
 namespace
@@ -21,24 +21,24 @@ template <int order, int dimension, bool all_simplices, bool all_bricks, bool pl
     }
 };
 
-/* A level waits for the one before, but its steps need not: each is read while the one before it is solved.
+/* A level waits for the one before, but its entries need not: each is read while the one before it is solved.
  */
-BTE_KERNEL void walk_route(const bte_sweep &sweep, const bte_packet &packet, bte_scheme scheme)
+BTE_KERNEL void walk_schedule(const bte_sweep &sweep, const bte_packet &packet, bte_scheme scheme)
 {
     const int32_t *level_start = BTE_PACKED(const int32_t, sweep.pack, packet.beam->level_start);
     const int32_t n_levels = packet.beam->n_levels, last = sweep.transport.n_cells - 1;
     const int crew = bte_team_member() / packet.width, n_crews = bte_team_size() / packet.width;
-    bte_step next = bte_read_step(&packet, min(crew, last), scheme);
+    bte_entry next = bte_read_entry(&packet, min(crew, last), scheme);
     for (int32_t level = 0, first = 0, end = level_start[1]; level < n_levels; level++) {
         const int32_t next_end = level_start[min(level + 2, n_levels)];
         if (first + crew >= end)
-            next = bte_read_step(&packet, min(end + crew, last), scheme);
+            next = bte_read_entry(&packet, min(end + crew, last), scheme);
         bte_team_wait();
         for (int32_t index = first + crew; index < end; index += n_crews) {
-            const bte_step step = next;
-            next = bte_read_step(&packet, min(index + n_crews < end ? index + n_crews : end + crew, last),
+            const bte_entry entry = next;
+            next = bte_read_entry(&packet, min(index + n_crews < end ? index + n_crews : end + crew, last),
                                  scheme);
-            bte_solve_step(&sweep, &packet, &step, scheme);
+            bte_solve_entry(&sweep, &packet, &entry, scheme);
         }
         first = end;
         end = next_end;
@@ -72,9 +72,9 @@ __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
         bte_fill_inlet(&sweep, &packet, inlet);
 
     if constexpr (Variant::is_plain)
-        walk_route(bte_plain_sweep(sweep), packet, Variant::scheme());
+        walk_schedule(bte_plain_sweep(sweep), packet, Variant::scheme());
     else
-        walk_route(sweep, packet, Variant::scheme());
+        walk_schedule(sweep, packet, Variant::scheme());
 
     bte_team_wait();
     for (int32_t outlet = crew; outlet < packet.beam->n_outlets; outlet += n_crews)

@@ -6,16 +6,16 @@
 #include "codelets/sweep/packet.h"
 
 BTE_KERNEL double *bte_history_row(const struct bte_sweep *sweep, const struct bte_packet *packet,
-                                   int32_t node)
+                                   int32_t dof)
 {
-    return sweep->history + packet->history + (size_t)node * bte_tile_lanes(&sweep->tile);
+    return sweep->history + packet->history + (size_t)dof * bte_tile_lanes(&sweep->tile);
 }
 
 /* Rows are not padded, so the lanes that only fill up a vector see the next row, or zeros after the last. */
 BTE_KERNEL bte_lanes bte_read_history(const struct bte_sweep *sweep, const struct bte_packet *packet,
-                                      int32_t node, int v)
+                                      int32_t dof, int v)
 {
-    const double *from = bte_history_row(sweep, packet, node) + v * BTE_LANES;
+    const double *from = bte_history_row(sweep, packet, dof) + v * BTE_LANES;
     const ptrdiff_t left = sweep->history_end - from;
     bte_lanes history;
     if (left >= BTE_LANES)
@@ -27,24 +27,24 @@ BTE_KERNEL bte_lanes bte_read_history(const struct bte_sweep *sweep, const struc
 }
 
 BTE_KERNEL bte_lanes bte_inertia_source(const struct bte_sweep *sweep, const struct bte_packet *packet,
-                                        int material, int32_t node, int v)
+                                        int material, int32_t dof, int v)
 {
-    const bte_lanes history = sweep->history ? bte_read_history(sweep, packet, node, v) : bte_broadcast(0);
-    return bte_terms(packet, material, BTE_LANE_INERTIA)[v] * (history - sweep->lattice[node]);
+    const bte_lanes history = sweep->history ? bte_read_history(sweep, packet, dof, v) : bte_broadcast(0);
+    return bte_terms(packet, material, BTE_LANE_INERTIA)[v] * (history - sweep->lattice[dof]);
 }
 
-/* For a node whose row has just been solved: tallies its energy, and advances its history. */
-BTE_KERNEL void bte_conclude_node(const struct bte_sweep *sweep, const struct bte_packet *packet,
-                                  int material, int32_t node, int32_t row)
+/* For a dof whose row has just been solved: moments its energy, and advances its history. */
+BTE_KERNEL void bte_conclude_dof(const struct bte_sweep *sweep, const struct bte_packet *packet,
+                                  int material, int32_t dof, int32_t row)
 {
     bte_lanes energy = bte_broadcast(0);
     for (int v = 0; v < packet->n_vectors; v++)
         energy += bte_terms(packet, material, BTE_LANE_CAPACITY)[v] *
-                  (bte_row(packet, row)[v] - sweep->lattice[node]);
-    bte_add_lanes(packet, &sweep->energy[node], energy);
+                  (bte_row(packet, row)[v] - sweep->lattice[dof]);
+    bte_add_lanes(packet, &sweep->energy[dof], energy);
     if (sweep->advance == 0)
         return;
-    double *history = bte_history_row(sweep, packet, node);
+    double *history = bte_history_row(sweep, packet, dof);
     const double *solved = (const double *)bte_row(packet, row);
     for (int l = 0; l < packet->n_vectors * BTE_LANES && packet->lanes[l].weight > 0; l++)
         history[l] += sweep->advance * (solved[l] - history[l]);

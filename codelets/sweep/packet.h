@@ -1,4 +1,4 @@
-/* A packet is the (polar level, band) pairs that travel one beam's route together, as lanes.
+/* A packet is the (polar level, band) pairs that travel one beam's schedule together, as lanes.
  * A CPU thread carries all of a packet's vectors; on a GPU, neighbouring threads carry one each. */
 #ifndef BTE_CODELETS_SWEEP_PACKET_H
 #define BTE_CODELETS_SWEEP_PACKET_H
@@ -14,12 +14,12 @@ struct bte_lane {
 
 struct bte_packet {
     const struct bte_beam *beam;
-    const int32_t *steps;
+    const int32_t *entries;
     double direction[3];
     int width;                   /* vectors in a row */
     int first_vector, n_vectors; /* those that this thread carries */
     bte_lanes *terms, *rows;     /* already offset to first_vector */
-    size_t history;              /* where this thread's lanes of the first node lie in the sweep's */
+    size_t history;              /* where this thread's lanes of the first dof lie in the sweep's */
     struct bte_lane *lanes;      /* those of its vectors; apart, so that the rest can stay in registers */
 };
 
@@ -72,13 +72,13 @@ BTE_KERNEL void bte_open_packet(const struct bte_sweep *sweep, int beam, int fir
     const struct bte_transport *t = &sweep->transport;
     const struct bte_tile *tile = &sweep->tile;
     packet->beam = BTE_PACKED(const struct bte_beam, sweep->pack, t->beams) + tile->first_beam + beam;
-    packet->steps = sweep->steps + beam * bte_route_size(t);
+    packet->entries = sweep->entries + beam * bte_schedule_size(t);
     for (int k = 0; k < 3; k++)
         packet->direction[k] = packet->beam->direction[k];
     packet->terms = (bte_lanes *)scratch + packet->first_vector;
     packet->rows = bte_terms(packet, t->n_materials, 0);
     packet->history =
-        (size_t)beam * t->n_nodes * bte_tile_lanes(tile) + first_lane + packet->first_vector * BTE_LANES;
+        (size_t)beam * t->n_dofs * bte_tile_lanes(tile) + first_lane + packet->first_vector * BTE_LANES;
 
     const struct bte_polar *polar =
         BTE_PACKED(const struct bte_polar, sweep->pack, t->polar) + tile->first_polar;
@@ -111,9 +111,9 @@ BTE_KERNEL void bte_fill_constant_rows(const struct bte_sweep *sweep, const stru
             ((double *)bte_terms(packet, material, BTE_LANE_FLUX))[l] =
                 band->conductance * lane->weight * lane->projection;
         }
-    for (int node = 0; node < bte_scheme_nodes(sweep->transport.scheme); node++)
+    for (int dof = 0; dof < bte_scheme_dofs(sweep->transport.scheme); dof++)
         for (int v = 0; v < packet->n_vectors; v++)
-            bte_row(packet, node)[v] = bte_broadcast(0);
+            bte_row(packet, dof)[v] = bte_broadcast(0);
 }
 
 #endif

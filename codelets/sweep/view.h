@@ -2,7 +2,7 @@
 #ifndef BTE_CODELETS_SWEEP_VIEW_H
 #define BTE_CODELETS_SWEEP_VIEW_H
 
-#include "codelets/sweep.h"
+#include "codelets/sweep/sweep.h"
 
 /* Each packet's scratch starts with these rows for each material. */
 enum {
@@ -21,12 +21,12 @@ struct bte_sweep {
     struct bte_transport transport;
     struct bte_tile tile;
     const char *pack;
-    const int32_t *steps;
+    const int32_t *entries;
     const double *power, *wall_source; /* NULL unless driven */
-    const double *lattice, *diffuse, *exits;
-    double *deviation, *defect, *outflow;
+    const double *lattice, *diffuse, *lagged;
+    double *deviation, *defect, *arrivals;
     double *heat, *flux, *energy, *band_flux, *band_deviation; /* NULL below their level of detail */
-    double *exit_residual;
+    double *lagged_residual;
     double *scratch;
     double rate, advance;
     double *history, *history_end; /* NULL unless driven and transient */
@@ -49,7 +49,7 @@ BTE_INLINE struct bte_sweep bte_plain_sweep(struct bte_sweep sweep)
 
 BTE_INLINE size_t bte_packet_rows(const struct bte_transport *t)
 {
-    return (size_t)t->n_materials * BTE_LANE_TERMS + (size_t)t->max_slots * bte_scheme_nodes(t->scheme);
+    return (size_t)t->n_materials * BTE_LANE_TERMS + (size_t)t->max_slots * bte_scheme_dofs(t->scheme);
 }
 
 /* cpu.c and cuda.cu are each compiled once for every number of lanes in a vector. */
@@ -61,11 +61,11 @@ BTE_EXTERN void bte_sweep_cuda_4(const struct bte_sweep *sweep);
 
 BTE_EXTERN struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_arguments *arguments);
 
-/* Doubles of the tally that a task must zero before it adds to them. */
-BTE_INLINE size_t bte_tally_to_clear(const struct bte_sweep_arguments *arguments)
+/* Doubles of the moments that a task must zero before it adds to them. */
+BTE_INLINE size_t bte_moments_to_clear(const struct bte_sweep_arguments *arguments)
 {
-    return arguments->starts_tally
-               ? bte_tally_size(arguments->transport, arguments->detail, arguments->tile.n_bands)
+    return arguments->starts_moments
+               ? bte_moments_size(arguments->transport, arguments->detail, arguments->tile.n_bands)
                : 0;
 }
 

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "solver/api/handles.h"
 #include "solver/case/yaml/values.h"
-#include "solver/results/machine.h"
+#include "solver/output/machine.h"
 #include "tasks/runtime/simulation.h"
 
 _Static_assert((int)STARBTE_FAILED == BTE_FAILED && (int)STARBTE_BAD_INPUT == BTE_BAD_INPUT,

@@ -9,8 +9,8 @@
 #include "base/output.h"
 #include "solver/api/handles.h"
 #include "solver/case/yaml/values.h"
-#include "solver/import/giftbte.h"
-#include "solver/phonons/phonons.h"
+#include "solver/convert/giftbte/giftbte.h"
+#include "solver/convert/phonons/phonons.h"
 
 static int check_binning(const struct starbte_binning *binning, enum bte_bin_spacing *spacing,
                          struct bte_error *err)

@@ -2,8 +2,8 @@
 #include "base/folder.h"
 
 #include "solver/api/handles.h"
-#include "solver/results/files/folder.h"
-#include "solver/run/succession.h"
+#include "solver/output/files/results.h"
+#include "solver/run/replacing.h"
 
 void bte_release_folders(struct starbte_context *context)
 {

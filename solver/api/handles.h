@@ -1,12 +1,12 @@
 /* What stands behind the handles of starbte.h, and what its calls share. */
-#ifndef BTE_SOLVER_HANDLES_H
-#define BTE_SOLVER_HANDLES_H
+#ifndef BTE_SOLVER_API_HANDLES_H
+#define BTE_SOLVER_API_HANDLES_H
 
 #include <jansson.h>
 #include <locale.h>
 
-#include "solver/results/files/claim.h"
-#include "solver/results/solution.h"
+#include "solver/output/folder/claim.h"
+#include "solver/output/solution.h"
 #include "solver/starbte.h"
 
 struct starbte_context {
@@ -24,7 +24,7 @@ struct starbte_context {
 struct starbte_model {
     struct starbte_context *context;
     struct bte_model model;
-    struct bte_draft mesh; /* if the caller gave it; otherwise zeros */
+    struct bte_raw_mesh mesh; /* if the caller gave it; otherwise zeros */
     int n_changes;
     double load_seconds; /* that no solve has reported yet */
 };

@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "solver/api/handles.h"
 #include "solver/api/mesh.h"
-#include "solver/model/checks/warnings.h"
-#include "solver/results/describe.h"
+#include "solver/model/warnings/warnings.h"
+#include "solver/output/describe.h"
 #include "solver/run/run.h"
 
 static int check_start(struct starbte_context *context, const struct bte_model *model)
@@ -64,7 +64,7 @@ static int read_from_memory(struct starbte_model *model, const char *text, const
                             struct bte_error *err)
 {
     if (mesh)
-        BTE_TRY(bte_draft_from_arrays(mesh, &model->mesh, err));
+        BTE_TRY(bte_raw_from_arrays(mesh, &model->mesh, err));
     BTE_TRY(bte_document_parse(&model->model.spec.document, "<case>", text, strlen(text), err));
     return bte_case_read(&model->model.spec, mesh != NULL, err);
 }
@@ -138,7 +138,7 @@ void starbte_model_destroy(struct starbte_model *model)
         return;
     bte_drop_solver(model->context, &model->model);
     bte_model_free(&model->model);
-    bte_draft_free(&model->mesh);
+    bte_raw_free(&model->mesh);
     free(model);
 }
 

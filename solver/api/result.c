@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "solver/api/handles.h"
-#include "solver/results/describe.h"
-#include "solver/results/fields.h"
+#include "solver/output/describe.h"
+#include "solver/output/fields.h"
 #include "solver/run/run.h"
 #include "tasks/runtime/simulation.h"
 

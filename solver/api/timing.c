@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "solver/api/handles.h"
-#include "solver/results/files/summary.h"
-#include "solver/results/rehearsal.h"
+#include "solver/output/files/summary.h"
+#include "solver/run/rehearsal.h"
 #include "tasks/profile/bandwidth.h"
 #include "tasks/runtime/simulation.h"
 

@@ -2,10 +2,10 @@
 #ifndef BTE_SOLVER_CASE_H
 #define BTE_SOLVER_CASE_H
 
-#include "mesh/draft/box.h"
-#include "solver/case/formula.h"
-#include "solver/case/materials/interface.h"
-#include "solver/case/materials/spectrum.h"
+#include "mesh/generate/box.h"
+#include "solver/formula/formula.h"
+#include "solver/materials/interface.h"
+#include "solver/materials/spectrum.h"
 
 enum { BTE_MAX_MATERIALS = 255 };
 
@@ -19,32 +19,32 @@ extern const char *const bte_linear_solver_names[], *const bte_iteration_names[]
 
 /* Each part keeps its node, whose key is its name and whose place is for messages. */
 struct bte_material {
-    const struct bte_node *node;
+    const struct bte_yaml_node *node;
     struct bte_spectrum spectrum;
     struct bte_bulk bulk;
 };
 
 struct bte_wall {
-    const struct bte_node *node;
+    const struct bte_yaml_node *node;
     enum bte_wall_type type;
     struct bte_formula *value; /* K if isothermal; W/m^2 into the solid if flux; otherwise NULL */
     double specularity;
-    const struct bte_node *partner; /* its name, if periodic */
+    const struct bte_yaml_node *partner; /* its name, if periodic */
     double jump;                    /* K by which it is hotter than that */
 };
 
 struct bte_source {
-    const struct bte_node *node;
+    const struct bte_yaml_node *node;
     struct bte_formula *power_density; /* W/m^3 */
     struct bte_formula *modulation;    /* a factor of t alone, or NULL; a density of t already has it */
 };
 
 /* A point, or the mean over a boundary. */
 struct bte_probe {
-    const struct bte_node *node;
+    const struct bte_yaml_node *node;
     int n_axes;
     double position[3];              /* m */
-    const struct bte_node *boundary; /* a name or a list of them, or NULL */
+    const struct bte_yaml_node *boundary; /* a name or a list of them, or NULL */
     struct bte_formula *weight;      /* may be NULL */
 };
 
@@ -52,7 +52,7 @@ enum bte_step_control { BTE_FIXED_STEPS, BTE_RELATIVE_TOLERANCE, BTE_ABSOLUTE_TO
 
 /* Seconds. `end` is 0 in a steady case. */
 struct bte_timeline {
-    const struct bte_node *node;
+    const struct bte_yaml_node *node;
     double end, step; /* the longest step */
     bool has_step;    /* results are due at its multiples */
     enum bte_step_control control;
@@ -80,7 +80,7 @@ struct bte_case {
     struct bte_document document;
     struct bte_document
         first_document;               /* once the drive has changed: it holds the nodes of all other parts */
-    const struct bte_node *mesh_node; /* "file" or "box"; the root, if the caller gives the mesh */
+    const struct bte_yaml_node *mesh_node; /* "file" or "box"; the root, if the caller gives the mesh */
     char *mesh_path;                  /* NULL unless it is a file */
     struct bte_box box;
     int n_scale_axes;
@@ -99,7 +99,7 @@ struct bte_case {
     struct bte_quadrature quadrature;
     struct bte_settings settings;
     struct bte_timeline time;
-    const struct bte_node *start_node; /* names an earlier result to start from; or NULL */
+    const struct bte_yaml_node *start_node; /* names an earlier result to start from; or NULL */
     char *start_folder;
     bool band_temperatures;
 };
@@ -120,8 +120,8 @@ void bte_swap_drives(struct bte_case *spec, struct bte_case *other);
 void bte_retire_drive(struct bte_case *spec, struct bte_case *other);
 
 /* Steps of bte_case_read. */
-int bte_read_materials(struct bte_case *spec, const struct bte_node *node, struct bte_error *err);
-int bte_read_timeline(struct bte_case *spec, const struct bte_node *root, struct bte_error *err);
+int bte_read_materials(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err);
+int bte_read_timeline(struct bte_case *spec, const struct bte_yaml_node *root, struct bte_error *err);
 
 static inline bool bte_is_transient(const struct bte_case *spec)
 {

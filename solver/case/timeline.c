@@ -6,25 +6,25 @@
 #include "solver/case/case.h"
 #include "solver/case/yaml/values.h"
 
-static int read_start(struct bte_case *spec, const struct bte_node *node, struct bte_error *err)
+static int read_start(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
 {
     spec->start_node = node;
     return node ? bte_read_path(node, &spec->document, &spec->start_folder, err) : BTE_OK;
 }
 
-static int read_initial_temperature(struct bte_case *spec, const struct bte_node *node, struct bte_error *err)
+static int read_initial_temperature(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
 {
     if (!node)
         return BTE_OK;
-    if (node->kind == BTE_MAP && bte_node_get(node, "result")) {
+    if (node->kind == BTE_MAP && bte_yaml_get(node, "result")) {
         BTE_TRY(bte_expect_map(node, BTE_NAMES("result"), err));
-        return read_start(spec, bte_node_get(node, "result"), err);
+        return read_start(spec, bte_yaml_get(node, "result"), err);
     }
     return bte_formula_create(node, &spec->document, &spec->time.initial_temperature, err);
 }
 
 /* Programs that write YAML turn "off" into "false". */
-static int read_tolerance(struct bte_timeline *time, const struct bte_node *node, struct bte_error *err)
+static int read_tolerance(struct bte_timeline *time, const struct bte_yaml_node *node, struct bte_error *err)
 {
     const char *text = "auto";
     BTE_TRY(bte_read_text(node, &text, err));
@@ -68,13 +68,13 @@ static int check_columns(const struct bte_case *spec, struct bte_error *err)
     return BTE_OK;
 }
 
-int bte_read_timeline(struct bte_case *spec, const struct bte_node *root, struct bte_error *err)
+int bte_read_timeline(struct bte_case *spec, const struct bte_yaml_node *root, struct bte_error *err)
 {
-    const struct bte_node *node = bte_node_get(root, "time"), *end, *step = bte_node_get(node, "step"),
-                          *tolerance = bte_node_get(node, "tolerance"),
-                          *start = bte_node_get(bte_node_get(root, "solver"), "start"),
-                          *interval = bte_node_get(bte_node_get(root, "output"), "interval"),
-                          *mean = bte_node_get(root, "mean_temperature");
+    const struct bte_yaml_node *node = bte_yaml_get(root, "time"), *end, *step = bte_yaml_get(node, "step"),
+                          *tolerance = bte_yaml_get(node, "tolerance"),
+                          *start = bte_yaml_get(bte_yaml_get(root, "solver"), "start"),
+                          *interval = bte_yaml_get(bte_yaml_get(root, "output"), "interval"),
+                          *mean = bte_yaml_get(root, "mean_temperature");
     if (!node && interval)
         return BTE_REJECT(err, interval->place, "only a transient case, one with 'time', has an interval");
     if (!node)
@@ -106,5 +106,5 @@ int bte_read_timeline(struct bte_case *spec, const struct bte_node *root, struct
                           "there would be over a billion frames before the end at %g s; times are in seconds",
                           time->end);
     BTE_TRY(check_columns(spec, err));
-    return read_initial_temperature(spec, bte_node_get(node, "initial_temperature"), err);
+    return read_initial_temperature(spec, bte_yaml_get(node, "initial_temperature"), err);
 }

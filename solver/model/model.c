@@ -1,52 +1,52 @@
 #include "solver/model/model.h"
 
 #include "base/memory.h"
-#include "mesh/draft/refine.h"
-#include "mesh/formats/read.h"
+#include "mesh/generate/refine.h"
+#include "mesh/read/read.h"
 #include "solver/case/yaml/values.h"
-#include "solver/model/checks/footprint.h"
-#include "solver/model/checks/warnings.h"
+#include "solver/methods/footprint.h"
+#include "solver/model/warnings/warnings.h"
 #include "solver/model/loads/loads.h"
 
-static int draft_mesh(const struct bte_case *spec, int n_ranks, struct bte_draft *draft,
+static int raw_mesh(const struct bte_case *spec, int n_ranks, struct bte_raw_mesh *raw,
                       struct bte_error *err)
 {
     if (spec->mesh_path)
-        return bte_mesh_read(spec->mesh_path, spec->mesh_node->place, draft, err);
-    draft->file = spec->mesh_node->place.file;
+        return bte_mesh_read(spec->mesh_path, spec->mesh_node->place, raw, err);
+    raw->file = spec->mesh_node->place.file;
     BTE_TRY(bte_check_box_fits(spec, n_ranks, err));
-    return bte_box_draft(&spec->box, draft, err);
+    return bte_generate_box(&spec->box, raw, err);
 }
 
-static int load_mesh(struct bte_model *model, const struct bte_draft *given, int n_ranks,
+static int load_mesh(struct bte_model *model, const struct bte_raw_mesh *given, int n_ranks,
                      struct bte_error *err)
 {
     const struct bte_case *spec = &model->spec;
-    BTE_SCOPED_DRAFT own = {0};
+    BTE_SCOPED_RAW_MESH own = {0};
     if (!given)
-        BTE_TRY(draft_mesh(spec, n_ranks, &own, err));
-    const struct bte_draft *draft = given ? given : &own;
-    if (spec->n_scale_axes > 1 && spec->n_scale_axes < bte_draft_dimension(draft))
+        BTE_TRY(raw_mesh(spec, n_ranks, &own, err));
+    const struct bte_raw_mesh *raw = given ? given : &own;
+    if (spec->n_scale_axes > 1 && spec->n_scale_axes < bte_raw_dimension(raw))
         return BTE_REJECT(err, spec->mesh_node->place,
                           "scale needs one number, or one for each of the mesh's 3 axes");
     if (spec->n_refinements > 0)
-        BTE_TRY(bte_check_refinement_fits(spec, draft, n_ranks, err));
+        BTE_TRY(bte_check_refinement_fits(spec, raw, n_ranks, err));
 
     /* Checked as it was meshed: refinement would hide that a chord spans several faces. */
-    BTE_TRY(bte_mesh_create(draft, spec->scale, &model->mesh, err));
+    BTE_TRY(bte_mesh_create(raw, spec->scale, &model->mesh, err));
     if (given || spec->mesh_path) {
         BTE_TRY(bte_check_mesh_unit(model, err));
-        BTE_TRY(bte_check_slits(spec, model->mesh, draft->file, err));
+        BTE_TRY(bte_check_slits(spec, model->mesh, raw->file, err));
     }
     if (spec->n_refinements == 0)
         return BTE_OK;
-    for (int r = 0; r < spec->n_refinements; r++, draft = &own) {
-        BTE_SCOPED_DRAFT fine = {0};
-        BTE_TRY(bte_draft_refine(draft, &fine, err));
+    for (int r = 0; r < spec->n_refinements; r++, raw = &own) {
+        BTE_SCOPED_RAW_MESH fine = {0};
+        BTE_TRY(bte_refine(raw, &fine, err));
         BTE_SWAP(own, fine);
     }
     bte_mesh_destroy(model->mesh);
-    return bte_mesh_create(draft, spec->scale, &model->mesh, err);
+    return bte_mesh_create(raw, spec->scale, &model->mesh, err);
 }
 
 int bte_find_group(const struct bte_groups *groups, const char *what, const char *name,
@@ -75,7 +75,7 @@ static int check_scales(const struct bte_case *spec, const struct bte_mesh *mesh
     return BTE_OK;
 }
 
-int bte_model_build(struct bte_model *model, const struct bte_draft *mesh, int n_ranks, struct bte_error *err)
+int bte_model_build(struct bte_model *model, const struct bte_raw_mesh *mesh, int n_ranks, struct bte_error *err)
 {
     const struct bte_case *spec = &model->spec;
     BTE_TRY(load_mesh(model, mesh, n_ranks, err));
@@ -97,30 +97,30 @@ int bte_model_build(struct bte_model *model, const struct bte_draft *mesh, int n
     return bte_place_probes(model, err);
 }
 
-int bte_model_try_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *driven,
+int bte_model_try_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *with_loads,
                         struct bte_error *err)
 {
     bte_swap_drives(&model->spec, changed);
-    *driven = *model;
-    driven->sources = driven->initial = NULL;
-    driven->loads = (struct bte_loads){0};
+    *with_loads = *model;
+    with_loads->sources = with_loads->initial = NULL;
+    with_loads->loads = (struct bte_loads){0};
     BTE_TRY(check_scales(&model->spec, model->mesh, err));
-    return bte_apply_loads(driven, err);
+    return bte_apply_loads(with_loads, err);
 }
 
-void bte_model_settle_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *driven,
+void bte_model_settle_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *with_loads,
                             bool keep)
 {
     if (keep) {
-        BTE_SWAP(*model, *driven);
+        BTE_SWAP(*model, *with_loads);
         bte_retire_drive(&model->spec, changed);
     } else {
         bte_swap_drives(&model->spec, changed);
         bte_case_free(changed);
     }
-    bte_loads_free(&driven->loads);
-    free(driven->sources);
-    free(driven->initial);
+    bte_loads_free(&with_loads->loads);
+    free(with_loads->sources);
+    free(with_loads->initial);
 }
 
 void bte_model_free(struct bte_model *model)
@@ -133,8 +133,8 @@ void bte_model_free(struct bte_model *model)
     free(boundary->n_interface_faces);
     free(boundary->faces);
     free(boundary->face_of_side);
-    free(boundary->ports);
-    free(boundary->port_area);
+    free(boundary->bdofs);
+    free(boundary->bdof_area);
     free(model->probe_terms);
     free(model->probe_start);
     bte_loads_free(&model->loads);

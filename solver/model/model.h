@@ -4,15 +4,15 @@
 
 #include "solver/case/case.h"
 #include "solver/model/loads/domain.h"
-#include "solver/model/walls/reflection.h"
+#include "solver/transport/reflection.h"
 
-/* An exterior face, or one side of a cut between materials. A cut's wall has no node. */
+/* An exterior face, or one side of a cut between materials. A cut's wall has no dof. */
 struct bte_wall_face {
     int32_t side;
     int32_t partner_side; /* across a period or a cut; otherwise BTE_NONE */
     const struct bte_wall *wall;
-    int32_t first_port, end_port; /* it has one for each of its nodes */
-    double specularity;           /* as in struct bte_port */
+    int32_t first_bdof, end_bdof; /* it has one for each of its dofs */
+    double specularity;           /* as in struct bte_boundary_dof */
     double jump;                  /* K by which it is hotter than its partner */
     int reflection;               /* BTE_NONE if it reflects nothing specularly */
     int interface;                /* of the case; BTE_NONE unless its partner is of another material */
@@ -26,12 +26,12 @@ struct bte_period {
 };
 
 struct bte_boundary {
-    int32_t n_faces, n_ports, n_diffuse_ports;
+    int32_t n_faces, n_bdofs, n_diffuse_bdofs;
     int n_reflections, n_periods;
     struct bte_wall_face *faces;
     int32_t *face_of_side; /* [side] BTE_NONE if it is not a wall */
-    struct bte_port *ports;
-    double *port_area; /* [port] int p dA */
+    struct bte_boundary_dof *bdofs;
+    double *bdof_area; /* [bdof] int p dA */
     struct bte_reflection *reflections;
     struct bte_period *periods;
     int32_t *n_interface_faces; /* [interface] each counted from one side */
@@ -41,7 +41,7 @@ struct bte_boundary {
 /* A source, or a wall that has a value. */
 struct bte_load {
     enum { BTE_HEAT_SOURCE, BTE_WALL_FLUX, BTE_WALL_TEMPERATURE } kind;
-    const struct bte_node *node;
+    const struct bte_yaml_node *dof;
     const struct bte_formula *formula;
     const struct bte_formula *modulation; /* NULL unless the formula is constant in time, and has one */
     bool is_nil;                          /* its formula is constant in time, and 0 on all of its patches */
@@ -59,7 +59,7 @@ struct bte_loads {
 
 /* A probe's temperature is the sum of weight x temperature over its terms. */
 struct bte_probe_term {
-    int32_t node;
+    int32_t dof;
     double weight;
 };
 
@@ -83,7 +83,7 @@ struct bte_model {
     double reference_temperature; /* K; the solver works in differences from it */
     double *sources;              /* as in struct bte_problem, at time 0 */
     double heating, cooling;      /* W that the sources put in and take out */
-    double *initial;              /* [node] K from the reference; NULL if steady, or started from a result */
+    double *initial;              /* [dof] K from the reference; NULL if steady, or started from a result */
 
     int n_probe_terms;
     struct bte_probe_term *probe_terms;
@@ -92,15 +92,15 @@ struct bte_model {
 
 /* Completes a model that is zero but for its case. `mesh` is NULL unless the caller gives it, and `n_ranks`
  * is for refusing early what will not fit in memory. Free the model also after a failure. Not collective. */
-int bte_model_build(struct bte_model *model, const struct bte_draft *mesh, int n_ranks,
+int bte_model_build(struct bte_model *model, const struct bte_raw_mesh *mesh, int n_ranks,
                     struct bte_error *err);
 void bte_model_free(struct bte_model *model);
 
 /* Takes the drive of a case that differs in nothing else, in two steps, between which the ranks can agree.
- * The second must follow whatever the first returns; it frees `changed`, and `driven` is only for it. */
-int bte_model_try_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *driven,
+ * The second must follow whatever the first returns; it frees `changed`, and `with_loads` is only for it. */
+int bte_model_try_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *with_loads,
                         struct bte_error *err);
-void bte_model_settle_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *driven,
+void bte_model_settle_drive(struct bte_model *model, struct bte_case *changed, struct bte_model *with_loads,
                             bool keep);
 
 static inline const struct bte_material *bte_cell_material(const struct bte_model *model, int32_t cell)
@@ -119,7 +119,7 @@ static inline bool bte_has_sources(const struct bte_model *model)
     return model->spec.n_sources > 0 || bte_is_floating(model) || model->spec.start_node;
 }
 
-/* What to take from a solved temperature [node]: the solver holds one cell at zero, but the case the mean. */
+/* What to take from a solved temperature [dof]: the solver holds one cell at zero, but the case the mean. */
 static inline double bte_floating_level(const struct bte_model *model, const double *temperature)
 {
     return bte_is_floating(model) ? bte_space_mean(&model->space, temperature) : 0;
@@ -150,8 +150,8 @@ static inline int32_t bte_cell_beyond(const struct bte_model *model, int32_t sid
                                                   : model->mesh->neighbour[side];
 }
 
-/* The same, and across[i] is its node that meets this cell's node i, for those on the face. */
-int32_t bte_meet_beyond(const struct bte_model *model, int32_t side, int across[BTE_MAX_NODES]);
+/* The same, and across[i] is its dof that meets this cell's dof i, for those on the face. */
+int32_t bte_meet_beyond(const struct bte_model *model, int32_t side, int across[BTE_MAX_DOFS]);
 
 /* Of the cell that the periods repeat, pores and all; NAN if the mesh's axes do not complete one. */
 double bte_period_volume(const struct bte_model *model);
@@ -165,7 +165,7 @@ int bte_build_boundary(struct bte_model *model, struct bte_error *err);
 int bte_apply_loads(struct bte_model *model, struct bte_error *err);
 int bte_place_probes(struct bte_model *model, struct bte_error *err);
 
-/* In K, for a field [node] that is measured from the reference. */
+/* In K, for a field [dof] that is measured from the reference. */
 double bte_read_probe(const struct bte_model *model, int probe, const double *field);
 
 /* Steps of bte_build_boundary. match[j] is the vertex of the partner's face that meets the face's vertex j.
@@ -176,7 +176,7 @@ int bte_add_wall_face(struct bte_boundary *boundary, int32_t side, const struct 
 int bte_pair_faces(struct bte_model *model, const struct bte_group *own, const struct bte_group *partner,
                    struct bte_period *period, struct bte_error *err);
 void bte_match_partner(const struct bte_mesh *mesh, const struct bte_wall_face *face,
-                       int match[BTE_MAX_FACE_NODES]);
+                       int match[BTE_MAX_FACE_DOFS]);
 int bte_find_gradient(struct bte_model *model, struct bte_error *err);
 int bte_find_anchors(struct bte_model *model, struct bte_error *err);
 

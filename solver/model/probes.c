@@ -1,4 +1,4 @@
-/* Turns each probe into weights on nodes. */
+/* Turns each probe into weights on dofs. */
 #include <float.h>
 
 #include "base/memory.h"
@@ -36,8 +36,8 @@ static int place_point(struct bte_model *model, int p, const struct bte_location
                           probe->node->key, mesh->lower[0], mesh->lower[1], mesh->lower[2], mesh->upper[0],
                           mesh->upper[1], mesh->upper[2]);
     for (const struct bte_location *at = locations; at < locations + n_cells; at++)
-        for (int i = 0, n = bte_cell_n_nodes(&model->space, at->cell); i < n; i++) {
-            const struct bte_probe_term term = {model->space.first_node[at->cell] + i,
+        for (int i = 0, n = bte_cell_n_dofs(&model->space, at->cell); i < n; i++) {
+            const struct bte_probe_term term = {model->space.first_dof[at->cell] + i,
                                                 (n == 1 ? 1 : at->value[i]) / n_cells};
             BTE_APPEND(model->probe_terms, model->n_probe_terms, term, err);
         }
@@ -50,16 +50,16 @@ static int weigh_faces(struct bte_model *model, const struct bte_domain *faces, 
 {
     for (int32_t f = 0; f < faces->count; f++) {
         struct bte_patch patch;
-        double mass[BTE_MAX_FACE_NODES * BTE_MAX_FACE_NODES];
+        double mass[BTE_MAX_FACE_DOFS * BTE_MAX_FACE_DOFS];
         bte_domain_patch(faces, f, &patch);
         bte_patch_mass(&patch, mass);
-        for (int i = 0; i < patch.n_nodes; i++) {
-            struct bte_probe_term term = {patch.first_node + patch.nodes[i], 0};
-            for (int j = 0; j < patch.n_nodes; j++)
-                term.weight += mass[i * patch.n_nodes + j] * (weights ? weights[j] : 1);
+        for (int i = 0; i < patch.n_dofs; i++) {
+            struct bte_probe_term term = {patch.first_dof + patch.dofs[i], 0};
+            for (int j = 0; j < patch.n_dofs; j++)
+                term.weight += mass[i * patch.n_dofs + j] * (weights ? weights[j] : 1);
             BTE_APPEND(model->probe_terms, model->n_probe_terms, term, err);
         }
-        weights = weights ? weights + patch.n_nodes : NULL;
+        weights = weights ? weights + patch.n_dofs : NULL;
     }
     return BTE_OK;
 }
@@ -110,6 +110,6 @@ double bte_read_probe(const struct bte_model *model, int p, const double *field)
 {
     double rise = 0;
     for (int term = model->probe_start[p]; term < model->probe_start[p + 1]; term++)
-        rise += model->probe_terms[term].weight * field[model->probe_terms[term].node];
+        rise += model->probe_terms[term].weight * field[model->probe_terms[term].dof];
     return model->reference_temperature + rise;
 }

@@ -4,8 +4,8 @@
 
 static void share_cell(const struct bte_space *space, int32_t cell)
 {
-    double *share = &space->node_share[space->first_node[cell]];
-    const int n = bte_cell_n_nodes(space, cell);
+    double *share = &space->dof_share[space->first_dof[cell]];
+    const int n = bte_cell_n_dofs(space, cell);
     if (n <= space->scheme.dimension + 1) {
         for (int i = 0; i < n; i++)
             share[i] = 1.0 / n;
@@ -22,12 +22,12 @@ int bte_space_init(struct bte_space *space, const struct bte_mesh *mesh, int ord
 {
     *space = (struct bte_space){.mesh = mesh,
                                 .scheme = {order, mesh->dimension, mesh->all_simplices, mesh->all_bricks}};
-    BTE_ALLOCATE(space->first_node, mesh->n_cells + 1, err);
+    BTE_ALLOCATE(space->first_dof, mesh->n_cells + 1, err);
     for (int32_t cell = 0; cell < mesh->n_cells; cell++) {
-        space->n_nodes += order == 1 ? 1 : bte_cell_shape(mesh, cell)->n_vertices;
-        space->first_node[cell + 1] = space->n_nodes;
+        space->n_dofs += order == 1 ? 1 : bte_cell_shape(mesh, cell)->n_vertices;
+        space->first_dof[cell + 1] = space->n_dofs;
     }
-    BTE_ALLOCATE(space->node_share, space->n_nodes, err);
+    BTE_ALLOCATE(space->dof_share, space->n_dofs, err);
     for (int32_t cell = 0; cell < mesh->n_cells; cell++)
         share_cell(space, cell);
     return BTE_OK;
@@ -35,22 +35,22 @@ int bte_space_init(struct bte_space *space, const struct bte_mesh *mesh, int ord
 
 void bte_space_free(struct bte_space *space)
 {
-    free(space->first_node);
-    free(space->node_share);
+    free(space->first_dof);
+    free(space->dof_share);
 }
 
-int bte_side_nodes(const struct bte_space *space, int32_t side, int nodes[BTE_MAX_FACE_NODES])
+int bte_side_dofs(const struct bte_space *space, int32_t side, int dofs[BTE_MAX_FACE_DOFS])
 {
-    nodes[0] = 0;
+    dofs[0] = 0;
     if (space->scheme.order == 1)
         return 1;
     const struct bte_shape_face *outline = bte_side_outline(space->mesh, side);
     for (int j = 0; j < bte_face_size(outline); j++)
-        nodes[j] = outline->vertices[j];
+        dofs[j] = outline->vertices[j];
     return bte_face_size(outline);
 }
 
-void bte_side_match_nodes(const struct bte_space *space, int32_t side, int across[BTE_MAX_NODES])
+void bte_side_match_dofs(const struct bte_space *space, int32_t side, int across[BTE_MAX_DOFS])
 {
     across[0] = 0;
     if (space->scheme.order == 2)
@@ -59,7 +59,7 @@ void bte_side_match_nodes(const struct bte_space *space, int32_t side, int acros
 
 static void finish_patch(const struct bte_space *space, int32_t cell, struct bte_patch *patch)
 {
-    patch->first_node = space->first_node[cell];
+    patch->first_dof = space->first_dof[cell];
     for (int q = 0; space->scheme.order == 1 && q < patch->n_samples; q++)
         patch->samples[q].value[0] = 1;
 }
@@ -69,9 +69,9 @@ void bte_cell_patch(const struct bte_space *space, int32_t cell, struct bte_patc
     struct bte_element element;
     bte_mesh_element(space->mesh, cell, &element);
     patch->n_samples = bte_element_samples(&element, patch->samples);
-    patch->n_nodes = bte_cell_n_nodes(space, cell);
-    for (int i = 0; i < patch->n_nodes; i++)
-        patch->nodes[i] = i;
+    patch->n_dofs = bte_cell_n_dofs(space, cell);
+    for (int i = 0; i < patch->n_dofs; i++)
+        patch->dofs[i] = i;
     finish_patch(space, cell, patch);
 }
 
@@ -81,26 +81,26 @@ void bte_side_patch(const struct bte_space *space, int32_t side, struct bte_patc
     struct bte_element element;
     bte_mesh_element(space->mesh, cell, &element);
     patch->n_samples = bte_element_face_samples(&element, bte_side_face(space->mesh, side), patch->samples);
-    patch->n_nodes = bte_side_nodes(space, side, patch->nodes);
+    patch->n_dofs = bte_side_dofs(space, side, patch->dofs);
     finish_patch(space, cell, patch);
 }
 
 void bte_patch_mass(const struct bte_patch *patch, double *mass)
 {
-    const int n = patch->n_nodes;
+    const int n = patch->n_dofs;
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) {
             mass[i * n + j] = 0;
             for (const struct bte_sample *at = patch->samples; at < patch->samples + patch->n_samples; at++)
-                mass[i * n + j] += at->measure * at->value[patch->nodes[i]] * at->value[patch->nodes[j]];
+                mass[i * n + j] += at->measure * at->value[patch->dofs[i]] * at->value[patch->dofs[j]];
         }
 }
 
 double bte_cell_mean(const struct bte_space *space, const double *field, int32_t cell)
 {
     double mean = 0;
-    for (int32_t node = space->first_node[cell]; node < space->first_node[cell + 1]; node++)
-        mean += space->node_share[node] * field[node];
+    for (int32_t dof = space->first_dof[cell]; dof < space->first_dof[cell + 1]; dof++)
+        mean += space->dof_share[dof] * field[dof];
     return mean;
 }
 

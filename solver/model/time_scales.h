@@ -1,6 +1,6 @@
 /* Rough times of a model, in seconds, by which its steps are judged. */
-#ifndef BTE_SOLVER_TIME_SCALES_H
-#define BTE_SOLVER_TIME_SCALES_H
+#ifndef BTE_SOLVER_MODEL_TIME_SCALES_H
+#define BTE_SOLVER_MODEL_TIME_SCALES_H
 
 #include "solver/model/model.h"
 

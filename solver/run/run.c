@@ -1,10 +1,10 @@
 #include "solver/run/run.h"
 
 #include "base/memory.h"
-#include "solver/checkpoint/fields.h"
-#include "solver/checkpoint/likeness.h"
-#include "solver/run/keeping.h"
-#include "solver/run/succession.h"
+#include "solver/output/checkpoint/fields.h"
+#include "solver/output/checkpoint/compatibility.h"
+#include "solver/run/saving.h"
+#include "solver/run/replacing.h"
 
 static const struct bte_ranks *ranks_of(const struct bte_run *run)
 {
@@ -138,10 +138,10 @@ int bte_open_start(struct bte_run *run, struct bte_checkpoint *file, bool *whole
                "only the lattice temperature is taken from %s, since %s", model->spec.start_folder,
                comparison.difference);
     BTE_SCOPED double *temperature = NULL;
-    BTE_ALLOCATE(temperature, model->space.n_nodes, run->err);
-    bte_checkpoint_transfer(file, temperature, model->space.n_nodes);
-    for (int32_t node = 0; node < model->space.n_nodes; node++)
-        temperature[node] += *shift;
+    BTE_ALLOCATE(temperature, model->space.n_dofs, run->err);
+    bte_checkpoint_transfer(file, temperature, model->space.n_dofs);
+    for (int32_t dof = 0; dof < model->space.n_dofs; dof++)
+        temperature[dof] += *shift;
     return bte_solver_start_at(run->solver, temperature, run->err);
 }
 

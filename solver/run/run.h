@@ -3,9 +3,9 @@
 #define BTE_SOLVER_RUN_H
 
 #include "base/notice.h"
-#include "solver/checkpoint/file.h"
-#include "solver/results/files/claim.h"
-#include "solver/results/solution.h"
+#include "solver/output/checkpoint/file.h"
+#include "solver/output/folder/claim.h"
+#include "solver/output/solution.h"
 #include "solver/starbte.h"
 
 /* The caller sets all but the members after `err`. */

@@ -1,7 +1,7 @@
 /* A steady run keeps its unknowns, its sources and its residuals so far. */
 #include "base/memory.h"
-#include "solver/checkpoint/fields.h"
-#include "solver/run/keeping.h"
+#include "solver/output/checkpoint/fields.h"
+#include "solver/run/saving.h"
 
 struct steady {
     struct bte_run *run;
@@ -16,7 +16,7 @@ static int transfer(void *context, struct bte_checkpoint *file)
     const struct steady *s = context;
     const struct bte_model *model = s->run->solver->model;
     struct bte_convergence *convergence = &s->run->solution->convergence;
-    const size_t n_sources = (size_t)model->space.n_nodes + model->boundary.n_ports;
+    const size_t n_sources = (size_t)model->space.n_dofs + model->boundary.n_bdofs;
     BTE_SCOPED double *skipped = NULL;
     if (!file->writes)
         BTE_ALLOCATE(skipped, n_sources, s->run->err);
@@ -34,8 +34,8 @@ static int prepare_to_keep(struct steady *s, struct bte_buffer *unknowns, double
 {
     const struct bte_model *model = s->run->solver->model;
     BTE_SCOPED double *temperature = NULL;
-    BTE_ALLOCATE(temperature, model->space.n_nodes, s->run->err);
-    bte_buffer_read(unknowns, 0, model->space.n_nodes, temperature);
+    BTE_ALLOCATE(temperature, model->space.n_dofs, s->run->err);
+    bte_buffer_read(unknowns, 0, model->space.n_dofs, temperature);
     *zero = model->reference_temperature - bte_floating_level(model, temperature);
     s->unknowns = unknowns;
     s->n_sweeps = s->run->solution->convergence.n_sweeps;

@@ -1,20 +1,20 @@
-/* A transient run keeps its fields, its course and its journal. probes.csv is only ever written whole, from
- * the journal, so a resumed run can neither lose a row nor double one. */
+/* A transient run keeps its fields, its state and its time series. probes.csv is only ever written whole, from
+ * the time series, so a resumed run can neither lose a row nor double one. */
 #include <limits.h>
 
 #include "base/memory.h"
-#include "solver/checkpoint/fields.h"
-#include "solver/iteration/control.h"
-#include "solver/results/files/folder.h"
-#include "solver/run/keeping.h"
+#include "solver/output/checkpoint/fields.h"
+#include "solver/methods/step_control.h"
+#include "solver/output/files/results.h"
+#include "solver/run/saving.h"
 #include "tasks/sweep/history.h"
 
 struct transient {
     struct bte_run *run;
     const struct bte_model *model;
-    struct bte_journal *journal;
+    struct bte_time_series *series;
     struct bte_stepper stepper;
-    double n_values, n_frames, correction_rate; /* as they are kept */
+    double n_values, n_frames, preconditioner_rate; /* as they are kept */
     double start_time, publish_at;              /* by the clock */
 };
 
@@ -39,8 +39,8 @@ static int transfer(void *context, struct bte_checkpoint *file)
     BTE_TRY(bte_transfer_vector(file, solver, solver->unknowns, shift, err));
     BTE_TRY(bte_transfer_history(file, solver, shift, err));
     BTE_TRY(bte_transfer_vector(file, solver, t->stepper.previous, shift, err));
-    BTE_TRY(transfer_list(file, &t->journal->values, &t->journal->n_values, t->n_values, err));
-    return transfer_list(file, &t->journal->frame_times, &t->journal->n_frames, t->n_frames, err);
+    BTE_TRY(transfer_list(file, &t->series->values, &t->series->n_values, t->n_values, err));
+    return transfer_list(file, &t->series->frame_times, &t->series->n_frames, t->n_frames, err);
 }
 
 /* Puts every band and direction at the lattice temperature. */
@@ -48,10 +48,10 @@ static int equilibrate(const struct transient *t)
 {
     const struct bte_solver *solver = t->run->solver;
     const struct bte_transport *transport = &solver->problem.transport;
-    const size_t count = (size_t)transport->n_nodes * transport->n_bands;
+    const size_t count = (size_t)transport->n_dofs * transport->n_bands;
     BTE_SCOPED double *values = NULL;
     BTE_ALLOCATE(values, count, t->run->err);
-    bte_buffer_read(solver->unknowns, 0, transport->n_nodes, t->stepper.now.lattice);
+    bte_buffer_read(solver->unknowns, 0, transport->n_dofs, t->stepper.now.lattice);
     for (size_t i = 0; i < count; i++)
         values[i] = t->stepper.now.lattice[i / transport->n_bands];
     for (int beam = 0; beam < transport->n_beams; beam++)
@@ -65,14 +65,14 @@ static int sweep_steady_result(struct transient *t, struct bte_checkpoint *file,
 {
     struct bte_solver *solver = t->run->solver;
     const struct bte_boundary *boundary = &t->model->boundary;
-    const size_t n_nodes = t->model->space.n_nodes;
+    const size_t n_dofs = t->model->space.n_dofs;
     BTE_SCOPED double *sources = NULL;
-    BTE_ALLOCATE(sources, n_nodes + boundary->n_ports, t->run->err);
-    bte_checkpoint_transfer(file, sources, n_nodes + boundary->n_ports);
+    BTE_ALLOCATE(sources, n_dofs + boundary->n_bdofs, t->run->err);
+    bte_checkpoint_transfer(file, sources, n_dofs + boundary->n_bdofs);
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++)
-        for (int32_t p = face->first_port; face->wall->type == BTE_ISOTHERMAL && p < face->end_port; p++)
-            sources[n_nodes + p] += shift;
+        for (int32_t p = face->first_bdof; face->wall->type == BTE_ISOTHERMAL && p < face->end_bdof; p++)
+            sources[n_dofs + p] += shift;
 
     solver->rate = 0;
     BTE_TRY(bte_sweeper_set_sources(&solver->sweeper, sources, t->run->err));
@@ -103,23 +103,23 @@ static int start(struct transient *t)
 static int take_up(struct transient *t)
 {
     const struct bte_timeline *timeline = &t->model->spec.time;
-    const struct bte_journal *journal = t->journal;
+    const struct bte_time_series *series = t->series;
     const size_t row_size = bte_row_size(t->model);
     int status = BTE_OK;
-    if (fabs(t->stepper.course.time - timeline->end) < 1e-13 * timeline->end)
-        t->stepper.course.time = timeline->end; /* a multiple of the step may miss it by rounding */
-    if (t->stepper.course.time > timeline->end)
-        status = BTE_REJECT(t->run->err, bte_node_get(timeline->node, "end")->place,
+    if (fabs(t->stepper.state.time - timeline->end) < 1e-13 * timeline->end)
+        t->stepper.state.time = timeline->end; /* a multiple of the step may miss it by rounding */
+    if (t->stepper.state.time > timeline->end)
+        status = BTE_REJECT(t->run->err, bte_yaml_get(timeline->dof, "end")->place,
                             "cannot resume, because the checkpoint is at %g s, after the end",
-                            t->stepper.course.time);
-    if (journal->n_values < row_size || journal->n_values % row_size != 0 || journal->n_frames == 0)
+                            t->stepper.state.time);
+    if (series->n_values < row_size || series->n_values % row_size != 0 || series->n_frames == 0)
         status =
             BTE_REJECT(t->run->err, BTE_NOWHERE, "cannot resume, because the checkpoint's header is damaged");
     BTE_TRY(bte_ranks_agree(t->run->solver->runtime->ranks, status, t->run->err));
     BTE_TRY(status);
-    t->start_time -= journal->values[journal->n_values - row_size + BTE_ROW_SECONDS];
-    t->stepper.residual = journal->values[journal->n_values - row_size + BTE_ROW_RESIDUAL];
-    return bte_solver_correct_for(t->run->solver, t->correction_rate, t->run->err);
+    t->start_time -= series->values[series->n_values - row_size + BTE_ROW_SECONDS];
+    t->stepper.residual = series->values[series->n_values - row_size + BTE_ROW_RESIDUAL];
+    return bte_solver_correct_for(t->run->solver, t->preconditioner_rate, t->run->err);
 }
 
 static const double rounding = 1e-6; /* of an interval: times that differ by less are the same */
@@ -135,7 +135,7 @@ static double next_frame_time(const struct transient *t)
 {
     const struct bte_timeline *timeline = &t->model->spec.time;
     return next_multiple(timeline, timeline->frame_interval,
-                         t->journal->frame_times[t->journal->n_frames - 1]);
+                         t->series->frame_times[t->series->n_frames - 1]);
 }
 
 /* A case that leaves the steps to a tolerance of its own gets a row for each, and frames on time. */
@@ -147,7 +147,7 @@ static bool reports_every_step(const struct bte_timeline *timeline)
 static double find_due_time(const struct transient *t)
 {
     const struct bte_timeline *timeline = &t->model->spec.time;
-    const double now = t->stepper.course.time,
+    const double now = t->stepper.state.time,
                  row = timeline->has_step ? next_multiple(timeline, timeline->step, now) : timeline->end,
                  frame = next_multiple(timeline, timeline->frame_interval, now);
     return reports_every_step(timeline) && frame < row - rounding * timeline->step ? frame : row;
@@ -158,7 +158,7 @@ static int write_frame(const struct transient *t)
     struct bte_solution frame = {.model = t->model};
     int status = bte_solution_gather(&frame, t->run->solver, t->run->err);
     if (status == BTE_OK)
-        status = bte_write_frame(&frame, t->run->folder, t->journal->n_frames, t->run->err);
+        status = bte_write_frame(&frame, t->run->folder, t->series->n_frames, t->run->err);
     bte_solution_free(&frame);
     return status;
 }
@@ -168,40 +168,40 @@ static bool writes_files(const struct transient *t)
     return t->run->folder && bte_rank(t->run->solver->runtime->ranks) == 0;
 }
 
-/* Seldom enough that a long journal does not slow the run. */
+/* Seldom enough that a long time series does not slow the run. */
 static int publish(struct transient *t, bool at_once)
 {
     const double start_time = bte_now(), shortest_pause = 2;
     if (!writes_files(t) || (!at_once && start_time < t->publish_at))
         return BTE_OK;
-    BTE_TRY(bte_write_journal(t->run->solution, t->run->folder, t->run->err));
+    BTE_TRY(bte_write_series(t->run->solution, t->run->folder, t->run->err));
     t->publish_at = bte_now() + fmax(shortest_pause, 50 * (bte_now() - start_time));
     return BTE_OK;
 }
 
-/* Enters the stepper's present state in the journal. Not collective. */
+/* Enters the stepper's present state in the time series. Not collective. */
 static int record(struct transient *t, bool was_due)
 {
     const struct bte_stepper *s = &t->stepper;
     const struct bte_timeline *timeline = &t->model->spec.time;
-    struct bte_journal *journal = t->journal;
+    struct bte_time_series *series = t->series;
     struct bte_error *err = t->run->err;
-    const double figures[BTE_ROW_PROBES] = {[BTE_ROW_TIME] = s->course.time,
-                                            [BTE_ROW_SWEEPS] = s->course.n_sweeps,
+    const double figures[BTE_ROW_PROBES] = {[BTE_ROW_TIME] = s->state.time,
+                                            [BTE_ROW_SWEEPS] = s->state.n_sweeps,
                                             [BTE_ROW_RESIDUAL] = s->residual,
                                             [BTE_ROW_SECONDS] = bte_now() - t->start_time};
     for (int column = 0; column < BTE_ROW_PROBES; column++)
-        BTE_APPEND(journal->values, journal->n_values, figures[column], err);
+        BTE_APPEND(series->values, series->n_values, figures[column], err);
     for (int p = 0; p < t->model->spec.n_probes; p++) {
-        BTE_APPEND(journal->values, journal->n_values, bte_read_probe(t->model, p, s->now.lattice), err);
-        BTE_APPEND(journal->values, journal->n_values, bte_read_probe(t->model, p, s->now.energy), err);
+        BTE_APPEND(series->values, series->n_values, bte_read_probe(t->model, p, s->now.lattice), err);
+        BTE_APPEND(series->values, series->n_values, bte_read_probe(t->model, p, s->now.energy), err);
     }
-    if (journal->n_frames == 0 ||
+    if (series->n_frames == 0 ||
         (was_due &&
-         s->course.time >= next_frame_time(t) - rounding * fmin(timeline->frame_interval, timeline->step))) {
+         s->state.time >= next_frame_time(t) - rounding * fmin(timeline->frame_interval, timeline->step))) {
         if (writes_files(t))
             BTE_TRY(write_frame(t));
-        BTE_APPEND(journal->frame_times, journal->n_frames, s->course.time, err);
+        BTE_APPEND(series->frame_times, series->n_frames, s->state.time, err);
     }
     return publish(t, false);
 }
@@ -213,9 +213,9 @@ static int agree(const struct transient *t, int status)
 
 static void prepare_to_keep(struct transient *t)
 {
-    t->n_values = (double)t->journal->n_values;
-    t->n_frames = (double)t->journal->n_frames;
-    t->correction_rate = t->run->solver->correction_rate;
+    t->n_values = (double)t->series->n_values;
+    t->n_frames = (double)t->series->n_frames;
+    t->preconditioner_rate = t->run->solver->preconditioner_rate;
 }
 
 /* A step that did not converge ends the run, and is never saved. */
@@ -225,25 +225,25 @@ static int step_to_end(struct transient *t, const struct bte_keeper *keeper)
     struct bte_convergence *outcome = &run->solution->convergence;
     const struct bte_stepper *s = &t->stepper;
     const double end = t->model->spec.time.end, zero = t->model->reference_temperature;
-    double due = s->course.time;
+    double due = s->state.time;
     enum bte_wish wish = BTE_GO_ON;
-    while (s->course.time < end && s->converged && wish != BTE_STOP) {
+    while (s->state.time < end && s->converged && wish != BTE_STOP) {
         prepare_to_keep(t);
         if (wish == BTE_SAVE)
             BTE_TRY(bte_save(run, keeper, zero));
-        if (s->course.time >= due)
+        if (s->state.time >= due)
             due = find_due_time(t);
         BTE_TRY(bte_take_step(&t->stepper, due, run->err));
-        if (s->course.time == due || reports_every_step(&t->model->spec.time) || !s->converged)
-            BTE_TRY(agree(t, record(t, s->course.time == due)));
-        const struct starbte_progress progress = {(int)fmin(s->course.n_sweeps, INT_MAX), s->residual,
-                                                  bte_now() - t->start_time, s->course.time, end};
+        if (s->state.time == due || reports_every_step(&t->model->spec.time) || !s->converged)
+            BTE_TRY(agree(t, record(t, s->state.time == due)));
+        const struct starbte_progress progress = {(int)fmin(s->state.n_sweeps, INT_MAX), s->residual,
+                                                  bte_now() - t->start_time, s->state.time, end};
         wish = (enum bte_wish)bte_ranks_max(run->solver->runtime->ranks, bte_consult(run, &progress));
     }
-    *outcome = (struct bte_convergence){.n_sweeps = (int)fmin(s->course.n_sweeps, INT_MAX),
+    *outcome = (struct bte_convergence){.n_sweeps = (int)fmin(s->state.n_sweeps, INT_MAX),
                                         .residual = s->residual,
                                         .sweep_seconds = s->sweep_seconds,
-                                        .converged = s->converged && s->course.time == end,
+                                        .converged = s->converged && s->state.time == end,
                                         .interrupted = s->converged && wish == BTE_STOP};
     prepare_to_keep(t);
     return s->converged ? bte_save_last(run, keeper, zero) : BTE_OK;
@@ -252,7 +252,7 @@ static int step_to_end(struct transient *t, const struct bte_keeper *keeper)
 static int run_steps(struct transient *t)
 {
     struct bte_run *run = t->run;
-    struct bte_course *c = &t->stepper.course;
+    struct bte_time_state *c = &t->stepper.state;
     const struct bte_entry entries[] = {
         {"time", &c->time},
         {"next_step", &c->next_step},
@@ -270,7 +270,7 @@ static int run_steps(struct transient *t)
         {"supplied", &c->energy.supplied},
         {"escaped", &c->energy.escaped},
         {"passed", &c->energy.passed},
-        {"correction_rate", &t->correction_rate},
+        {"correction_rate", &t->preconditioner_rate},
         {"journal_values", &t->n_values},
         {"frames", &t->n_frames},
         {NULL, NULL},
@@ -289,19 +289,19 @@ static int run_steps(struct transient *t)
     BTE_TRY(step_to_end(t, &keeper));
     BTE_TRY(agree(t, publish(t, true)));
     BTE_TRY(
-        agree(t, writes_files(t) ? bte_remove_frames(run->folder, t->journal->n_frames, run->err) : BTE_OK));
+        agree(t, writes_files(t) ? bte_remove_frames(run->folder, t->series->n_frames, run->err) : BTE_OK));
 
     BTE_TRY(agree(t, bte_solution_gather(run->solution, run->solver, run->err)));
-    run->solution->course = *c;
+    run->solution->state = *c;
     run->solution->source_power = t->stepper.heating - t->stepper.cooling;
-    run->solution->energy_imbalance = bte_ledger_imbalance(&c->energy);
+    run->solution->energy_imbalance = bte_relative_imbalance(&c->energy);
     return BTE_OK;
 }
 
 int bte_run_transient(struct bte_run *run)
 {
     struct transient t = {
-        .run = run, .model = run->solver->model, .journal = &run->solution->journal, .start_time = bte_now()};
+        .run = run, .model = run->solver->model, .series = &run->solution->series, .start_time = bte_now()};
     int status = bte_stepper_init(&t.stepper, run->solver, run->err);
     if (status == BTE_OK)
         status = run_steps(&t);

@@ -1,6 +1,6 @@
 /* Where StarPU keeps its measurements of tasks. It aborts if it cannot write there. */
-#ifndef BTE_TASKS_MODELS_H
-#define BTE_TASKS_MODELS_H
+#ifndef BTE_TASKS_POLICIES_MODELS_H
+#define BTE_TASKS_POLICIES_MODELS_H
 
 #include "base/environment.h"
 #include "base/error.h"

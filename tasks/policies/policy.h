@@ -1,7 +1,7 @@
 /* Scheduling policies: our own, StarPU's, and those of the library that STARPU_SCHED_LIB names. Not
  * collective. */
-#ifndef BTE_TASKS_POLICY_H
-#define BTE_TASKS_POLICY_H
+#ifndef BTE_TASKS_POLICIES_POLICY_H
+#define BTE_TASKS_POLICIES_POLICY_H
 
 #include "base/error.h"
 

@@ -7,8 +7,8 @@
 #include <starpu.h>
 #include <stdatomic.h>
 
-#include "codelets/bicgstab.h"
-#include "tasks/tiling/balance.h"
+#include "codelets/bicgstab/bicgstab.h"
+#include "tasks/sweep/handover.h"
 
 /* STARPU_NWORKER_PER_CUDA can make more GPU workers than there are devices. */
 enum { CPU_QUEUE = STARPU_NMAXWORKERS, N_QUEUES, NO_OFFER = -1 };
@@ -24,7 +24,7 @@ static struct {
     struct queue queues[N_QUEUES];
     atomic_int offer; /* a GPU's queue whose last tile is worth a CPU's taking */
     double started[STARPU_NMAXWORKERS];
-    double cpu_pace, gpu_pace; /* seconds for a node of a pair, in open tiles */
+    double cpu_pace, gpu_pace; /* seconds for a dof of a pair, in open tiles */
     size_t n_gpu_tiles;
 } state;
 
@@ -125,7 +125,7 @@ static void note_end(struct starpu_task *task, unsigned context)
     const struct bte_sweep_arguments *arguments = task->cl_arg;
     const int worker = starpu_worker_get_id();
     const double latest = 1e-6 * (starpu_timing_now() - state.started[worker]) /
-                          arguments->transport->n_nodes / bte_tile_pairs(&arguments->tile);
+                          arguments->transport->n_dofs / bte_tile_pairs(&arguments->tile);
     lock();
     if (starpu_worker_get_type(worker) == STARPU_CPU_WORKER)
         state.cpu_pace = fmax(latest, (3 * state.cpu_pace + latest) / 4);
@@ -143,7 +143,7 @@ static void start(unsigned context)
         starpu_task_list_init(&queue->tiles);
     }
     state.offer = NO_OFFER;
-    state.cpu_pace = BTE_CORE_NODE_SECONDS;
+    state.cpu_pace = BTE_CORE_DOF_SECONDS;
     state.gpu_pace = 0;
     state.n_gpu_tiles = 0;
 }

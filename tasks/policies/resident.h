@@ -1,6 +1,6 @@
 /* StarBTE's own policy. docs/scheduling.md says how it decides. */
-#ifndef BTE_TASKS_RESIDENT_H
-#define BTE_TASKS_RESIDENT_H
+#ifndef BTE_TASKS_POLICIES_RESIDENT_H
+#define BTE_TASKS_POLICIES_RESIDENT_H
 
 struct starpu_sched_policy;
 

@@ -1,8 +1,8 @@
 /* The memory bandwidth that tasks can reach. */
-#ifndef BTE_TASKS_BANDWIDTH_H
-#define BTE_TASKS_BANDWIDTH_H
+#ifndef BTE_TASKS_PROFILE_BANDWIDTH_H
+#define BTE_TASKS_PROFILE_BANDWIDTH_H
 
-#include "tasks/runtime.h"
+#include "tasks/runtime/runtime.h"
 
 /* Bytes read and written by y += a x, on a GPU if the rank has one and otherwise on all its CPU workers:
  * the best of several rounds. The workers must be awake. */

@@ -5,17 +5,17 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "codelets/band_temperature.h"
-#include "codelets/correction.h"
-#include "codelets/lattice.h"
-#include "codelets/rank_sum.h"
-#include "codelets/vector.h"
-#include "tasks/exchange.h"
+#include "codelets/moments/band_temperature.h"
+#include "codelets/precondition/precondition.h"
+#include "codelets/moments/lattice.h"
+#include "codelets/moments/rank_sum.h"
+#include "codelets/vector/vector.h"
+#include "tasks/exchange/exchange.h"
 
 const char *const bte_task_kind_names[BTE_N_TASK_KINDS] = {
     [BTE_TASK_SOLVE] = "solve",       [BTE_TASK_BAND_TEMPERATURE] = "band_temperature",
     [BTE_TASK_EXCHANGE] = "exchange", [BTE_TASK_LATTICE_TEMPERATURE] = "lattice_temperature",
-    [BTE_TASK_EXITS] = "exits",       [BTE_TASK_CORRECTION] = "correction",
+    [BTE_TASK_LAGGED] = "exits",       [BTE_TASK_PRECONDITION] = "correction",
     [BTE_TASK_VECTOR] = "vector",
 };
 
@@ -29,8 +29,8 @@ static const struct {
     {&bte_rank_sum_codelet, BTE_TASK_VECTOR},
     {&bte_band_temperature_codelet, BTE_TASK_BAND_TEMPERATURE},
     {&bte_lattice_codelet, BTE_TASK_LATTICE_TEMPERATURE},
-    {&bte_exits_codelet, BTE_TASK_EXITS},
-    {&bte_correction_codelet, BTE_TASK_CORRECTION},
+    {&bte_lagged_codelet, BTE_TASK_LAGGED},
+    {&bte_precondition_codelet, BTE_TASK_PRECONDITION},
     {&bte_combine_codelet, BTE_TASK_VECTOR},
     {&bte_dot_codelet, BTE_TASK_VECTOR},
 };

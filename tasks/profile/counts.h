@@ -1,14 +1,14 @@
 /* How many tasks of each kind this rank's workers have run. */
-#ifndef BTE_TASKS_COUNTS_H
-#define BTE_TASKS_COUNTS_H
+#ifndef BTE_TASKS_PROFILE_COUNTS_H
+#define BTE_TASKS_PROFILE_COUNTS_H
 
 enum bte_task_kind {
     BTE_TASK_SOLVE,
     BTE_TASK_BAND_TEMPERATURE,
     BTE_TASK_EXCHANGE,
     BTE_TASK_LATTICE_TEMPERATURE,
-    BTE_TASK_EXITS,
-    BTE_TASK_CORRECTION,
+    BTE_TASK_LAGGED,
+    BTE_TASK_PRECONDITION,
     BTE_TASK_VECTOR,
     BTE_N_TASK_KINDS
 };

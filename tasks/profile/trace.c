@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "codelets/band_temperature.h"
-#include "codelets/bicgstab.h"
-#include "codelets/lattice.h"
+#include "codelets/moments/band_temperature.h"
+#include "codelets/bicgstab/bicgstab.h"
+#include "codelets/moments/lattice.h"
 #include "tasks/profile/counts.h"
-#include "tasks/submit.h"
+#include "tasks/runtime/submit.h"
 
 struct bte_record {
     enum bte_task_kind kind;
@@ -60,8 +60,8 @@ static struct bte_tile find_tile(const struct bte_task *task, enum bte_task_kind
 {
     if (kind == BTE_TASK_SOLVE)
         return ((const struct bte_sweep_arguments *)task->arguments)->tile;
-    if (kind == BTE_TASK_EXITS)
-        return ((const struct bte_exits_arguments *)task->arguments)->tile;
+    if (kind == BTE_TASK_LAGGED)
+        return ((const struct bte_lagged_arguments *)task->arguments)->tile;
     if (kind != BTE_TASK_BAND_TEMPERATURE)
         return (struct bte_tile){0};
     const struct bte_band_arguments *bands = task->arguments;

@@ -1,9 +1,9 @@
 /* A record of every task that is submitted: what it was, and where and when it ran. docs/scheduling.md
  * describes the files. A process records one trace at a time, while bte_usage_start is in force. */
-#ifndef BTE_TASKS_TRACE_H
-#define BTE_TASKS_TRACE_H
+#ifndef BTE_TASKS_PROFILE_TRACE_H
+#define BTE_TASKS_PROFILE_TRACE_H
 
-#include "tasks/runtime.h"
+#include "tasks/runtime/runtime.h"
 
 /* The contents of two files, on the first rank. The owner frees them. */
 struct bte_trace {

@@ -20,7 +20,7 @@ static struct bte_worker_usage measure_worker(int worker)
                                      info.executed_tasks, busy, fmax(total - busy, 0)};
 }
 
-static void count_bytes(double bytes[BTE_N_ROUTES])
+static void count_bytes(double bytes[BTE_N_TRANSFERS])
 {
     for (int bus = 0; bus < starpu_bus_get_count(); bus++) {
         struct starpu_profiling_bus_info info;
@@ -52,6 +52,6 @@ int bte_usage_take(const struct bte_ranks *ranks, struct bte_usage *usage, struc
 
     const int per_worker = sizeof *usage->workers / sizeof(double);
     bte_ranks_sum(ranks, (double *)usage->workers, n_ranks * usage->workers_per_rank * per_worker);
-    bte_ranks_sum(ranks, usage->bytes, BTE_N_ROUTES);
+    bte_ranks_sum(ranks, usage->bytes, BTE_N_TRANSFERS);
     return BTE_OK;
 }

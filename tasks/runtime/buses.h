@@ -2,8 +2,8 @@
  * then resets every visible GPU: other ranks', and those on which the host program holds memory. So each
  * start hands it files of its own, with typical speeds. They only steer the policies that predict transfers.
  */
-#ifndef BTE_TASKS_BUSES_H
-#define BTE_TASKS_BUSES_H
+#ifndef BTE_TASKS_RUNTIME_BUSES_H
+#define BTE_TASKS_RUNTIME_BUSES_H
 
 #include "base/environment.h"
 #include "comm/placement.h"

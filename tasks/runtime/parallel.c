@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "tasks/runtime.h"
+#include "tasks/runtime/runtime.h"
 
 struct loop {
     bte_loop_body *body;

@@ -5,7 +5,7 @@
 #include <starpu.h>
 
 #include "codelets/common/fault.h"
-#include "tasks/exchange.h"
+#include "tasks/exchange/exchange.h"
 #include "tasks/profile/counts.h"
 
 #ifdef STARPU_SIMGRID

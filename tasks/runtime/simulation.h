@@ -1,8 +1,8 @@
 /* What tasks and collectives cost when StarPU runs on SimGrid, where no kernel runs and time is simulated.
  * The costs come from the JSON file that STARBTE_COSTS names, which tools/simulate.py writes. With any other
  * StarPU, these calls do nothing. */
-#ifndef BTE_TASKS_SIMULATION_H
-#define BTE_TASKS_SIMULATION_H
+#ifndef BTE_TASKS_RUNTIME_SIMULATION_H
+#define BTE_TASKS_RUNTIME_SIMULATION_H
 
 #include "comm/placement.h"
 

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "base/memory.h"
-#include "tasks/runtime.h"
+#include "tasks/runtime/runtime.h"
 #include "tasks/runtime/simulation.h"
 
 int bte_require_threads(int n_workers, struct bte_error *err)

@@ -1,7 +1,7 @@
 /* Keeps the workers and the thread that submits their tasks out of each other's way, and off other ranks'
  * GPUs. StarPU must be running. */
-#ifndef BTE_TASKS_THREADS_H
-#define BTE_TASKS_THREADS_H
+#ifndef BTE_TASKS_RUNTIME_THREADS_H
+#define BTE_TASKS_RUNTIME_THREADS_H
 
 #include "base/error.h"
 

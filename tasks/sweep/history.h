@@ -1,10 +1,10 @@
 /* The angular field that a transient sweeper keeps, as the host sees it. Not collective. */
-#ifndef BTE_TASKS_HISTORY_H
-#define BTE_TASKS_HISTORY_H
+#ifndef BTE_TASKS_SWEEP_HISTORY_H
+#define BTE_TASKS_SWEEP_HISTORY_H
 
-#include "tasks/sweep.h"
+#include "tasks/sweep/sweeper.h"
 
-/* One direction's intensities, as [node][band] with all of the model's bands. Only the rank's own are read or
+/* One direction's intensities, as [dof][band] with all of the model's bands. Only the rank's own are read or
  * written. `beam` counts among its own. Both wait. */
 void bte_history_read(const struct bte_sweeper *sweeper, int beam, int polar, double *values);
 void bte_history_write(const struct bte_sweeper *sweeper, int beam, int polar, const double *values);

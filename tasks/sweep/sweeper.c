@@ -2,17 +2,17 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "tasks/submit.h"
-#include "tasks/sweep.h"
+#include "tasks/runtime/submit.h"
+#include "tasks/sweep/sweeper.h"
 
 static size_t n_pairs(const struct bte_transport *t)
 {
-    return t->n_beams * bte_exit_size(t);
+    return t->n_beams * bte_own_lanes(t);
 }
 
-static size_t route_bytes(const struct bte_transport *t)
+static size_t schedule_bytes(const struct bte_transport *t)
 {
-    return t->n_beams * bte_route_size(t) * sizeof(int32_t);
+    return t->n_beams * bte_schedule_size(t) * sizeof(int32_t);
 }
 
 static int open_stores(struct bte_sweeper *s, struct bte_error *err)
@@ -27,13 +27,13 @@ static int check_gpu_room(const struct bte_sweeper *s, struct bte_error *err)
 {
     const struct bte_transport *t = &s->problem->transport;
     const struct bte_store *store = &s->stores[BTE_MAIN_SECTION];
-    if (store->n_steps == 0)
+    if (store->n_entries == 0)
         return BTE_OK;
     struct bte_buffer *buffers[] = {
-        s->pack,       store->steps[0], s->sources, store->partials[0].tally, store->partials[0].exits,
+        s->pack,       store->entries[0], s->sources, store->partials[0].moments, store->partials[0].lagged,
         store->scratch};
     const struct bte_tile largest = bte_find_tile(s->problem, &s->tiling, 0, BTE_MAIN_SECTION, 0);
-    struct bte_buffer *sums[] = {s->tallies[s->max_detail], store->partials[0].tally};
+    struct bte_buffer *sums[] = {s->moments[s->max_detail], store->partials[0].moments};
     BTE_TRY(bte_check_gpu_room(s->runtime, sums, BTE_COUNT(sums), 0, "a band-temperature task", err));
     const size_t pair_size =
         bte_field_size(t, BTE_LAST_SOLUTION) + t->n_histories * bte_field_size(t, BTE_HISTORY);
@@ -46,7 +46,7 @@ int bte_sweeper_set_sources(struct bte_sweeper *s, const double *sources, struct
     const struct bte_transport *t = &s->problem->transport;
     bte_buffer_destroy(s->sources);
     s->sources = NULL;
-    return bte_buffer_borrow(sources, ((size_t)t->n_nodes + t->n_ports) * sizeof(double), &s->sources, err);
+    return bte_buffer_borrow(sources, ((size_t)t->n_dofs + t->n_bdofs) * sizeof(double), &s->sources, err);
 }
 
 static bool streams(const struct bte_sweeper *s)
@@ -56,7 +56,7 @@ static bool streams(const struct bte_sweeper *s)
            t->n_beams * bte_beam_bytes(t) > s->runtime->n_gpus * s->runtime->gpu_memory / 2;
 }
 
-void bte_sweeper_send_routes(const struct bte_sweeper *s, bool waits)
+void bte_sweeper_send_schedules(const struct bte_sweeper *s, bool waits)
 {
     const struct bte_section *tiles = &s->tiling.sections[BTE_MAIN_SECTION];
     const bool stay =
@@ -64,7 +64,7 @@ void bte_sweeper_send_routes(const struct bte_sweeper *s, bool waits)
     for (int index = 0; stay && index < bte_n_tiles(tiles); index++) {
         const int gpu = bte_home_gpu(s->runtime, tiles, 0, index);
         bte_send_ahead(s->pack, gpu, waits);
-        bte_send_ahead(s->stores[BTE_MAIN_SECTION].steps[index / tiles->n_polar_ranges], gpu, waits);
+        bte_send_ahead(s->stores[BTE_MAIN_SECTION].entries[index / tiles->n_polar_ranges], gpu, waits);
     }
 }
 
@@ -79,7 +79,7 @@ int bte_sweeper_init(struct bte_sweeper *s, const struct bte_runtime *runtime,
     BTE_TRY(bte_buffer_borrow(problem->pack.bytes, problem->pack.size, &s->pack, err));
     BTE_TRY(bte_sweeper_set_sources(s, problem->sources, err));
     for (enum bte_detail detail = 0; detail <= max_detail; detail++)
-        BTE_TRY(bte_buffer_create(bte_tally_size(t, detail, t->n_bands), &s->tallies[detail], err));
+        BTE_TRY(bte_buffer_create(bte_moments_size(t, detail, t->n_bands), &s->moments[detail], err));
     for (enum bte_field_kind kind = 0; kind < BTE_N_FIELD_KINDS; kind++)
         if (bte_field_size(t, kind) > 0)
             BTE_ALLOCATE(s->fields.of_kind[kind], n_pairs(t) * bte_field_size(t, kind), err);
@@ -88,8 +88,8 @@ int bte_sweeper_init(struct bte_sweeper *s, const struct bte_runtime *runtime,
     BTE_TRY(open_stores(s, err));
     BTE_TRY(check_gpu_room(s, err));
 
-    /* Routes that stream through a GPU travel faster from pinned memory, and while it computes. */
-    s->pins_routes = streams(s) && starpu_memory_pin(problem->steps, route_bytes(t)) == 0;
+    /* Schedules that stream through a GPU travel faster from pinned memory, and while it computes. */
+    s->pins_schedules = streams(s) && starpu_memory_pin(problem->entries, schedule_bytes(t)) == 0;
     return BTE_OK;
 }
 
@@ -97,10 +97,10 @@ void bte_sweeper_free(struct bte_sweeper *s)
 {
     for (int section = 0; section < BTE_N_SECTIONS; section++)
         bte_store_close(&s->stores[section], false);
-    if (s->pins_routes)
-        starpu_memory_unpin(s->problem->steps, route_bytes(&s->problem->transport));
-    for (int detail = 0; detail < BTE_COUNT(s->tallies); detail++)
-        bte_buffer_destroy(s->tallies[detail]);
+    if (s->pins_schedules)
+        starpu_memory_unpin(s->problem->entries, schedule_bytes(&s->problem->transport));
+    for (int detail = 0; detail < BTE_COUNT(s->moments); detail++)
+        bte_buffer_destroy(s->moments[detail]);
     bte_buffer_destroy(s->pack);
     bte_buffer_destroy(s->sources);
     for (enum bte_field_kind kind = 0; kind < BTE_N_FIELD_KINDS; kind++)

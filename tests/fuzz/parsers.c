@@ -9,13 +9,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "mesh/cracks.h"
-#include "mesh/formats/read.h"
+#include "mesh/read/read.h"
 #include "solver/case/case.h"
-#include "solver/case/table.h"
-#include "solver/checkpoint/file.h"
-#include "solver/checkpoint/likeness.h"
-#include "solver/import/giftbte.h"
-#include "solver/phonons/phonons.h"
+#include "solver/table/table.h"
+#include "solver/output/checkpoint/file.h"
+#include "solver/output/checkpoint/compatibility.h"
+#include "solver/convert/giftbte/giftbte.h"
+#include "solver/convert/phonons/phonons.h"
 
 static struct bte_ranks *ranks;
 
@@ -146,10 +146,10 @@ static void check_mesh(const struct bte_mesh *mesh)
 
 static int read_mesh(const char *folder, struct bte_error *err)
 {
-    BTE_SCOPED_DRAFT draft = {0};
+    BTE_SCOPED_RAW_MESH raw = {0};
     struct bte_mesh *mesh = NULL;
-    BTE_TRY(bte_mesh_read(in(folder, "mesh"), BTE_NOWHERE, &draft, err));
-    const int status = bte_mesh_create(&draft, (double[]){1e-9, 1e-9, 1e-9}, &mesh, err);
+    BTE_TRY(bte_mesh_read(in(folder, "mesh"), BTE_NOWHERE, &raw, err));
+    const int status = bte_mesh_create(&raw, (double[]){1e-9, 1e-9, 1e-9}, &mesh, err);
     if (status == BTE_OK)
         check_mesh(mesh);
     bte_mesh_destroy(mesh);

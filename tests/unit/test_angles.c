@@ -1,6 +1,6 @@
 /* The quadrature's moments, and what a reflection must conserve. */
 #include "mesh/vector3.h"
-#include "solver/model/walls/reflection.h"
+#include "solver/transport/reflection.h"
 #include "tests/unit/support.h"
 
 static double moment_along_x(const struct bte_angles *angles, int power)

@@ -1,5 +1,5 @@
 /* Interpolation between scattered points, on clouds that are awkward to triangulate. */
-#include "mesh/cloud/interpolate.h"
+#include "mesh/points/interpolate.h"
 #include "mesh/vector3.h"
 #include "tests/unit/support.h"
 

@@ -15,8 +15,8 @@ static void a_copy_outlives_its_original(void **state)
     assert_ok(bte_document_copy(&copy, &original, &err));
     bte_document_free(&original);
 
-    const struct bte_node *items = bte_node_get(&copy.root, "b")->children;
-    assert_string_equal(bte_node_get(&copy.root, "a")->text, "1");
+    const struct bte_yaml_node *items = bte_yaml_get(&copy.root, "b")->children;
+    assert_string_equal(bte_yaml_get(&copy.root, "a")->text, "1");
     assert_string_equal(items[1].text, "z");
     assert_ptr_equal(items[0].place.file, copy.origins[0]);
     assert_int_equal(items[0].place.line, 2);

@@ -1,8 +1,8 @@
 /* Formulas, against muparser, whose syntax they have, and their bounds against their values. */
 #include <muParserDLL.h>
 
-#include "solver/case/expression/parse.h"
-#include "solver/case/expression/switches.h"
+#include "solver/formula/parse.h"
+#include "solver/formula/switches.h"
 #include "tests/unit/support.h"
 
 #define PICK(state, choices) (choices)[(int)((next_random(state) + 1) / 2 * BTE_COUNT(choices))]

@@ -2,7 +2,7 @@
 #include <_hypre_parcsr_ls.h>
 #include <dlfcn.h>
 
-#include "codelets/correction/multigrid.h"
+#include "codelets/diffusion/multigrid.h"
 #include "comm/ranks.h"
 #include "tests/unit/support.h"
 

@@ -1,7 +1,7 @@
 /* A start of the workers leaves no trace in the process or on the machine. */
 #include <starpu.h>
 
-#include "tasks/runtime.h"
+#include "tasks/runtime/runtime.h"
 #include "tasks/runtime/buses.h"
 #include "tests/unit/support.h"
 

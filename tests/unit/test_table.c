@@ -1,8 +1,8 @@
 /* The table reader: every way of saving a table gives the same numbers, and a doubtful one gives a cause. */
 #include "tests/unit/support.h"
 
-#include "solver/case/materials/spectrum.h"
-#include "solver/case/table.h"
+#include "solver/materials/spectrum.h"
+#include "solver/table/table.h"
 
 enum { N_ROWS = 3, N_COLUMNS = 3, N_STYLES = 2000 };
 

@@ -1,8 +1,8 @@
 /* Every codelet gives the same from the same random input, whichever implementation runs it. */
-#include "solver/iteration/solver.h"
+#include "solver/methods/solver.h"
 #include "tests/unit/support.h"
 
-enum stage { SOLVE, EXITS, BAND_TEMPERATURE, LATTICE, CORRECTION, COMBINATION, DOT, N_STAGES };
+enum stage { SOLVE, LAGGED, BAND_TEMPERATURE, LATTICE, CORRECTION, COMBINATION, DOT, N_STAGES };
 
 static const char *const stage_names[N_STAGES] = {
     "solve", "exits", "band temperature", "lattice", "correction", "combination", "dot"};
@@ -62,19 +62,19 @@ static void run_stages(struct bte_solver *solver, struct bte_buffer *unknowns,
 {
     const struct bte_transport *t = &solver->problem.transport;
     const struct bte_sweeper *sweeper = &solver->sweeper;
-    const size_t tally_size = bte_tally_size(t, BTE_BAND_FIELDS, t->n_bands), size = bte_vector_size(t);
+    const size_t moments_size = bte_moments_size(t, BTE_BAND_FIELDS, t->n_bands), size = bte_vector_size(t);
     struct bte_pass pass = {
-        .unknowns = unknowns, .residual = solver->residual, .detail = BTE_BAND_FIELDS, .driven = true};
+        .unknowns = unknowns, .residual = solver->residual, .detail = BTE_BAND_FIELDS, .with_loads = true};
 
     assert_ok(bte_submit_solves(sweeper, &pass, 0, &err));
-    stages[SOLVE] = take_snapshot(sweeper->stores[BTE_MAIN_SECTION].partials[0].tally, tally_size);
-    stages[EXITS] =
-        take_snapshot(sweeper->stores[BTE_MAIN_SECTION].partials[0].exits, size - bte_shared_size(t));
+    stages[SOLVE] = take_snapshot(sweeper->stores[BTE_MAIN_SECTION].partials[0].moments, moments_size);
+    stages[LAGGED] =
+        take_snapshot(sweeper->stores[BTE_MAIN_SECTION].partials[0].lagged, size - bte_shared_size(t));
     assert_ok(bte_submit_band_temperature(sweeper, &pass, 0, &err));
-    stages[BAND_TEMPERATURE] = take_snapshot(sweeper->tallies[pass.detail], tally_size);
+    stages[BAND_TEMPERATURE] = take_snapshot(sweeper->moments[pass.detail], moments_size);
     assert_ok(bte_submit_lattice_temperature(sweeper, &pass, &err));
     stages[LATTICE] = take_snapshot(pass.residual, size);
-    assert_ok(bte_submit_correction(&solver->corrector, sweeper, &pass, &err));
+    assert_ok(bte_submit_preconditioner(&solver->preconditioner, sweeper, &pass, &err));
     stages[CORRECTION] = take_snapshot(pass.residual, size);
 
     enum { N_TERMS = BTE_VECTOR_BATCH + 3 };
@@ -140,7 +140,7 @@ static bool run_cases(struct target target, struct snapshot stages[N_CASES][N_ST
     return available;
 }
 
-/* A tally's sections differ in units, so each value is measured against the largest near it. */
+/* A moments's sections differ in units, so each value is measured against the largest near it. */
 static void compare(struct snapshot ours, struct snapshot theirs, int index, enum stage stage)
 {
     enum { NEAR = 64 };

@@ -1,5 +1,5 @@
 /* Upwind orders, on meshes with and without cycles. */
-#include "mesh/draft/box.h"
+#include "mesh/generate/box.h"
 #include "mesh/upwind.h"
 #include "mesh/vector3.h"
 #include "tests/unit/support.h"
@@ -7,16 +7,16 @@
 /* A box that is wrung about z, which makes a steep direction spiral back to where it was. */
 static struct bte_mesh *make_cube(bool simplices, double twist)
 {
-    BTE_SCOPED_DRAFT draft = {0};
-    assert_ok(bte_box_draft(&(struct bte_box){3, {2, 2, 1}, {8, 8, 24}, simplices}, &draft, &err));
-    for (int32_t v = 0; v < draft.n_vertices; v++) {
-        double *at = draft.vertices[v];
+    BTE_SCOPED_RAW_MESH raw = {0};
+    assert_ok(bte_generate_box(&(struct bte_box){3, {2, 2, 1}, {8, 8, 24}, simplices}, &raw, &err));
+    for (int32_t v = 0; v < raw.n_vertices; v++) {
+        double *at = raw.vertices[v];
         const double x = at[0] - 1, y = at[1] - 1, angle = twist * at[2];
         at[0] = x * cos(angle) - y * sin(angle);
         at[1] = x * sin(angle) + y * cos(angle);
     }
     struct bte_mesh *mesh;
-    assert_ok(bte_mesh_create(&draft, (double[]){1, 1, 1}, &mesh, &err));
+    assert_ok(bte_mesh_create(&raw, (double[]){1, 1, 1}, &mesh, &err));
     return mesh;
 }
 

@@ -1,18 +1,18 @@
 /* Order 2 on a parallelogram or a parallelepiped, whose basis is a product of one along each axis k. With the
- * upwind node first, and multiplied by the inverse mass matrix, the balance is
+ * upwind dof first, and multiplied by the inverse mass matrix, the balance is
  *
  *   (c + sum a_k J_k) d = r,    a_k = L |s . grad xi_k|,  c = 1 + 2 sum a_k,  J = | 1  1|
  *                                                                                |-3 -1|
  *
  * The J_k commute and J J = -2, so the matrix inverts as a complex number does: multiplying by its conjugate
  * in one J removes that J. */
-#ifndef BTE_CODELETS_SWEEP_BRICK_H
-#define BTE_CODELETS_SWEEP_BRICK_H
+#ifndef BTE_CODELETS_SWEEP_SHAPES_BRICK_H
+#define BTE_CODELETS_SWEEP_SHAPES_BRICK_H
 
 #include "codelets/sweep/cell.h"
 
 /* Corners are numbered with bit k set for the downwind end of axis k. y = J_k x. */
-BTE_KERNEL void bte_turn(bte_lanes y[BTE_MAX_NODES], int k, const bte_lanes x[BTE_MAX_NODES], int n)
+BTE_KERNEL void bte_turn(bte_lanes y[BTE_MAX_DOFS], int k, const bte_lanes x[BTE_MAX_DOFS], int n)
 {
     BTE_UNROLL
     for (int i = 0; i < n; i++)
@@ -54,11 +54,11 @@ BTE_KERNEL struct bte_brick_inverse bte_invert_brick(bte_lanes path, const doubl
 }
 
 /* d holds the right side on entry. */
-BTE_KERNEL void bte_apply_inverse(const struct bte_brick_inverse *m, bte_lanes d[BTE_MAX_NODES],
+BTE_KERNEL void bte_apply_inverse(const struct bte_brick_inverse *m, bte_lanes d[BTE_MAX_DOFS],
                                   int dimension)
 {
     const int n = 1 << dimension, last = dimension - 1;
-    bte_lanes turned[3][BTE_MAX_NODES];
+    bte_lanes turned[3][BTE_MAX_DOFS];
     BTE_UNROLL
     for (int k = 0; k < dimension; k++)
         bte_turn(turned[k], k, d, n);
@@ -88,8 +88,8 @@ BTE_KERNEL void bte_solve_brick(const struct bte_sweep *sweep, const struct bte_
                                 const struct bte_cell *cell, int dimension)
 {
     const int n = 1 << dimension;
-    double speed[3], lattice[BTE_MAX_NODES], lattice_slope[BTE_MAX_NODES];
-    int first_corner = 0, node[BTE_MAX_NODES];
+    double speed[3], lattice[BTE_MAX_DOFS], lattice_slope[BTE_MAX_DOFS];
+    int first_corner = 0, dof[BTE_MAX_DOFS];
     BTE_UNROLL
     for (int k = 0; k < dimension; k++) {
         const double along = bte_along(packet, cell->geometry + k * dimension, 1, dimension);
@@ -99,12 +99,12 @@ BTE_KERNEL void bte_solve_brick(const struct bte_sweep *sweep, const struct bte_
     BTE_UNROLL
     for (int i = 0; i < n; i++) {
         const int corner = i ^ first_corner;
-        node[i] = corner ^ (corner >> 1 & 1); /* nodes go round a face */
-        lattice[i] = sweep->lattice[cell->first_node + node[i]];
+        dof[i] = corner ^ (corner >> 1 & 1); /* dofs go round a face */
+        lattice[i] = sweep->lattice[cell->first_dof + dof[i]];
     }
 
-    const bte_lanes *upwind[3][BTE_MAX_NODES];
-    bte_lanes sums[BTE_MAX_NODES];
+    const bte_lanes *upwind[3][BTE_MAX_DOFS];
+    bte_lanes sums[BTE_MAX_DOFS];
     BTE_UNROLL
     for (int i = 0; i < n; i++) {
         sums[i] = bte_broadcast(0);
@@ -114,15 +114,15 @@ BTE_KERNEL void bte_solve_brick(const struct bte_sweep *sweep, const struct bte_
             lattice_slope[i] += speed[k] * (lattice[i | 1 << k] - lattice[i & ~(1 << k)]);
             if (!(i >> k & 1))
                 upwind[k][i] = first_corner >> k & 1
-                                   ? bte_upwind_row(packet, cell, bte_brick_face(dimension, k, 1), node[i])
-                                   : bte_upwind_row(packet, cell, bte_brick_face(dimension, k, 0), node[i]);
+                                   ? bte_upwind_row(packet, cell, bte_brick_face(dimension, k, 1), dof[i])
+                                   : bte_upwind_row(packet, cell, bte_brick_face(dimension, k, 0), dof[i]);
         }
     }
 
     for (int v = 0; v < packet->n_vectors; v++) {
         const bte_lanes path = bte_terms(packet, cell->material, BTE_LANE_FREE_PATH)[v];
         const struct bte_brick_inverse inverse = bte_invert_brick(path, speed, dimension);
-        bte_lanes d[BTE_MAX_NODES];
+        bte_lanes d[BTE_MAX_DOFS];
         BTE_UNROLL
         for (int i = 0; i < n; i++) {
             bte_lanes streamed = bte_broadcast(-lattice_slope[i]);
@@ -131,18 +131,18 @@ BTE_KERNEL void bte_solve_brick(const struct bte_sweep *sweep, const struct bte_
                 const int inlet = i & ~(1 << k);
                 streamed += (i == inlet ? 4 : -2) * speed[k] * (upwind[k][inlet][v] - lattice[inlet]);
             }
-            d[i] = bte_add_sources(path * streamed, sweep, packet, cell, node[i], v);
+            d[i] = bte_add_sources(path * streamed, sweep, packet, cell, dof[i], v);
         }
         bte_apply_inverse(&inverse, d, dimension);
         BTE_UNROLL
         for (int i = 0; i < n; i++) {
-            bte_row(packet, cell->first_row + node[i])[v] = lattice[i] + d[i];
+            bte_row(packet, cell->first_row + dof[i])[v] = lattice[i] + d[i];
             sums[i] += bte_terms(packet, cell->material, BTE_LANE_WEIGHT)[v] * d[i];
         }
     }
     BTE_UNROLL
     for (int i = 0; i < n; i++)
-        bte_add_lanes(packet, &sweep->deviation[cell->first_node + node[i]], sums[i]);
+        bte_add_lanes(packet, &sweep->deviation[cell->first_dof + dof[i]], sums[i]);
 }
 
 #endif

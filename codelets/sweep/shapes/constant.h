@@ -1,13 +1,13 @@
 /* Order 1, on any shape: p = 1. */
-#ifndef BTE_CODELETS_SWEEP_CONSTANT_H
-#define BTE_CODELETS_SWEEP_CONSTANT_H
+#ifndef BTE_CODELETS_SWEEP_SHAPES_CONSTANT_H
+#define BTE_CODELETS_SWEEP_SHAPES_CONSTANT_H
 
 #include "codelets/sweep/cell.h"
 
 BTE_KERNEL void bte_solve_constant(const struct bte_sweep *sweep, const struct bte_packet *packet,
                                    const struct bte_cell *cell, int dimension, int n_faces)
 {
-    const double lattice = sweep->lattice[cell->first_node];
+    const double lattice = sweep->lattice[cell->first_dof];
     double inflow[BTE_MAX_LINKS], total_inflow = 0;
     const bte_lanes *upwind[BTE_MAX_LINKS];
     BTE_UNROLL
@@ -30,7 +30,7 @@ BTE_KERNEL void bte_solve_constant(const struct bte_sweep *sweep, const struct b
         bte_row(packet, cell->first_row)[v] = lattice + d;
         sum += bte_terms(packet, cell->material, BTE_LANE_WEIGHT)[v] * d;
     }
-    bte_add_lanes(packet, &sweep->deviation[cell->first_node], sum);
+    bte_add_lanes(packet, &sweep->deviation[cell->first_dof], sum);
 }
 
 #endif

@@ -1,19 +1,19 @@
 /* Order 2 on any cell, by a small dense matrix. */
-#ifndef BTE_CODELETS_SWEEP_GENERAL_H
-#define BTE_CODELETS_SWEEP_GENERAL_H
+#ifndef BTE_CODELETS_SWEEP_SHAPES_GENERAL_H
+#define BTE_CODELETS_SWEEP_SHAPES_GENERAL_H
 
 #include "codelets/sweep/cell.h"
 
 /* Solves (mass + path x streaming) x = the x on entry, by Gaussian elimination in every lane. The symmetric
  * part of the matrix is positive definite, so it needs no pivoting. A row at a time fits in a CPU's
  * registers. */
-BTE_KERNEL void bte_eliminate(const double *mass, bte_lanes path, double streaming[][BTE_MAX_NODES],
-                              bte_lanes x[BTE_MAX_NODES], int n)
+BTE_KERNEL void bte_eliminate(const double *mass, bte_lanes path, double streaming[][BTE_MAX_DOFS],
+                              bte_lanes x[BTE_MAX_DOFS], int n)
 {
-    bte_lanes upper[BTE_MAX_NODES][BTE_MAX_NODES]; /* above a diagonal of ones */
+    bte_lanes upper[BTE_MAX_DOFS][BTE_MAX_DOFS]; /* above a diagonal of ones */
     BTE_UNROLL
     for (int i = 0; i < n; i++) {
-        bte_lanes row[BTE_MAX_NODES];
+        bte_lanes row[BTE_MAX_DOFS];
         BTE_UNROLL
         for (int j = 0; j < n; j++)
             row[j] = mass[i * n + j] + path * streaming[i][j];
@@ -40,13 +40,13 @@ BTE_KERNEL void bte_eliminate(const double *mass, bte_lanes path, double streami
 
 /* The parts of a general cell's balance that all lanes share. */
 struct bte_cell_balance {
-    double streaming[BTE_MAX_NODES][BTE_MAX_NODES]; /* what L multiplies on the left */
-    double lattice_slope[BTE_MAX_NODES], power[BTE_MAX_NODES];
+    double streaming[BTE_MAX_DOFS][BTE_MAX_DOFS]; /* what L multiplies on the left */
+    double lattice_slope[BTE_MAX_DOFS], power[BTE_MAX_DOFS];
     int n_inflows;
     struct bte_inflow {
-        const uint8_t *nodes;
-        const bte_lanes *upwind[BTE_MAX_FACE_NODES];
-        double flow[BTE_MAX_FACE_NODES][BTE_MAX_FACE_NODES];
+        const uint8_t *dofs;
+        const bte_lanes *upwind[BTE_MAX_FACE_DOFS];
+        double flow[BTE_MAX_FACE_DOFS][BTE_MAX_FACE_DOFS];
     } inflows[BTE_MAX_LINKS];
 };
 
@@ -55,7 +55,7 @@ BTE_KERNEL void bte_balance_cell(const struct bte_sweep *sweep, const struct bte
                                  struct bte_cell_balance *balance)
 {
     const int m = 1 << (dimension - 1);
-    const double *lattice = sweep->lattice + cell->first_node;
+    const double *lattice = sweep->lattice + cell->first_dof;
     const double *mass = cell->geometry, *gradient = mass + n * n, *faces = gradient + dimension * n * n;
     BTE_UNROLL
     for (int i = 0; i < n; i++) {
@@ -66,7 +66,7 @@ BTE_KERNEL void bte_balance_cell(const struct bte_sweep *sweep, const struct bte
             balance->lattice_slope[i] += balance->streaming[i][j] * (lattice[j] - lattice[0]);
         }
         for (int j = 0; sweep->power && j < n; j++)
-            balance->power[i] += mass[i * n + j] * sweep->power[cell->first_node + j];
+            balance->power[i] += mass[i * n + j] * sweep->power[cell->first_dof + j];
     }
 
     balance->n_inflows = 0;
@@ -74,16 +74,16 @@ BTE_KERNEL void bte_balance_cell(const struct bte_sweep *sweep, const struct bte
         if (cell->links[f] == BTE_EMPTY_SLOT)
             continue;
         const int at = balance->n_inflows++;
-        const uint8_t *nodes = balance->inflows[at].nodes = cell->block->face_nodes[f];
+        const uint8_t *dofs = balance->inflows[at].dofs = cell->block->face_dofs[f];
         BTE_UNROLL
         for (int i = 0; i < m; i++) {
-            balance->inflows[at].upwind[i] = bte_upwind_row(packet, cell, f, nodes[i]);
+            balance->inflows[at].upwind[i] = bte_upwind_row(packet, cell, f, dofs[i]);
             BTE_UNROLL
             for (int j = 0; j < m; j++) {
                 const double flow =
                     -bte_along(packet, faces + (f * dimension * m + i) * m + j, m * m, dimension);
                 balance->inflows[at].flow[i][j] = flow;
-                balance->streaming[nodes[i]][nodes[j]] += flow;
+                balance->streaming[dofs[i]][dofs[j]] += flow;
             }
         }
     }
@@ -93,44 +93,44 @@ BTE_KERNEL void bte_solve_general(const struct bte_sweep *sweep, const struct bt
                                   const struct bte_cell *cell, int dimension, int n)
 {
     const int m = 1 << (dimension - 1);
-    const double *lattice = sweep->lattice + cell->first_node, *mass = cell->geometry;
+    const double *lattice = sweep->lattice + cell->first_dof, *mass = cell->geometry;
     struct bte_cell_balance balance;
     bte_balance_cell(sweep, packet, cell, dimension, n, &balance);
-    bte_lanes sums[BTE_MAX_NODES];
+    bte_lanes sums[BTE_MAX_DOFS];
     BTE_UNROLL
     for (int i = 0; i < n; i++)
         sums[i] = bte_broadcast(0);
 
     for (int v = 0; v < packet->n_vectors; v++) {
-        bte_lanes streamed[BTE_MAX_NODES];
+        bte_lanes streamed[BTE_MAX_DOFS];
         BTE_UNROLL
         for (int i = 0; i < n; i++)
             streamed[i] = bte_broadcast(-balance.lattice_slope[i]);
         for (int f = 0; f < balance.n_inflows; f++) {
-            const uint8_t *nodes = balance.inflows[f].nodes;
-            bte_lanes jump[BTE_MAX_FACE_NODES];
+            const uint8_t *dofs = balance.inflows[f].dofs;
+            bte_lanes jump[BTE_MAX_FACE_DOFS];
             BTE_UNROLL
             for (int j = 0; j < m; j++)
-                jump[j] = balance.inflows[f].upwind[j][v] - lattice[nodes[j]];
+                jump[j] = balance.inflows[f].upwind[j][v] - lattice[dofs[j]];
             BTE_UNROLL
             for (int i = 0; i < m; i++) {
-                bte_lanes total = streamed[nodes[i]];
+                bte_lanes total = streamed[dofs[i]];
                 BTE_UNROLL
                 for (int j = 0; j < m; j++)
                     total += balance.inflows[f].flow[i][j] * jump[j];
-                streamed[nodes[i]] = total;
+                streamed[dofs[i]] = total;
             }
         }
 
         const bte_lanes path = bte_terms(packet, cell->material, BTE_LANE_FREE_PATH)[v];
-        bte_lanes d[BTE_MAX_NODES];
+        bte_lanes d[BTE_MAX_DOFS];
         BTE_UNROLL
         for (int i = 0; i < n; i++)
             d[i] =
                 path * streamed[i] + bte_terms(packet, cell->material, BTE_LANE_GAIN)[v] * balance.power[i];
         for (int j = 0; sweep->rate > 0 && j < n; j++) {
             const bte_lanes source =
-                bte_inertia_source(sweep, packet, cell->material, cell->first_node + j, v);
+                bte_inertia_source(sweep, packet, cell->material, cell->first_dof + j, v);
             BTE_UNROLL
             for (int i = 0; i < n; i++)
                 d[i] += mass[i * n + j] * source;
@@ -144,7 +144,7 @@ BTE_KERNEL void bte_solve_general(const struct bte_sweep *sweep, const struct bt
     }
     BTE_UNROLL
     for (int i = 0; i < n; i++)
-        bte_add_lanes(packet, &sweep->deviation[cell->first_node + i], sums[i]);
+        bte_add_lanes(packet, &sweep->deviation[cell->first_dof + i], sums[i]);
 }
 
 #endif

@@ -1,12 +1,12 @@
-/* Order 2 on a simplex of n nodes. Face i lies opposite node i, so it is an inflow face where
+/* Order 2 on a simplex of n dofs. Face i lies opposite dof i, so it is an inflow face where
  * s.grad p_i > 0. Let in_i and out_i be the positive and negative parts of L s.grad p_i, and B the sum of
  * either. Multiplied by the inverse mass matrix, the balance is the identity plus a matrix of rank 2:
  *
  *   (1 + (n + 1) B) d_i + (B - (n + 1) in_i) S - P = r_i,    S = sum d_j,  P = sum out_j d_j.
  *
  * Summing it, plainly and with weights out_i, gives two equations for S and P. */
-#ifndef BTE_CODELETS_SWEEP_SIMPLEX_H
-#define BTE_CODELETS_SWEEP_SIMPLEX_H
+#ifndef BTE_CODELETS_SWEEP_SHAPES_SIMPLEX_H
+#define BTE_CODELETS_SWEEP_SHAPES_SIMPLEX_H
 
 #include "codelets/sweep/cell.h"
 
@@ -16,10 +16,10 @@ BTE_KERNEL void bte_solve_simplex(const struct bte_sweep *sweep, const struct bt
     double lattice[4], slope[4] = {0}, in[4], out[4], total_in = 0, lattice_slope = 0;
     const bte_lanes *upwind[4][4];
     bte_lanes sums[4];
-    lattice[0] = sweep->lattice[cell->first_node];
+    lattice[0] = sweep->lattice[cell->first_dof];
     BTE_UNROLL
     for (int i = 1; i < n; i++) {
-        lattice[i] = sweep->lattice[cell->first_node + i];
+        lattice[i] = sweep->lattice[cell->first_dof + i];
         slope[i] = bte_along(packet, cell->geometry + (i - 1) * (n - 1), 1, n - 1);
         slope[0] -= slope[i];
         lattice_slope += slope[i] * (lattice[i] - lattice[0]);
@@ -81,7 +81,7 @@ BTE_KERNEL void bte_solve_simplex(const struct bte_sweep *sweep, const struct bt
     }
     BTE_UNROLL
     for (int i = 0; i < n; i++)
-        bte_add_lanes(packet, &sweep->deviation[cell->first_node + i], sums[i]);
+        bte_add_lanes(packet, &sweep->deviation[cell->first_dof + i], sums[i]);
 }
 
 #endif

@@ -7,16 +7,16 @@
 #include "base/text.h"
 #include "solver/case/yaml/parse.h"
 
-void bte_node_free(struct bte_node *node)
+void bte_yaml_free(struct bte_yaml_node *node)
 {
     for (int c = 0; c < node->n_children; c++)
-        bte_node_free(&node->children[c]);
+        bte_yaml_free(&node->children[c]);
     free(node->children);
     free(node->key);
     free(node->text);
 }
 
-const struct bte_node *bte_node_get(const struct bte_node *map, const char *key)
+const struct bte_yaml_node *bte_yaml_get(const struct bte_yaml_node *map, const char *key)
 {
     for (int c = 0; map && map->kind == BTE_MAP && c < map->n_children; c++)
         if (strcmp(map->children[c].key, key) == 0)
@@ -24,10 +24,10 @@ const struct bte_node *bte_node_get(const struct bte_node *map, const char *key)
     return NULL;
 }
 
-int bte_node_add(struct bte_node *parent, const char *key, struct bte_place place, struct bte_node **child,
+int bte_yaml_add(struct bte_yaml_node *parent, const char *key, struct bte_place place, struct bte_yaml_node **child,
                  struct bte_error *err)
 {
-    BTE_APPEND(parent->children, parent->n_children, ((struct bte_node){.kind = BTE_MAP, .place = place}),
+    BTE_APPEND(parent->children, parent->n_children, ((struct bte_yaml_node){.kind = BTE_MAP, .place = place}),
                err);
     *child = &parent->children[parent->n_children - 1];
     return bte_format(&(*child)->key, err, "%s", key);
@@ -89,15 +89,15 @@ static int move_place(const struct copy *copy, struct bte_place *place, struct b
 }
 
 /* Fills a node whose key is set. */
-static int copy_node(const struct copy *copy, const struct bte_node *original, struct bte_node *node,
+static int copy_node(const struct copy *copy, const struct bte_yaml_node *original, struct bte_yaml_node *node,
                      struct bte_error *err)
 {
     node->kind = original->kind;
     node->place = original->place;
     BTE_TRY(move_place(copy, &node->place, err));
     for (int c = 0; c < original->n_children; c++) {
-        struct bte_node *child;
-        BTE_TRY(bte_node_add(node, original->children[c].key, BTE_NOWHERE, &child, err));
+        struct bte_yaml_node *child;
+        BTE_TRY(bte_yaml_add(node, original->children[c].key, BTE_NOWHERE, &child, err));
         BTE_TRY(copy_node(copy, &original->children[c], child, err));
     }
     return original->text ? bte_format(&node->text, err, "%s", original->text) : BTE_OK;
@@ -114,21 +114,21 @@ int bte_document_copy(struct bte_document *to, const struct bte_document *from, 
 
 void bte_document_free(struct bte_document *document)
 {
-    bte_node_free(&document->root);
+    bte_yaml_free(&document->root);
     for (int o = 0; o < document->n_origins; o++)
         free(document->origins[o]);
     free(document->origins);
 }
 
 /* Finds the child that a step of a path names, adding it to a map that lacks it. */
-static int descend(struct bte_node *parent, const char *step, struct bte_place place, struct bte_node **child,
+static int descend(struct bte_yaml_node *parent, const char *step, struct bte_place place, struct bte_yaml_node **child,
                    struct bte_error *err)
 {
     if (parent->kind == BTE_SCALAR)
         return BTE_REJECT(err, place, "'%s' is a single value, so it has no '%s'", parent->key, step);
     if (parent->kind == BTE_MAP) {
-        *child = (struct bte_node *)bte_node_get(parent, step);
-        return *child ? BTE_OK : bte_node_add(parent, step, place, child, err);
+        *child = (struct bte_yaml_node *)bte_yaml_get(parent, step);
+        return *child ? BTE_OK : bte_yaml_add(parent, step, place, child, err);
     }
     double index;
     if (!bte_parse_number(step, &index) || index < 0 || index >= parent->n_children || index != (int)index)
@@ -159,24 +159,24 @@ int bte_document_set(struct bte_document *document, const char *setting, struct 
     if (!is_utf8(path))
         return BTE_REJECT(err, place, "the key is not in UTF-8");
 
-    struct bte_node *parent = &document->root, *node = parent;
+    struct bte_yaml_node *parent = &document->root, *node = parent;
     int depth = 0;
     for (char *rest = path; rest;) {
-        if (++depth > BTE_MAX_LEVELS)
-            return BTE_REJECT(err, place, "more than %d levels", BTE_MAX_LEVELS);
+        if (++depth > BTE_MAX_NESTING)
+            return BTE_REJECT(err, place, "more than %d levels", BTE_MAX_NESTING);
         parent = node;
         BTE_TRY(descend(parent, bte_trim(strsep(&rest, ".")), place, &node, err));
     }
     if (*value == '\0') {
         if (node->place.file == place.file) /* it was made just now */
             return BTE_REJECT(err, place, "there is no '%s' to remove", node->key);
-        bte_node_free(node);
+        bte_yaml_free(node);
         memmove(node, node + 1, (--parent->n_children - (node - parent->children)) * sizeof *node);
         return BTE_OK;
     }
-    struct bte_node old = *node;
-    *node = (struct bte_node){.kind = BTE_MAP, .place = place, .key = old.key};
+    struct bte_yaml_node old = *node;
+    *node = (struct bte_yaml_node){.kind = BTE_MAP, .place = place, .key = old.key};
     old.key = NULL;
-    bte_node_free(&old);
+    bte_yaml_free(&old);
     return bte_read_yaml(value, strlen(value), node, err);
 }

@@ -1,25 +1,25 @@
 /* A YAML file as a tree whose nodes know where they were written. */
-#ifndef BTE_SOLVER_DOCUMENT_H
-#define BTE_SOLVER_DOCUMENT_H
+#ifndef BTE_SOLVER_CASE_YAML_DOCUMENT_H
+#define BTE_SOLVER_CASE_YAML_DOCUMENT_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
 
-enum bte_node_kind { BTE_SCALAR, BTE_LIST, BTE_MAP };
+enum bte_yaml_kind { BTE_SCALAR, BTE_LIST, BTE_MAP };
 
-struct bte_node {
-    enum bte_node_kind kind;
+struct bte_yaml_node {
+    enum bte_yaml_kind kind;
     struct bte_place place;
     char *key;  /* in its map; an item of a list has the list's */
     char *text; /* of a scalar */
     int n_children;
-    struct bte_node *children;
+    struct bte_yaml_node *children;
 };
 
 struct bte_document {
-    struct bte_node root;
+    struct bte_yaml_node root;
     int n_origins;
     char **origins; /* the file's path and each setting, which places point to */
 };
@@ -36,13 +36,13 @@ void bte_document_free(struct bte_document *document);
 int bte_document_set(struct bte_document *document, const char *setting, struct bte_error *err);
 
 /* NULL if `map` is NULL or lacks the key. */
-const struct bte_node *bte_node_get(const struct bte_node *map, const char *key);
+const struct bte_yaml_node *bte_yaml_get(const struct bte_yaml_node *map, const char *key);
 
 /* Appends an empty map, which may move the parent's other children. Copies `key`. */
-int bte_node_add(struct bte_node *parent, const char *key, struct bte_place place, struct bte_node **child,
+int bte_yaml_add(struct bte_yaml_node *parent, const char *key, struct bte_place place, struct bte_yaml_node **child,
                  struct bte_error *err);
 
 /* Frees what a node holds. */
-void bte_node_free(struct bte_node *node);
+void bte_yaml_free(struct bte_yaml_node *node);
 
 #endif

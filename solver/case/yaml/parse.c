@@ -26,7 +26,7 @@ static struct bte_place place_of(const struct reader *r, yaml_mark_t mark)
 
 static int reject_size(const struct reader *r, struct bte_place place)
 {
-    return BTE_REJECT(r->err, place, "more than %d levels or %d values", BTE_MAX_LEVELS, MAX_NODES);
+    return BTE_REJECT(r->err, place, "more than %d levels or %d values", BTE_MAX_NESTING, MAX_NODES);
 }
 
 /* libyaml's loader has no limits, and its time is quadratic in the depth, the anchors and the directives. So
@@ -50,7 +50,7 @@ static int check_tokens(struct reader *r, yaml_parser_t *parser)
         yaml_token_delete(&token);
         if (depth < 0)
             break;
-        if (depth > BTE_MAX_LEVELS + 1 || n_entries / 3 > MAX_NODES) /* "key: value," has three */
+        if (depth > BTE_MAX_NESTING + 1 || n_entries / 3 > MAX_NODES) /* "key: value," has three */
             return reject_size(r, place);
         if (n_anchors > MAX_ANCHORS)
             return BTE_REJECT(r->err, place, "more than %d anchors, or letters in %%TAG prefixes",
@@ -62,13 +62,13 @@ static int check_tokens(struct reader *r, yaml_parser_t *parser)
 static int compare_keys(const void *left, const void *right, void *children)
 {
     const int a = *(const int *)left, b = *(const int *)right;
-    const struct bte_node *nodes = children;
+    const struct bte_yaml_node *nodes = children;
     const int order = strcmp(nodes[a].key, nodes[b].key);
     return order ? order : a - b;
 }
 
 /* Lists a map's children by their keys, and those with one key in their order. */
-static int sort_keys(const struct bte_node *map, int **sorted, struct bte_error *err)
+static int sort_keys(const struct bte_yaml_node *map, int **sorted, struct bte_error *err)
 {
     BTE_ALLOCATE(*sorted, map->n_children, err);
     for (int c = 0; c < map->n_children; c++)
@@ -78,18 +78,18 @@ static int sort_keys(const struct bte_node *map, int **sorted, struct bte_error 
 }
 
 /* The first `n_own` children must differ. Of the merged ones after them, only those with new keys stay. */
-static int settle_keys(struct bte_node *map, int n_own, struct bte_error *err)
+static int settle_keys(struct bte_yaml_node *map, int n_own, struct bte_error *err)
 {
     BTE_SCOPED int *sorted = NULL;
     BTE_TRY(sort_keys(map, &sorted, err));
     for (int c = map->n_children - 1; c > 0; c--) {
-        struct bte_node *child = &map->children[sorted[c]];
+        struct bte_yaml_node *child = &map->children[sorted[c]];
         if (strcmp(child->key, map->children[sorted[c - 1]].key) != 0)
             continue;
         if (sorted[c] < n_own)
             return BTE_REJECT(err, child->place, "'%s' is given twice", child->key);
-        bte_node_free(child);
-        *child = (struct bte_node){0};
+        bte_yaml_free(child);
+        *child = (struct bte_yaml_node){0};
     }
     int n_kept = 0;
     for (int c = 0; c < map->n_children; c++)
@@ -100,9 +100,9 @@ static int settle_keys(struct bte_node *map, int n_own, struct bte_error *err)
 }
 
 /* Aliases can make a small file stand for an endless or enormous tree. */
-static int count_node(struct reader *r, const yaml_node_t *from, int depth, const struct bte_node *node)
+static int count_node(struct reader *r, const yaml_node_t *from, int depth, const struct bte_yaml_node *node)
 {
-    if (depth > BTE_MAX_LEVELS || ++r->n_nodes > MAX_NODES)
+    if (depth > BTE_MAX_NESTING || ++r->n_nodes > MAX_NODES)
         return reject_size(r, node->place);
     r->n_bytes +=
         (double)(strlen(node->key) + (from->type == YAML_SCALAR_NODE ? from->data.scalar.length : 0));
@@ -113,7 +113,7 @@ static int count_node(struct reader *r, const yaml_node_t *from, int depth, cons
     return BTE_OK;
 }
 
-static int copy_node(struct reader *r, const yaml_node_t *from, int depth, struct bte_node *node);
+static int copy_node(struct reader *r, const yaml_node_t *from, int depth, struct bte_yaml_node *node);
 
 static bool is_merge_key(const yaml_node_t *key)
 {
@@ -123,26 +123,26 @@ static bool is_merge_key(const yaml_node_t *key)
 }
 
 /* Moves the children of a map, or of each map in a list, to the end of another's. */
-static int adopt(struct bte_node *map, struct bte_node *merged, struct bte_error *err)
+static int adopt(struct bte_yaml_node *map, struct bte_yaml_node *merged, struct bte_error *err)
 {
     const bool is_list = merged->kind == BTE_LIST;
     for (int m = 0; m < (is_list ? merged->n_children : 1); m++) {
-        struct bte_node *source = is_list ? &merged->children[m] : merged;
+        struct bte_yaml_node *source = is_list ? &merged->children[m] : merged;
         if (source->kind != BTE_MAP)
             return BTE_REJECT(err, merged->place,
                               "'<<' merges a set of 'key: value' pairs, such as *wall, or a list of them");
         for (int c = 0; c < source->n_children; c++) {
             BTE_APPEND(map->children, map->n_children, source->children[c], err);
-            source->children[c] = (struct bte_node){0};
+            source->children[c] = (struct bte_yaml_node){0};
         }
     }
     return BTE_OK;
 }
 
 /* By YAML 1.1's merge key, a map's own keys override those that it merges, and earlier merges later ones. */
-static int copy_map(struct reader *r, const yaml_node_t *from, int depth, struct bte_node *map)
+static int copy_map(struct reader *r, const yaml_node_t *from, int depth, struct bte_yaml_node *map)
 {
-    __attribute__((cleanup(bte_node_free))) struct bte_node merged = {0};
+    __attribute__((cleanup(bte_yaml_free))) struct bte_yaml_node merged = {0};
     map->kind = BTE_MAP;
     for (const yaml_node_pair_t *pair = from->data.mapping.pairs.start; pair < from->data.mapping.pairs.top;
          pair++) {
@@ -150,9 +150,9 @@ static int copy_map(struct reader *r, const yaml_node_t *from, int depth, struct
         const struct bte_place place = place_of(r, key->start_mark);
         if (key->type != YAML_SCALAR_NODE)
             return BTE_REJECT(r->err, place, "a key must be a name");
-        struct bte_node *child = &merged;
+        struct bte_yaml_node *child = &merged;
         if (!is_merge_key(key)) {
-            BTE_TRY(bte_node_add(map, (const char *)key->data.scalar.value, place, &child, r->err));
+            BTE_TRY(bte_yaml_add(map, (const char *)key->data.scalar.value, place, &child, r->err));
         } else if (merged.key) {
             return BTE_REJECT(r->err, place, "'<<' is given twice; merge a list, such as [*first, *second]");
         } else {
@@ -168,10 +168,10 @@ static int copy_map(struct reader *r, const yaml_node_t *from, int depth, struct
 }
 
 /* Fills a node whose key and place are set. */
-static int copy_node(struct reader *r, const yaml_node_t *from, int depth, struct bte_node *node)
+static int copy_node(struct reader *r, const yaml_node_t *from, int depth, struct bte_yaml_node *node)
 {
     BTE_TRY(count_node(r, from, depth, node));
-    struct bte_node *child;
+    struct bte_yaml_node *child;
     if (from->type == YAML_SCALAR_NODE) {
         node->kind = BTE_SCALAR;
         const char *text = (const char *)from->data.scalar.value;
@@ -184,7 +184,7 @@ static int copy_node(struct reader *r, const yaml_node_t *from, int depth, struc
         for (const yaml_node_item_t *at = from->data.sequence.items.start; at < from->data.sequence.items.top;
              at++) {
             const yaml_node_t *item = yaml_document_get_node(r->yaml, *at);
-            BTE_TRY(bte_node_add(node, node->key, place_of(r, item->start_mark), &child, r->err));
+            BTE_TRY(bte_yaml_add(node, node->key, place_of(r, item->start_mark), &child, r->err));
             BTE_TRY(copy_node(r, item, depth + 1, child));
         }
         return BTE_OK;
@@ -211,7 +211,7 @@ static int reject_syntax(const struct reader *r, const yaml_parser_t *parser)
 }
 
 /* Copies the next YAML document into `node`; with no node, there must be none. */
-static int read_next(struct reader *r, yaml_parser_t *parser, struct bte_node *node)
+static int read_next(struct reader *r, yaml_parser_t *parser, struct bte_yaml_node *node)
 {
     yaml_document_t yaml;
     if (!yaml_parser_load(parser, &yaml))
@@ -236,7 +236,7 @@ static int start_parser(const struct reader *r, yaml_parser_t *parser)
     return BTE_OK;
 }
 
-int bte_read_yaml(const char *text, size_t size, struct bte_node *node, struct bte_error *err)
+int bte_read_yaml(const char *text, size_t size, struct bte_yaml_node *node, struct bte_error *err)
 {
     struct reader r = {text, size, node->place.file, node->place.line > 0, .err = err};
     __attribute__((cleanup(yaml_parser_delete))) yaml_parser_t scanner = {0}, loader = {0};

@@ -1,12 +1,12 @@
 /* Turns YAML into a document's nodes, within limits that keep that quick. */
-#ifndef BTE_SOLVER_YAML_PARSE_H
-#define BTE_SOLVER_YAML_PARSE_H
+#ifndef BTE_SOLVER_CASE_YAML_PARSE_H
+#define BTE_SOLVER_CASE_YAML_PARSE_H
 
 #include "solver/case/yaml/document.h"
 
-enum { BTE_MAX_LEVELS = 32 };
+enum { BTE_MAX_NESTING = 32 };
 
 /* Fills a node whose key and place are set. If that place has no line, neither have its children's. */
-int bte_read_yaml(const char *text, size_t size, struct bte_node *node, struct bte_error *err);
+int bte_read_yaml(const char *text, size_t size, struct bte_yaml_node *node, struct bte_error *err);
 
 #endif

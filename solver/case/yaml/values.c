@@ -63,12 +63,12 @@ static int find_name(const char *const names[], const char *name)
     return -1;
 }
 
-static bool is_blank(const struct bte_node *node)
+static bool is_blank(const struct bte_yaml_node *node)
 {
     return node->kind == BTE_SCALAR && node->text[0] == '\0';
 }
 
-int bte_expect_map(const struct bte_node *node, const char *const keys[], struct bte_error *err)
+int bte_expect_map(const struct bte_yaml_node *node, const char *const keys[], struct bte_error *err)
 {
     if (!node || is_blank(node))
         return BTE_OK;
@@ -76,7 +76,7 @@ int bte_expect_map(const struct bte_node *node, const char *const keys[], struct
         return BTE_REJECT(err, node->place,
                           "%s must be a set of 'key: value' pairs, with a space after each colon", node->key);
     for (int c = 0; keys && c < node->n_children; c++) {
-        const struct bte_node *child = &node->children[c];
+        const struct bte_yaml_node *child = &node->children[c];
         if (find_name(keys, child->key) >= 0)
             continue;
         if (is_blank(child) && isdigit((unsigned char)child->key[0]))
@@ -87,20 +87,20 @@ int bte_expect_map(const struct bte_node *node, const char *const keys[], struct
     return BTE_OK;
 }
 
-int bte_require(const struct bte_node *map, const char *key, const struct bte_node **child,
+int bte_require(const struct bte_yaml_node *map, const char *key, const struct bte_yaml_node **child,
                 struct bte_error *err)
 {
-    *child = bte_node_get(map, key);
+    *child = bte_yaml_get(map, key);
     return *child ? BTE_OK : BTE_REJECT(err, map->place, "%s needs '%s'", map->key, key);
 }
 
-int bte_require_one(const struct bte_node *map, const char *const keys[], const struct bte_node **child,
+int bte_require_one(const struct bte_yaml_node *map, const char *const keys[], const struct bte_yaml_node **child,
                     struct bte_error *err)
 {
     int n_found = 0;
     for (int k = 0; keys[k]; k++)
-        if (bte_node_get(map, keys[k])) {
-            *child = bte_node_get(map, keys[k]);
+        if (bte_yaml_get(map, keys[k])) {
+            *child = bte_yaml_get(map, keys[k]);
             n_found++;
         }
     if (n_found == 1)
@@ -110,19 +110,19 @@ int bte_require_one(const struct bte_node *map, const char *const keys[], const 
     return BTE_REJECT(err, map->place, "%s needs exactly one of: %s", map->key, choices);
 }
 
-int bte_n_items(const struct bte_node *node)
+int bte_n_items(const struct bte_yaml_node *node)
 {
     if (!node || is_blank(node))
         return 0;
     return node->kind == BTE_LIST ? node->n_children : 1;
 }
 
-const struct bte_node *bte_item(const struct bte_node *node, int index)
+const struct bte_yaml_node *bte_item(const struct bte_yaml_node *node, int index)
 {
     return node->kind == BTE_LIST ? &node->children[index] : node;
 }
 
-int bte_read_text(const struct bte_node *node, const char **text, struct bte_error *err)
+int bte_read_text(const struct bte_yaml_node *node, const char **text, struct bte_error *err)
 {
     if (!node)
         return BTE_OK;
@@ -132,7 +132,7 @@ int bte_read_text(const struct bte_node *node, const char **text, struct bte_err
     return BTE_OK;
 }
 
-int bte_read_number(const struct bte_node *node, enum bte_range range, double *value, struct bte_error *err)
+int bte_read_number(const struct bte_yaml_node *node, enum bte_range range, double *value, struct bte_error *err)
 {
     const char *text = NULL;
     BTE_TRY(bte_read_text(node, &text, err));
@@ -148,7 +148,7 @@ int bte_read_number(const struct bte_node *node, enum bte_range range, double *v
     return BTE_OK;
 }
 
-int bte_read_integer(const struct bte_node *node, int least, int most, int *value, struct bte_error *err)
+int bte_read_integer(const struct bte_yaml_node *node, int least, int most, int *value, struct bte_error *err)
 {
     const char *text = NULL;
     BTE_TRY(bte_read_text(node, &text, err));
@@ -162,7 +162,7 @@ int bte_read_integer(const struct bte_node *node, int least, int most, int *valu
     return BTE_OK;
 }
 
-int bte_read_flag(const struct bte_node *node, bool *value, struct bte_error *err)
+int bte_read_flag(const struct bte_yaml_node *node, bool *value, struct bte_error *err)
 {
     int index = *value;
     BTE_TRY(bte_read_choice(
@@ -173,7 +173,7 @@ int bte_read_flag(const struct bte_node *node, bool *value, struct bte_error *er
     return BTE_OK;
 }
 
-int bte_read_choice(const struct bte_node *node, const char *const choices[], int *index,
+int bte_read_choice(const struct bte_yaml_node *node, const char *const choices[], int *index,
                     struct bte_error *err)
 {
     const char *text = NULL;
@@ -184,7 +184,7 @@ int bte_read_choice(const struct bte_node *node, const char *const choices[], in
     return *index >= 0 ? BTE_OK : bte_reject_unknown(node->place, node->key, text, choices, err);
 }
 
-int bte_read_axes(const struct bte_node *node, enum bte_range range, double values[3], int *n_axes,
+int bte_read_axes(const struct bte_yaml_node *node, enum bte_range range, double values[3], int *n_axes,
                   struct bte_error *err)
 {
     if (!node)
@@ -197,7 +197,7 @@ int bte_read_axes(const struct bte_node *node, enum bte_range range, double valu
     return BTE_OK;
 }
 
-int bte_read_path(const struct bte_node *node, const struct bte_document *document, char **path,
+int bte_read_path(const struct bte_yaml_node *node, const struct bte_document *document, char **path,
                   struct bte_error *err)
 {
     const char *name = "", *case_path = document->origins[0], *slash = strrchr(case_path, '/');

@@ -43,20 +43,20 @@ void bte_domain_drop_repeats(struct bte_domain *domain)
     domain->count = n_kept;
 }
 
-int bte_domain_n_nodes(const struct bte_domain *domain, int32_t patch)
+int bte_domain_n_dofs(const struct bte_domain *domain, int32_t patch)
 {
-    int nodes[BTE_MAX_FACE_NODES];
+    int dofs[BTE_MAX_FACE_DOFS];
     if (!domain->space)
         return 1;
-    return domain->has_sides ? bte_side_nodes(domain->space, domain->members[patch], nodes)
-                             : bte_cell_n_nodes(domain->space, domain->members[patch]);
+    return domain->has_sides ? bte_side_dofs(domain->space, domain->members[patch], dofs)
+                             : bte_cell_n_dofs(domain->space, domain->members[patch]);
 }
 
 size_t bte_domain_n_values(const struct bte_domain *domain)
 {
     size_t count = 0;
     for (int32_t patch = 0; patch < domain->count; patch++)
-        count += bte_domain_n_nodes(domain, patch);
+        count += bte_domain_n_dofs(domain, patch);
     return count;
 }
 
@@ -91,7 +91,7 @@ void bte_domain_patch(const struct bte_domain *domain, int32_t patch, struct bte
 {
     if (!domain->space)
         *samples =
-            (struct bte_patch){.n_nodes = 1, .n_samples = 1, .samples = {{.value = {1}, .measure = 1}}};
+            (struct bte_patch){.n_dofs = 1, .n_samples = 1, .samples = {{.value = {1}, .measure = 1}}};
     else
         (domain->has_sides ? bte_side_patch : bte_cell_patch)(domain->space, domain->members[patch], samples);
 }

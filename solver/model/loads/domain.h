@@ -1,10 +1,10 @@
 /* The cells or the wall faces on which a load acts. Each is a patch. */
-#ifndef BTE_SOLVER_DOMAIN_H
-#define BTE_SOLVER_DOMAIN_H
+#ifndef BTE_SOLVER_MODEL_LOADS_DOMAIN_H
+#define BTE_SOLVER_MODEL_LOADS_DOMAIN_H
 
 #include "solver/model/space.h"
 
-/* Values on a domain are those of each patch's nodes, patch after patch. */
+/* Values on a domain are those of each patch's dofs, patch after patch. */
 struct bte_domain {
     const struct bte_space *space; /* borrowed; NULL for one point, where only time matters */
     bool has_sides;
@@ -21,13 +21,13 @@ int bte_domain_add(struct bte_domain *domain, const int32_t *members, int32_t co
 int bte_domain_add_all_cells(struct bte_domain *domain, struct bte_error *err);
 void bte_domain_drop_repeats(struct bte_domain *domain);
 
-int bte_domain_n_nodes(const struct bte_domain *domain, int32_t patch);
+int bte_domain_n_dofs(const struct bte_domain *domain, int32_t patch);
 size_t bte_domain_n_values(const struct bte_domain *domain);
 
 /* m^3, m^2, m or 1. */
 double bte_domain_measure(const struct bte_domain *domain, int32_t patch);
 
-/* At order 2, the element's vertices are the patch's nodes, in their order. */
+/* At order 2, the element's vertices are the patch's dofs, in their order. */
 void bte_domain_element(const struct bte_domain *domain, int32_t patch, struct bte_element *element);
 void bte_domain_patch(const struct bte_domain *domain, int32_t patch, struct bte_patch *samples);
 

@@ -9,10 +9,10 @@
 static int project_initial(struct bte_model *model, double uniform, struct bte_error *err)
 {
     const struct bte_formula *formula = model->spec.time.initial_temperature;
-    BTE_ALLOCATE(model->initial, model->space.n_nodes, err);
+    BTE_ALLOCATE(model->initial, model->space.n_dofs, err);
     if (!formula) {
-        for (int32_t node = 0; node < model->space.n_nodes; node++)
-            model->initial[node] = uniform;
+        for (int32_t dof = 0; dof < model->space.n_dofs; dof++)
+            model->initial[dof] = uniform;
         return BTE_OK;
     }
     BTE_SCOPED_DOMAIN cells = {.space = &model->space};
@@ -25,8 +25,8 @@ static void subtract_reference(const struct bte_model *model, double *sources)
     const struct bte_boundary *boundary = &model->boundary;
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++)
-        for (int32_t p = face->first_port; face->wall->type == BTE_ISOTHERMAL && p < face->end_port; p++)
-            sources[model->space.n_nodes + p] -= model->reference_temperature;
+        for (int32_t p = face->first_bdof; face->wall->type == BTE_ISOTHERMAL && p < face->end_bdof; p++)
+            sources[model->space.n_dofs + p] -= model->reference_temperature;
 }
 
 /* The middle of the isothermal walls' temperatures, or else the mean that the case starts with or asks for.
@@ -35,11 +35,11 @@ static int choose_reference(struct bte_model *model, struct bte_error *err)
 {
     const struct bte_case *spec = &model->spec;
     const struct bte_boundary *boundary = &model->boundary;
-    const double *emitted = model->sources + model->space.n_nodes;
+    const double *emitted = model->sources + model->space.n_dofs;
     double coldest = INFINITY, hottest = -INFINITY;
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++)
-        for (int32_t p = face->first_port; face->wall->type == BTE_ISOTHERMAL && p < face->end_port; p++) {
+        for (int32_t p = face->first_bdof; face->wall->type == BTE_ISOTHERMAL && p < face->end_bdof; p++) {
             coldest = fmin(coldest, emitted[p]);
             hottest = fmax(hottest, emitted[p]);
         }
@@ -52,8 +52,8 @@ static int choose_reference(struct bte_model *model, struct bte_error *err)
         model->reference_temperature = spec->time.initial_temperature
                                            ? bte_space_mean(&model->space, model->initial)
                                            : spec->mean_temperature;
-    for (int32_t node = 0; model->initial && node < model->space.n_nodes; node++)
-        model->initial[node] -= model->reference_temperature;
+    for (int32_t dof = 0; model->initial && dof < model->space.n_dofs; dof++)
+        model->initial[dof] -= model->reference_temperature;
     subtract_reference(model, model->sources);
     if (bte_loads_vary(model))
         subtract_reference(model, model->loads.constant);
@@ -68,13 +68,13 @@ static int balance_power(struct bte_model *model, struct bte_error *err)
     const struct bte_boundary *boundary = &model->boundary;
     double net = model->heating - model->cooling, gross = model->heating + model->cooling;
     bool has_jump = false;
-    for (int32_t p = 0; p < boundary->n_ports; p++) {
-        const struct bte_port *port = &boundary->ports[p];
-        const double power = model->sources[model->space.n_nodes + p] * port->half_range *
-                             spec->materials[port->material].bulk.conductance;
-        has_jump |= port->jump != 0;
-        net += port->partner == BTE_NONE ? power : 0;
-        gross += port->partner == BTE_NONE ? fabs(power) : 0;
+    for (int32_t p = 0; p < boundary->n_bdofs; p++) {
+        const struct bte_boundary_dof *bdof = &boundary->bdofs[p];
+        const double power = model->sources[model->space.n_dofs + p] * bdof->half_range *
+                             spec->materials[bdof->material].bulk.conductance;
+        has_jump |= bdof->jump != 0;
+        net += bdof->partner == BTE_NONE ? power : 0;
+        gross += bdof->partner == BTE_NONE ? fabs(power) : 0;
     }
     if (gross == 0 && !has_jump)
         return BTE_REJECT(
@@ -85,8 +85,8 @@ static int balance_power(struct bte_model *model, struct bte_error *err)
             err, spec->n_sources > 0 ? spec->sources[0].node->place : bte_boundaries_place(spec),
             "the body is insulated, so with this net heating it has no steady state; add an isothermal wall");
 
-    for (int32_t node = 0; node < model->space.n_nodes; node++)
-        model->sources[node] -= net / model->mesh->total_volume;
+    for (int32_t dof = 0; dof < model->space.n_dofs; dof++)
+        model->sources[dof] -= net / model->mesh->total_volume;
     bte_sum_power(model, model->sources, &model->heating, &model->cooling);
     return BTE_OK;
 }

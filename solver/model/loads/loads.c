@@ -11,7 +11,7 @@ static const struct bte_span outset = {0, 0};
 
 static size_t count_sources(const struct bte_model *model)
 {
-    return (size_t)model->space.n_nodes + model->boundary.n_ports;
+    return (size_t)model->space.n_dofs + model->boundary.n_bdofs;
 }
 
 static int project(const struct bte_load *load, struct bte_span span, double **values, struct bte_error *err)
@@ -24,9 +24,9 @@ static int project(const struct bte_load *load, struct bte_span span, double **v
 /* A flux wall raises every band's inflow by the one temperature that carries its flux. */
 static double emission_per_flux(const struct bte_model *model, int32_t p)
 {
-    const struct bte_port *port = &model->boundary.ports[p];
-    return model->boundary.port_area[p] /
-           (port->half_range * model->spec.materials[port->material].bulk.conductance);
+    const struct bte_boundary_dof *bdof = &model->boundary.bdofs[p];
+    return model->boundary.bdof_area[p] /
+           (bdof->half_range * model->spec.materials[bdof->material].bulk.conductance);
 }
 
 /* Adds factor x the load's values to `sources`, unless that is NULL, and returns their integral. */
@@ -37,20 +37,20 @@ static double spread(const struct bte_model *model, const struct bte_load *load,
     double integral = 0;
     for (int32_t patch = 0; patch < load->domain.count; patch++) {
         const int32_t member = load->domain.members[patch];
-        const int n = bte_domain_n_nodes(&load->domain, patch);
+        const int n = bte_domain_n_dofs(&load->domain, patch);
         for (int j = 0; j < n; j++) {
             const double value = factor * *values++;
             if (load->kind == BTE_HEAT_SOURCE) {
-                const int32_t node = space->first_node[member] + j;
-                integral += model->mesh->volume[member] * space->node_share[node] * value;
+                const int32_t dof = space->first_dof[member] + j;
+                integral += model->mesh->volume[member] * space->dof_share[dof] * value;
                 if (sources)
-                    sources[node] += value;
+                    sources[dof] += value;
             } else {
-                const int32_t port = bte_wall_at(model, member)->first_port + j;
-                integral += model->boundary.port_area[port] * value;
+                const int32_t bdof = bte_wall_at(model, member)->first_bdof + j;
+                integral += model->boundary.bdof_area[bdof] * value;
                 if (sources)
-                    sources[space->n_nodes + port] +=
-                        load->kind == BTE_WALL_FLUX ? emission_per_flux(model, port) * value : value;
+                    sources[space->n_dofs + bdof] +=
+                        load->kind == BTE_WALL_FLUX ? emission_per_flux(model, bdof) * value : value;
             }
         }
     }
@@ -79,7 +79,7 @@ static int find_shape(struct bte_load *load, struct bte_error *err)
     double *to = load->shape;
     int32_t n_kept = 0;
     for (int32_t patch = 0; patch < domain->count; patch++) {
-        const int n = bte_domain_n_nodes(domain, patch);
+        const int n = bte_domain_n_dofs(domain, patch);
         bool acts = false;
         for (int j = 0; j < n; j++)
             acts |= (to[j] = *from++) != 0;
@@ -113,7 +113,7 @@ static void free_values(struct bte_load *load)
     load->shape = NULL;
 }
 
-int bte_add_named_groups(struct bte_domain *domain, const struct bte_node *names, struct bte_error *err)
+int bte_add_named_groups(struct bte_domain *domain, const struct bte_yaml_node *names, struct bte_error *err)
 {
     const struct bte_mesh *mesh = domain->space->mesh;
     for (int n = 0; n < bte_n_items(names); n++) {
@@ -130,7 +130,7 @@ int bte_add_named_groups(struct bte_domain *domain, const struct bte_node *names
 
 static int find_heated_cells(const struct bte_source *source, struct bte_domain *cells, struct bte_error *err)
 {
-    const struct bte_node *regions = bte_node_get(source->node, "region");
+    const struct bte_yaml_node *regions = bte_yaml_get(source->dof, "region");
     if (regions && bte_n_items(regions) == 0)
         return BTE_REJECT(err, regions->place, "region needs a name; leave it out to heat the whole mesh");
     return regions ? bte_add_named_groups(cells, regions, err) : bte_domain_add_all_cells(cells, err);
@@ -165,7 +165,7 @@ static int gather_sources(struct bte_model *model, struct bte_error *err)
          source < model->spec.sources + model->spec.n_sources; source++) {
         struct bte_load *load = &model->loads.items[model->loads.count++];
         *load =
-            (struct bte_load){BTE_HEAT_SOURCE, source->node, source->power_density,
+            (struct bte_load){BTE_HEAT_SOURCE, source->dof, source->power_density,
                               bte_formula_varies_in_time(source->power_density) ? NULL : source->modulation,
                               .domain = {&model->space}};
         BTE_TRY(find_heated_cells(source, &load->domain, err));
@@ -183,7 +183,7 @@ static int gather_walls(struct bte_model *model, struct bte_error *err)
     for (const struct bte_wall *wall = spec->walls; wall < spec->walls + spec->n_walls; wall++)
         if (wall->value)
             loads->items[load_of_wall[wall - spec->walls] = loads->count++] =
-                (struct bte_load){wall->type == BTE_FLUX ? BTE_WALL_FLUX : BTE_WALL_TEMPERATURE, wall->node,
+                (struct bte_load){wall->type == BTE_FLUX ? BTE_WALL_FLUX : BTE_WALL_TEMPERATURE, wall->dof,
                                   wall->value, .domain = {&model->space, .has_sides = true}};
 
     const struct bte_boundary *boundary = &model->boundary;
@@ -192,8 +192,8 @@ static int gather_walls(struct bte_model *model, struct bte_error *err)
         if (face->wall->value)
             BTE_TRY(bte_domain_add(&loads->items[load_of_wall[face->wall - spec->walls]].domain, &face->side,
                                    1, err));
-        for (int32_t p = face->first_port; bte_is_transparent(face) && p < face->end_port; p++)
-            model->sources[model->space.n_nodes + p] = face->jump;
+        for (int32_t p = face->first_bdof; bte_is_transparent(face) && p < face->end_bdof; p++)
+            model->sources[model->space.n_dofs + p] = face->jump;
     }
     for (int l = spec->n_sources; l < loads->count; l++)
         BTE_TRY(settle(model, &loads->items[l], err));

@@ -1,8 +1,8 @@
 /* A piece of a patch and of a span of time: how well a formula is resolved on it, and its integral there. */
-#ifndef BTE_SOLVER_PIECE_H
-#define BTE_SOLVER_PIECE_H
+#ifndef BTE_SOLVER_MODEL_LOADS_PIECE_H
+#define BTE_SOLVER_MODEL_LOADS_PIECE_H
 
-#include "solver/case/formula.h"
+#include "solver/formula/formula.h"
 #include "solver/model/loads/domain.h"
 
 /* Sizes and moments are of the formula less its background, and are means over the span. */

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "codelets/correction/multigrid.h"
+#include "codelets/diffusion/multigrid.h"
 #include "mesh/vector3.h"
 #include "solver/model/loads/piece.h"
 
@@ -52,8 +52,8 @@ static int find_median(struct bte_integrand *f)
 /* values = level + the function that has these moments. */
 static void fit_moments(const struct bte_patch *patch, const double *moments, double level, double *values)
 {
-    const int n = patch->n_nodes;
-    double inverse[BTE_MAX_NODES * BTE_MAX_NODES];
+    const int n = patch->n_dofs;
+    double inverse[BTE_MAX_DOFS * BTE_MAX_DOFS];
     bte_patch_mass(patch, inverse);
     bte_invert_dense(inverse, n);
     for (int i = 0; i < n; i++) {
@@ -77,7 +77,7 @@ static int sample_mean(const struct bte_integrand *f, const double position[3], 
 }
 
 /* A simplex's rule is the simplex, shrunk about its centre, so the projection passes through the samples. */
-static int project_simplex(const struct bte_integrand *f, const struct bte_element *element, int n_nodes,
+static int project_simplex(const struct bte_integrand *f, const struct bte_element *element, int n_dofs,
                            double *values)
 {
     const struct bte_rule *rule = bte_shape_rule(element->kind);
@@ -91,35 +91,35 @@ static int project_simplex(const struct bte_integrand *f, const struct bte_eleme
         BTE_TRY(sample_mean(f, position, &sampled[q]));
         excess += (sampled[q] - sampled[0]) / n;
     }
-    const double mean = sampled[0] + excess, stretch = n_nodes == 1 ? 0 : sqrt(n + 1);
-    for (int i = 0; i < n_nodes; i++)
+    const double mean = sampled[0] + excess, stretch = n_dofs == 1 ? 0 : sqrt(n + 1);
+    for (int i = 0; i < n_dofs; i++)
         values[i] = mean + stretch * (sampled[i] - mean);
     return BTE_OK;
 }
 
 static int project_whole(struct bte_integrand *f, const struct bte_piece *whole, double *values)
 {
-    const int n_nodes = bte_domain_n_nodes(f->domain, whole->patch);
+    const int n_dofs = bte_domain_n_dofs(f->domain, whole->patch);
     if (whole->texture == BTE_FLAT) {
         BTE_TRY(bte_sample_piece(f, whole, (double[BTE_N_AXES]){0}, values));
-        for (int i = 1; i < n_nodes; i++)
+        for (int i = 1; i < n_dofs; i++)
             values[i] = values[0];
         return BTE_OK;
     }
     struct bte_element element;
     bte_domain_element(f->domain, whole->patch, &element);
     if (bte_is_simplex(&bte_shapes[element.kind]))
-        return project_simplex(f, &element, n_nodes, values);
+        return project_simplex(f, &element, n_dofs, values);
 
     struct bte_patch patch;
-    double sampled[BTE_MAX_SAMPLES] = {0}, moments[BTE_MAX_NODES] = {0};
+    double sampled[BTE_MAX_SAMPLES] = {0}, moments[BTE_MAX_DOFS] = {0};
     bte_domain_patch(f->domain, whole->patch, &patch);
     for (int q = 0; q < patch.n_samples; q++) {
         const struct bte_sample *at = &patch.samples[q];
         BTE_TRY(sample_mean(f, at->position, &sampled[q]));
-        for (int i = 0; i < patch.n_nodes;
+        for (int i = 0; i < patch.n_dofs;
              i++) /* less the first sample, so that a constant comes out exact */
-            moments[i] += at->measure * at->value[patch.nodes[i]] * (sampled[q] - sampled[0]);
+            moments[i] += at->measure * at->value[patch.dofs[i]] * (sampled[q] - sampled[0]);
     }
     fit_moments(&patch, moments, sampled[0], values);
     return BTE_OK;
@@ -134,7 +134,7 @@ static int project_pieces(struct bte_integrand *f, const struct bte_piece *piece
     bte_domain_patch(f->domain, pieces->patch, &patch);
     for (int32_t p = 0; p < count; p++)
         BTE_TRY(bte_integrate_piece(f, &pieces[p], moments));
-    for (int i = 1; patch.n_nodes == 1 && i < BTE_MAX_VERTICES; i++) /* at order 1, the basis is their sum */
+    for (int i = 1; patch.n_dofs == 1 && i < BTE_MAX_VERTICES; i++) /* at order 1, the basis is their sum */
         moments[0] += moments[i];
     fit_moments(&patch, moments, f->background, values);
     return BTE_OK;
@@ -150,7 +150,7 @@ static int survey_patches(struct cubature *c, double *values)
 {
     const struct bte_domain *domain = c->f.domain;
     double least = 0;
-    for (int32_t patch = 0; patch < domain->count; values += bte_domain_n_nodes(domain, patch++)) {
+    for (int32_t patch = 0; patch < domain->count; values += bte_domain_n_dofs(domain, patch++)) {
         struct bte_piece whole = bte_whole_piece(&c->f, patch, negligible_error(c, least));
         least += whole.least;
         if (whole.error == 0) {
@@ -190,7 +190,7 @@ static struct errors sum_errors(const struct cubature *c)
 
 static int reject_unresolved(struct bte_integrand *f, const struct bte_piece *worst)
 {
-    const struct bte_node *node = bte_formula_node(f->formula);
+    const struct bte_yaml_node *dof = bte_formula_dof(f->formula);
     double at[BTE_N_AXES], value;
     char where[96] = "", when[64] = "";
     BTE_TRY(bte_sample_piece(f, worst, at, &value));
@@ -257,7 +257,7 @@ static int project_refined(struct cubature *c, double size, double *values)
         while (end < c->pieces + c->n_pieces && end->patch == first->patch)
             end++;
         while (patch < first->patch)
-            values += bte_domain_n_nodes(c->f.domain, patch++);
+            values += bte_domain_n_dofs(c->f.domain, patch++);
         const bool own_rule_serves =
             end == first + 1 && (first->texture == BTE_GENTLE || first->error <= negligible_error(c, size));
         BTE_TRY(own_rule_serves ? project_whole(&c->f, first, values)

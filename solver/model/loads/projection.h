@@ -1,9 +1,9 @@
-/* Projects a formula onto a domain's nodes, so that it keeps its integral however coarse the mesh. A formula
+/* Projects a formula onto a domain's dofs, so that it keeps its integral however coarse the mesh. A formula
  * that cannot be resolved is rejected. docs/method.md has the method. */
-#ifndef BTE_SOLVER_PROJECTION_H
-#define BTE_SOLVER_PROJECTION_H
+#ifndef BTE_SOLVER_MODEL_LOADS_PROJECTION_H
+#define BTE_SOLVER_MODEL_LOADS_PROJECTION_H
 
-#include "solver/case/formula.h"
+#include "solver/formula/formula.h"
 #include "solver/model/loads/domain.h"
 
 /* What the integral's error is a share of. */

@@ -1,4 +1,4 @@
-/* Numbers the wall faces, and gives each its ports, its partner and its reflection. */
+/* Numbers the wall faces, and gives each its boundary dofs, its partner and its reflection. */
 #include <string.h>
 
 #include "base/memory.h"
@@ -67,51 +67,51 @@ static int compare_faces(const void *left, const void *right)
     return re_emits(a) != re_emits(b) ? re_emits(b) - re_emits(a) : a->side - b->side;
 }
 
-static void number_ports(struct bte_model *model)
+static void number_bdofs(struct bte_model *model)
 {
     struct bte_boundary *boundary = &model->boundary;
     qsort(boundary->faces, boundary->n_faces, sizeof *boundary->faces, compare_faces);
     for (int32_t f = 0; f < boundary->n_faces; f++) {
         struct bte_wall_face *face = &boundary->faces[f];
-        int nodes[BTE_MAX_FACE_NODES];
+        int dofs[BTE_MAX_FACE_DOFS];
         boundary->face_of_side[face->side] = f;
-        face->first_port = boundary->n_ports;
-        face->end_port = boundary->n_ports += bte_side_nodes(&model->space, face->side, nodes);
+        face->first_bdof = boundary->n_bdofs;
+        face->end_bdof = boundary->n_bdofs += bte_side_dofs(&model->space, face->side, dofs);
         if (re_emits(face))
-            boundary->n_diffuse_ports = boundary->n_ports;
+            boundary->n_diffuse_bdofs = boundary->n_bdofs;
     }
 }
 
-static void make_ports(struct bte_model *model, const struct bte_wall_face *face)
+static void make_bdofs(struct bte_model *model, const struct bte_wall_face *face)
 {
     struct bte_patch patch;
     bte_side_patch(&model->space, face->side, &patch);
-    for (int j = 0; j < patch.n_nodes; j++) {
-        struct bte_port *port = &model->boundary.ports[face->first_port + j];
+    for (int j = 0; j < patch.n_dofs; j++) {
+        struct bte_boundary_dof *bdof = &model->boundary.bdofs[face->first_bdof + j];
         for (const struct bte_sample *at = patch.samples; at < patch.samples + patch.n_samples; at++) {
-            bte_add_scaled(port->normal, at->value[patch.nodes[j]], at->normal);
-            model->boundary.port_area[face->first_port + j] += at->value[patch.nodes[j]] * at->measure;
+            bte_add_scaled(bdof->normal, at->value[patch.dofs[j]], at->normal);
+            model->boundary.bdof_area[face->first_bdof + j] += at->value[patch.dofs[j]] * at->measure;
         }
-        port->half_range = bte_half_range(&model->angles, model->mesh->normal[face->side], port->normal);
-        port->specularity = face->specularity;
-        port->node = patch.first_node + patch.nodes[j];
-        port->material = model->material[bte_side_cell(model->mesh, face->side)];
-        port->partner = port->crossing = BTE_NONE;
+        bdof->half_range = bte_half_range(&model->angles, model->mesh->normal[face->side], bdof->normal);
+        bdof->specularity = face->specularity;
+        bdof->dof = patch.first_dof + patch.dofs[j];
+        bdof->material = model->material[bte_side_cell(model->mesh, face->side)];
+        bdof->partner = bdof->crossing = BTE_NONE;
     }
 }
 
-static void link_ports(struct bte_model *model, const struct bte_wall_face *face)
+static void link_bdofs(struct bte_model *model, const struct bte_wall_face *face)
 {
-    int match[BTE_MAX_FACE_NODES] = {0};
+    int match[BTE_MAX_FACE_DOFS] = {0};
     if (model->space.scheme.order == 2)
         bte_match_partner(model->mesh, face, match);
-    for (int j = 0; j < face->end_port - face->first_port; j++) {
-        struct bte_port *port = &model->boundary.ports[face->first_port + j];
-        port->partner = bte_wall_at(model, face->partner_side)->first_port + match[j];
-        port->jump = face->jump;
+    for (int j = 0; j < face->end_bdof - face->first_bdof; j++) {
+        struct bte_boundary_dof *bdof = &model->boundary.bdofs[face->first_bdof + j];
+        bdof->partner = bte_wall_at(model, face->partner_side)->first_bdof + match[j];
+        bdof->jump = face->jump;
         if (face->interface != BTE_NONE)
-            port->crossing = 2 * face->interface +
-                             (port->material != model->spec.interfaces[face->interface].materials[0]);
+            bdof->crossing = 2 * face->interface +
+                             (bdof->material != model->spec.interfaces[face->interface].materials[0]);
     }
 }
 
@@ -193,31 +193,31 @@ int bte_build_boundary(struct bte_model *model, struct bte_error *err)
     BTE_TRY(cut_between_materials(model, err));
     BTE_TRY(find_interfaces(model, err));
     BTE_TRY(bte_find_anchors(model, err));
-    number_ports(model);
+    number_bdofs(model);
 
-    BTE_ALLOCATE(boundary->ports, boundary->n_ports, err);
-    BTE_ALLOCATE(boundary->port_area, boundary->n_ports, err);
+    BTE_ALLOCATE(boundary->bdofs, boundary->n_bdofs, err);
+    BTE_ALLOCATE(boundary->bdof_area, boundary->n_bdofs, err);
     for (struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++) {
-        make_ports(model, face);
+        make_bdofs(model, face);
         if (face->partner_side != BTE_NONE)
-            link_ports(model, face);
+            link_bdofs(model, face);
     }
     BTE_TRY(find_reflections(model, err));
     return find_orbits(model, err);
 }
 
-int32_t bte_meet_beyond(const struct bte_model *model, int32_t side, int across[BTE_MAX_NODES])
+int32_t bte_meet_beyond(const struct bte_model *model, int32_t side, int across[BTE_MAX_DOFS])
 {
     const struct bte_space *space = &model->space;
     const struct bte_wall_face *face = bte_wall_at(model, side);
     const int32_t beyond = bte_cell_beyond(model, side);
     if (!face && beyond != BTE_NO_CELL)
-        bte_side_match_nodes(space, side, across);
+        bte_side_match_dofs(space, side, across);
     if (!face || beyond == BTE_NO_CELL)
         return beyond;
-    const struct bte_port *ports = model->boundary.ports;
-    for (const struct bte_port *port = ports + face->first_port; port < ports + face->end_port; port++)
-        across[port->node - space->first_node[bte_side_cell(model->mesh, side)]] =
-            ports[port->partner].node - space->first_node[beyond];
+    const struct bte_boundary_dof *bdofs = model->boundary.bdofs;
+    for (const struct bte_boundary_dof *bdof = bdofs + face->first_bdof; bdof < bdofs + face->end_bdof; bdof++)
+        across[bdof->dof - space->first_dof[bte_side_cell(model->mesh, side)]] =
+            bdofs[bdof->partner].dof - space->first_dof[beyond];
     return beyond;
 }

@@ -33,7 +33,7 @@ static double distance(const double from[3], const double translation[3], const 
 
 /* Finds the other face's vertex nearest to each of this one's, once moved. Returns the widest gap. */
 static double match_vertices(const struct bte_mesh *mesh, int32_t side, const double translation[3],
-                             int32_t other, int match[BTE_MAX_FACE_NODES])
+                             int32_t other, int match[BTE_MAX_FACE_DOFS])
 {
     const int n = bte_face_size(bte_side_outline(mesh, side));
     double widest = bte_face_size(bte_side_outline(mesh, other)) == n ? 0 : INFINITY;
@@ -50,7 +50,7 @@ static double match_vertices(const struct bte_mesh *mesh, int32_t side, const do
 }
 
 void bte_match_partner(const struct bte_mesh *mesh, const struct bte_wall_face *face,
-                       int match[BTE_MAX_FACE_NODES])
+                       int match[BTE_MAX_FACE_DOFS])
 {
     double translation[3], centre[3];
     bte_side_centre(mesh, face->partner_side, translation);
@@ -86,7 +86,7 @@ static struct candidate *find_image(const struct pairing *p, int32_t side)
     }
     for (; first < p->n_candidates && p->candidates[first].height <= height + reach; first++) {
         struct candidate *candidate = &p->candidates[first];
-        int match[BTE_MAX_FACE_NODES] = {0};
+        int match[BTE_MAX_FACE_DOFS] = {0};
         if (match_vertices(mesh, side, p->translation, candidate->side, match) <= reach &&
             bte_dot(mesh->normal[side], mesh->normal[candidate->side]) < 0)
             return candidate;

@@ -1,0 +1,134 @@
+#include "codelets/moments/lattice.h"
+
+#include "codelets/common/codelet.h"
+
+BTE_DECLARE_TWINS(bte_lattice);
+BTE_DECLARE_TWINS(bte_lagged);
+
+struct lattice_update {
+    struct bte_transport transport;
+    const char *pack;
+    bool with_loads;
+    double rate;
+    const double *arrivals, *temperature, *diffuse;
+    double *deviation, *defect, *residual;
+};
+
+/* The new lattice temperature is T + sum weight <t - T>. */
+BTE_KERNEL void update_dof(const struct lattice_update *u, size_t dof)
+{
+    const struct bte_anchor anchor = u->transport.anchor;
+    const double *share = BTE_PACKED(const double, u->pack, u->transport.dof_share);
+    if (dof - anchor.first_dof < (size_t)anchor.n_dofs)
+        for (int32_t i = anchor.first_dof; i < anchor.first_dof + anchor.n_dofs; i++)
+            u->deviation[dof] -= anchor.strength * share[i] * u->temperature[i];
+    u->residual[dof] = u->deviation[dof];
+}
+
+/* An interface swaps a part of what arrives in a band for what arrives from beyond it. */
+BTE_KERNEL double cross(const struct lattice_update *u, const struct bte_boundary_dof *bdof, int band, double arrived)
+{
+    const struct bte_transport *t = &u->transport;
+    const double *shares = BTE_PACKED(const double, u->pack, bte_crossing_row(t, bdof->crossing, band));
+    const double *beyond = u->arrivals + (size_t)bdof->partner * t->n_bands;
+    double received = 0;
+    for (int other = 0; other < t->n_bands; other++)
+        received += shares[other] * beyond[other];
+    received /= BTE_PACKED(const struct bte_boundary_dof, u->pack, t->bdofs)[bdof->partner].half_range;
+    return arrived + received + shares[t->n_bands] * ((u->with_loads ? bdof->jump : 0) - arrived);
+}
+
+/* A diffuse wall sends each band back at the mean intensity with which it arrived. */
+BTE_KERNEL void update_bdof(const struct lattice_update *u, size_t index)
+{
+    const struct bte_transport *t = &u->transport;
+    const struct bte_boundary_dof *bdof = BTE_PACKED(const struct bte_boundary_dof, u->pack, t->bdofs) + index;
+    const struct bte_band_terms *bands =
+        BTE_PACKED(const struct bte_band_terms, u->pack, t->bands) + bdof->material * t->n_bands;
+    double astray = 0;
+    for (int band = 0; band < t->n_bands; band++) {
+        const size_t at = index * t->n_bands + band;
+        const double arrived = u->arrivals[at] / bdof->half_range;
+        const double residual =
+            (bdof->crossing == BTE_NONE ? arrived : cross(u, bdof, band, arrived)) - u->diffuse[at];
+        u->residual[t->n_dofs + at] = residual;
+        astray += bte_scattered_share(&bands[band], u->rate) * bands[band].conductance * residual;
+    }
+    u->defect[index] += (1 - bdof->specularity) * bdof->half_range * astray;
+}
+
+void BTE_TWIN(bte_lattice)(void *buffers[], void *cl_arg)
+{
+    const struct bte_lattice_arguments *arguments = (const struct bte_lattice_arguments *)cl_arg;
+    const struct bte_transport *t = arguments->transport;
+    const struct bte_moments layout = bte_moments_layout(t, arguments->detail);
+    double *moments = bte_doubles(buffers[BTE_LATTICE_MOMENTS]);
+    const struct lattice_update update = {
+        .transport = *t,
+        .pack = bte_bytes(buffers[BTE_LATTICE_PACK]),
+        .with_loads = arguments->with_loads,
+        .rate = arguments->rate,
+        .arrivals = moments + layout.by_band,
+        .temperature = bte_doubles(buffers[BTE_LATTICE_UNKNOWNS]),
+        .diffuse = bte_doubles(buffers[BTE_LATTICE_UNKNOWNS]) + t->n_dofs,
+        .deviation = moments,
+        .defect = moments + layout.defect,
+        .residual = bte_doubles(buffers[BTE_LATTICE_RESIDUAL]),
+    };
+    BTE_FOR_EACH(update_dof, t->n_dofs, &update);
+    BTE_FOR_EACH(update_bdof, t->n_diffuse_bdofs, &update);
+}
+
+struct lagged_copy {
+    struct bte_tile tile;
+    size_t n_polar, n_bands; /* of the destination */
+    const double *from;
+    double *to;
+};
+
+BTE_KERNEL void copy_lagged(const struct lagged_copy *copy, size_t outflow)
+{
+    const double *from = copy->from + outflow * bte_tile_lanes(&copy->tile);
+    for (int polar = 0; polar < copy->tile.n_polar; polar++)
+        for (int band = 0; band < copy->tile.n_bands; band++)
+            copy->to[(outflow * copy->n_polar + polar) * copy->n_bands + band] = *from++;
+}
+
+void BTE_TWIN(bte_lagged)(void *buffers[], void *cl_arg)
+{
+    const struct bte_lagged_arguments *arguments = (const struct bte_lagged_arguments *)cl_arg;
+    const struct bte_transport *t = arguments->transport;
+    const struct bte_tile *tile = &arguments->tile;
+    const size_t first_row = (size_t)tile->first_lagged * t->n_polar + tile->first_polar;
+    const struct lagged_copy copy = {
+        .tile = *tile,
+        .n_polar = (size_t)t->n_polar,
+        .n_bands = (size_t)t->n_own_bands,
+        .from = bte_doubles(buffers[BTE_LAGGED_TILE]),
+        .to = bte_doubles(buffers[BTE_LAGGED_RESIDUAL]) + bte_shared_size(t) + first_row * t->n_own_bands +
+              (tile->first_band - t->first_own_band),
+    };
+    BTE_FOR_EACH(copy_lagged, tile->n_lagged, &copy);
+}
+
+#ifndef __CUDACC__
+
+static struct starpu_perfmodel lattice_model = {.type = STARPU_HISTORY_BASED, .symbol = "starbte_lattice_1"};
+static struct starpu_perfmodel lagged_model = {.type = STARPU_HISTORY_BASED, .symbol = "starbte_exits_1"};
+
+/* These tasks each fill a part of the residual: the first of a sweep takes it as W, and the others as RW. */
+struct starpu_codelet bte_lattice_codelet = {
+    .name = "lattice_temperature",
+    BTE_TWIN_FUNCTIONS(bte_lattice),
+    .nbuffers = STARPU_VARIABLE_NBUFFERS,
+    .model = &lattice_model,
+};
+
+struct starpu_codelet bte_lagged_codelet = {
+    .name = "exits",
+    BTE_TWIN_FUNCTIONS(bte_lagged),
+    .nbuffers = STARPU_VARIABLE_NBUFFERS,
+    .model = &lagged_model,
+};
+
+#endif

@@ -1,0 +1,142 @@
+#include "codelets/sweep/sweep.h"
+
+#include "base/memory.h"
+#include "codelets/bicgstab/bicgstab.h"
+#include "codelets/common/codelet.h"
+#include "codelets/sweep/view.h"
+
+BTE_DECLARE_TWINS(bte_sweep);
+
+#ifdef __CUDACC__
+
+void bte_sweep_cuda(void *buffers[], void *cl_arg)
+{
+    const struct bte_sweep_arguments *arguments = (const struct bte_sweep_arguments *)cl_arg;
+    const struct bte_sweep sweep = bte_sweep_view(buffers, arguments);
+    bte_clear(sweep.deviation, bte_moments_to_clear(arguments));
+
+    /* Four lanes to a thread share its loads and its index arithmetic. */
+    if (bte_tile_lanes(&sweep.tile) < 8)
+        bte_sweep_cuda_1(&sweep);
+    else
+        bte_sweep_cuda_4(&sweep);
+}
+
+#else
+
+struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_arguments *arguments)
+{
+    const struct bte_transport *t = arguments->transport;
+    const struct bte_moments layout = bte_moments_layout(t, arguments->detail);
+    const double *sources = bte_doubles(buffers[BTE_SWEEP_SOURCES]);
+    const double *unknowns = bte_doubles(buffers[BTE_SWEEP_UNKNOWNS]);
+    double *moments = bte_doubles(buffers[BTE_SWEEP_MOMENTS]);
+    const bool fields = arguments->detail >= BTE_FIELDS, band_fields = arguments->detail == BTE_BAND_FIELDS;
+    const size_t n_bands = arguments->tile.n_bands;
+    double *history =
+        t->n_histories > 0 && arguments->with_loads
+            ? bte_doubles(buffers[t->has_matrices ? BTE_BICGSTAB_N_BUFFERS : BTE_SWEEP_N_BUFFERS])
+            : NULL;
+    return (struct bte_sweep){
+        .transport = *t,
+        .tile = arguments->tile,
+        .pack = bte_bytes(buffers[BTE_SWEEP_PACK]),
+        .entries = bte_buffer_data(buffers[BTE_SWEEP_ENTRIES]),
+        .power = arguments->with_loads && t->has_sources ? sources : NULL,
+        .wall_source = arguments->with_loads ? sources + t->n_dofs : NULL,
+        .lattice = unknowns,
+        .diffuse = unknowns + t->n_dofs,
+        .lagged = unknowns + bte_shared_size(t),
+        .deviation = moments,
+        .defect = moments + layout.defect,
+        .arrivals = moments + layout.by_band,
+        .heat = fields ? moments + layout.heat : NULL,
+        .flux = fields ? moments + layout.flux : NULL,
+        .energy = fields && t->n_histories > 0 ? moments + layout.energy : NULL,
+        .band_flux = fields ? moments + layout.by_band + layout.band_flux * n_bands : NULL,
+        .band_deviation = band_fields ? moments + layout.by_band + layout.band_deviation * n_bands : NULL,
+        .lagged_residual = bte_doubles(buffers[BTE_SWEEP_LAGGED]),
+        .scratch = bte_doubles(buffers[BTE_SWEEP_SCRATCH]),
+        .rate = arguments->rate,
+        .advance = arguments->advance,
+        .history = history,
+        .history_end = history ? history + (size_t)bte_tile_pairs(&arguments->tile) * t->n_dofs : NULL,
+    };
+}
+
+size_t bte_sweep_scratch_size(const struct bte_transport *transport, const struct bte_tile *tile, bool on_gpu)
+{
+    const size_t lanes =
+        BTE_CEIL_DIV((size_t)bte_tile_lanes(tile), BTE_GPU_PACKET_LANES) * BTE_GPU_PACKET_LANES;
+    const size_t cpu_lanes = BTE_MIN(lanes, BTE_CPU_PACKET_LANES);
+    return bte_packet_rows(transport) * (on_gpu ? lanes * tile->n_beams : cpu_lanes);
+}
+
+static const struct simd {
+    const char *name;
+    int lanes;
+    void (*sweep)(const struct bte_sweep *sweep);
+} simd_levels[] = {
+    {"sse2", 2, bte_sweep_cpu_2}, {"avx2", 4, bte_sweep_cpu_4}, {"avx512", 8, bte_sweep_cpu_8}};
+
+static const struct simd *widest_simd(void)
+{
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f");
+    const int supported = avx2 + avx512;
+    const char *limit = getenv("STARBTE_SIMD");
+    if (!limit)
+        return &simd_levels[supported];
+    for (int level = 0; level < BTE_COUNT(simd_levels); level++)
+        if (strcmp(limit, simd_levels[level].name) == 0)
+            return &simd_levels[BTE_MIN(level, supported)];
+    return NULL;
+}
+
+const char *bte_sweep_simd(void)
+{
+    const struct simd *simd = widest_simd();
+    return simd ? simd->name : NULL;
+}
+
+void bte_sweep_cpu(void *buffers[], void *cl_arg)
+{
+    const struct bte_sweep sweep = bte_sweep_view(buffers, cl_arg);
+    bte_clear(sweep.deviation, bte_moments_to_clear(cl_arg));
+    const struct simd *simd = widest_simd();
+    while (simd > simd_levels && simd[-1].lanes >= bte_tile_lanes(&sweep.tile))
+        simd--;
+    simd->sweep(&sweep);
+}
+
+uint32_t bte_sweep_footprint(struct starpu_task *task)
+{
+    const struct bte_sweep_arguments *arguments = task->cl_arg;
+    const struct bte_transport *t = arguments->transport;
+    const int32_t cost[] = {t->scheme.dimension,
+                            bte_is_general(t->scheme),
+                            t->level_cells > 0,
+                            t->n_histories > 0,
+                            arguments->with_loads && (t->has_sources || t->n_histories > 0),
+                            t->n_cells,
+                            t->n_dofs,
+                            t->n_bdofs,
+                            arguments->tile.n_beams,
+                            bte_tile_lanes(&arguments->tile),
+                            arguments->detail,
+                            t->has_matrices ? arguments->tile.first_band : 0};
+    return starpu_hash_crc32c_be_n(cost, sizeof cost, 0);
+}
+
+static struct starpu_perfmodel sweep_model = {
+    .type = STARPU_HISTORY_BASED, .symbol = "starbte_sweep_3", .footprint = bte_sweep_footprint};
+
+/* The moments's mode differs from task to task, so the modes come with each. */
+struct starpu_codelet bte_sweep_codelet = {
+    .name = "sweep",
+    BTE_TWIN_FUNCTIONS(bte_sweep),
+    .nbuffers = STARPU_VARIABLE_NBUFFERS,
+    .model = &sweep_model,
+};
+
+#endif

@@ -1,0 +1,107 @@
+/* The materials of a case, and where their bands come from. */
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "solver/case/case.h"
+#include "solver/case/yaml/values.h"
+
+static int require_positive(const struct bte_yaml_node *map, const char *key, double *value, struct bte_error *err)
+{
+    const struct bte_yaml_node *node;
+    BTE_TRY(bte_require(map, key, &node, err));
+    return bte_read_number(node, BTE_POSITIVE, value, err);
+}
+
+static int read_band(const struct bte_yaml_node *node, struct bte_spectrum *spectrum, struct bte_error *err)
+{
+    struct bte_band band = {.frequency = NAN, .frequency_width = NAN};
+    BTE_TRY(bte_expect_map(
+        node, BTE_NAMES("velocity", "relaxation_time", "heat_capacity", "frequency", "frequency_width"),
+        err));
+    BTE_TRY(require_positive(node, "velocity", &band.velocity, err));
+    BTE_TRY(require_positive(node, "relaxation_time", &band.relaxation_time, err));
+    BTE_TRY(require_positive(node, "heat_capacity", &band.heat_capacity, err));
+    BTE_TRY(bte_read_number(bte_yaml_get(node, "frequency"), BTE_POSITIVE, &band.frequency, err));
+    BTE_TRY(bte_read_number(bte_yaml_get(node, "frequency_width"), BTE_POSITIVE, &band.frequency_width, err));
+    BTE_APPEND(spectrum->bands, spectrum->n_bands, band, err);
+    return BTE_OK;
+}
+
+static int read_listed_bands(const struct bte_yaml_node *list, struct bte_spectrum *spectrum,
+                             struct bte_error *err)
+{
+    for (const struct bte_yaml_node *item = list->children; item < list->children + list->n_children; item++) {
+        BTE_TRY(read_band(item, spectrum, err));
+        if (item->n_children != list->children->n_children)
+            return BTE_REJECT(err, item->place, "all bands of a table must have the same keys");
+    }
+    return BTE_OK;
+}
+
+static int read_spectrum(const struct bte_case *spec, const struct bte_yaml_node *material,
+                         struct bte_spectrum *spectrum, struct bte_error *err)
+{
+    const struct bte_yaml_node *source, *bands = bte_yaml_get(material, "bands");
+    BTE_TRY(bte_require_one(material, BTE_NAMES("table", "builtin", "gray"), &source, err));
+    if (strcmp(source->key, "builtin") == 0) {
+        int which, n_bands = 16;
+        BTE_TRY(bte_read_choice(source, BTE_NAMES("silicon"), &which, err));
+        BTE_TRY(bte_read_integer(bands, 1, BTE_MAX_BINS, &n_bands, err));
+        return bte_spectrum_silicon(n_bands, spectrum, err);
+    }
+    if (bands)
+        return BTE_REJECT(err, bands->place, "only a builtin material takes 'bands'");
+    if (strcmp(source->key, "gray") == 0)
+        return read_band(source, spectrum, err);
+    if (source->kind == BTE_LIST)
+        return read_listed_bands(source, spectrum, err);
+    BTE_SCOPED char *path = NULL;
+    BTE_TRY(bte_read_path(source, &spec->document, &path, err));
+    return bte_spectrum_read(path, source->place, spectrum, err);
+}
+
+static int read_dimension(const struct bte_material *material, int *dimension, struct bte_error *err)
+{
+    const struct bte_yaml_node *given = bte_yaml_get(material->node, "dimension");
+    const int recorded = material->spectrum.dimension;
+    *dimension = recorded ? recorded : 3;
+    BTE_TRY(bte_read_integer(given, 2, 3, dimension, err));
+    if (recorded && *dimension != recorded)
+        return BTE_REJECT(err, given->place,
+                          "%s was made for dimension %d, not %d; remove this key, or make the table again "
+                          "with --dimension %d",
+                          bte_yaml_get(material->node, "table")->text, recorded, *dimension, *dimension);
+    return BTE_OK;
+}
+
+int bte_read_materials(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
+{
+    BTE_TRY(bte_expect_map(node, NULL, err));
+    if (node->n_children < 1 || node->n_children > BTE_MAX_MATERIALS)
+        return BTE_REJECT(err, node->place, "there must be 1 to %d materials", BTE_MAX_MATERIALS);
+    BTE_ALLOCATE(spec->materials, node->n_children, err);
+    for (const struct bte_yaml_node *entry = node->children; entry < node->children + node->n_children; entry++) {
+        struct bte_material *material = &spec->materials[spec->n_materials++];
+        material->node = entry;
+        BTE_TRY(bte_expect_map(entry, BTE_NAMES("table", "builtin", "bands", "gray", "regions", "dimension"),
+                               err));
+        if (node->n_children > 1 && bte_n_items(bte_yaml_get(entry, "regions")) == 0)
+            return BTE_REJECT(err, entry->place, "%s needs 'regions', since there are several materials",
+                              entry->key);
+        BTE_TRY(read_spectrum(spec, entry, &material->spectrum, err));
+        int dimension;
+        BTE_TRY(read_dimension(material, &dimension, err));
+        if (entry > node->children && spec->quadrature.is_sheet != (dimension == 2))
+            return BTE_REJECT(err, entry->place,
+                              "%s and %s differ in dimension, but all materials share one set of directions",
+                              node->children->key, entry->key);
+        spec->quadrature.is_sheet = dimension == 2;
+        material->bulk = bte_spectrum_bulk(&material->spectrum, dimension);
+        if (!isnormal(material->bulk.conductivity) || !isnormal(material->bulk.relaxation))
+            return BTE_REJECT(err, entry->place,
+                              "%s has a conductivity of %g W/m/K, which cannot be solved for", entry->key,
+                              material->bulk.conductivity);
+    }
+    return BTE_OK;
+}

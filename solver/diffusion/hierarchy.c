@@ -1,0 +1,215 @@
+/* The levels of the DSA. The first is the discontinuous operator, smoothed a cell at a
+ * time, and the second its restriction to continuous functions. The rest are algebraic. */
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/sets.h"
+#include "codelets/diffusion/multigrid.h"
+#include "solver/diffusion/diffusion.h"
+#include "solver/transport/problem.h"
+#include "tasks/runtime/runtime.h"
+
+struct assembly {
+    const struct bte_model *model;
+    struct bte_matrix matrix, smoother, load;
+};
+
+struct row_lengths {
+    size_t matrix, smoother, load;
+};
+
+/* The same for each of a cell's rows. */
+static struct row_lengths count_entries(const struct bte_model *model, int32_t cell)
+{
+    const struct bte_mesh *mesh = model->mesh;
+    const size_t n = bte_cell_n_dofs(&model->space, cell);
+    struct row_lengths lengths = {n, n, n};
+    for (int32_t side = bte_side(mesh, cell, 0); side < bte_side(mesh, cell + 1, 0); side++) {
+        const struct bte_wall_face *wall = bte_wall_at(model, side);
+        if (wall)
+            lengths.load += wall->end_bdof - wall->first_bdof;
+        if (bte_cell_beyond(model, side) != BTE_NO_CELL)
+            lengths.matrix += bte_cell_n_dofs(&model->space, bte_cell_beyond(model, side));
+    }
+    return lengths;
+}
+
+static size_t put_entries(const struct bte_matrix *matrix, size_t at, int32_t first_column,
+                          const double *values, int count)
+{
+    for (int j = 0; j < count; j++, at++) {
+        matrix->columns[at] = first_column + j;
+        matrix->values[at] = values[j];
+    }
+    return at;
+}
+
+static int assemble_cell(void *context, int cell, struct bte_error *err)
+{
+    (void)err;
+    const double damping = 0.7;
+    const struct assembly *a = context;
+    const struct bte_space *space = &a->model->space;
+    const struct bte_mesh *mesh = space->mesh;
+    const int32_t first = space->first_dof[cell];
+    const int n = bte_cell_n_dofs(space, cell);
+    struct bte_diffusion_rows rows;
+    bte_diffusion_rows(a->model, cell, &rows);
+
+    double inverse[BTE_MAX_DOFS * BTE_MAX_DOFS];
+    for (int i = 0; i < n * n; i++)
+        inverse[i] = rows.own[i / n][i % n] / damping;
+    bte_invert_dense(inverse, n);
+
+    for (int i = 0; i < n; i++) {
+        put_entries(&a->smoother, a->smoother.row_start[first + i], first, &inverse[i * n], n);
+        size_t in_matrix = put_entries(&a->matrix, a->matrix.row_start[first + i], first, rows.own[i], n);
+        size_t in_load = put_entries(&a->load, a->load.row_start[first + i], first, rows.relaxation[i], n);
+        for (int face = 0; face < mesh->max_faces; face++) {
+            const int32_t side = bte_side(mesh, cell, face), neighbour = bte_cell_beyond(a->model, side);
+            const struct bte_wall_face *wall = bte_wall_at(a->model, side);
+            if (wall)
+                in_load = put_entries(&a->load, in_load,
+                                      space->n_dofs + bte_loading_face(a->model, wall)->first_bdof,
+                                      rows.wall_load[face][i], wall->end_bdof - wall->first_bdof);
+            if (neighbour != BTE_NO_CELL)
+                in_matrix = put_entries(&a->matrix, in_matrix, space->first_dof[neighbour],
+                                        rows.across[face][i], bte_cell_n_dofs(space, neighbour));
+        }
+    }
+    return BTE_OK;
+}
+
+static int assemble(const struct bte_model *model, struct bte_hierarchy *hierarchy, struct bte_pack *pack,
+                    struct bte_error *err)
+{
+    const struct bte_space *space = &model->space;
+    struct bte_level *level = &hierarchy->levels[0];
+    struct row_lengths total = {0};
+    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
+        const struct row_lengths lengths = count_entries(model, cell);
+        total.matrix += lengths.smoother * lengths.matrix;
+        total.smoother += lengths.smoother * lengths.smoother;
+        total.load += lengths.smoother * lengths.load;
+    }
+    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, total.matrix, &level->matrix, err));
+    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, total.smoother, &level->smoother, err));
+    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, total.load, &hierarchy->load, err));
+
+    struct assembly a = {model, bte_unpack_matrix(pack, &level->matrix),
+                         bte_unpack_matrix(pack, &level->smoother),
+                         bte_unpack_matrix(pack, &hierarchy->load)};
+    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
+        const struct row_lengths lengths = count_entries(model, cell);
+        for (int32_t row = space->first_dof[cell]; row < space->first_dof[cell + 1]; row++) {
+            a.matrix.row_start[row + 1] = a.matrix.row_start[row] + lengths.matrix;
+            a.smoother.row_start[row + 1] = a.smoother.row_start[row] + lengths.smoother;
+            a.load.row_start[row + 1] = a.load.row_start[row] + lengths.load;
+        }
+    }
+    return bte_parallel_for(assemble_cell, &a, model->mesh->n_cells, err);
+}
+
+/* Dofs that meet across tight faces become one unknown. At order 1 each stays by itself. */
+static int add_transfers(const struct bte_model *model, struct bte_level *level, struct bte_pack *pack,
+                         struct bte_error *err)
+{
+    const struct bte_space *space = &model->space;
+    const struct bte_mesh *mesh = space->mesh;
+    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, space->n_dofs, &level->prolongation, err));
+    const struct bte_matrix prolongation = bte_unpack_matrix(pack, &level->prolongation);
+    bte_sets_start(prolongation.columns, space->n_dofs);
+    for (int32_t side = 0; space->scheme.order == 2 && side < bte_n_sides(mesh); side++) {
+        const int32_t cell = bte_side_cell(mesh, side), neighbour = bte_cell_beyond(model, side);
+        if (neighbour < cell || !bte_is_tight(model, side))
+            continue;
+        int dofs[BTE_MAX_FACE_DOFS], across[BTE_MAX_DOFS];
+        bte_meet_beyond(model, side, across);
+        for (int j = 0, n = bte_side_dofs(space, side, dofs); j < n; j++)
+            bte_sets_join(prolongation.columns, space->first_dof[cell] + dofs[j],
+                          space->first_dof[neighbour] + across[dofs[j]]);
+    }
+    for (int32_t dof = 0; dof < space->n_dofs; dof++) {
+        prolongation.row_start[dof + 1] = dof + 1;
+        prolongation.values[dof] = 1;
+    }
+    return bte_add_restriction(pack, level, bte_sets_number(prolongation.columns, space->n_dofs), err);
+}
+
+/* The sum of rows, kept as a full row and the list of the columns in use. */
+struct row_sum {
+    double *values;
+    bool *used;
+    int32_t *columns, n_columns;
+};
+
+/* Moves the sum into the next row. What the jump terms leave when they cancel is rounding, and is dropped. */
+static int flush_row(struct row_sum *sum, struct bte_matrix *coarse, struct bte_error *err)
+{
+    const int32_t row = coarse->n_rows++;
+    const double negligible = 1e-9 * fabs(sum->values[row]);
+    for (int32_t c = 0; c < sum->n_columns; c++)
+        if (fabs(sum->values[sum->columns[c]]) < negligible)
+            sum->values[row] += sum->values[sum->columns[c]];
+
+    size_t n_columns = coarse->row_start[row], n_values = n_columns;
+    for (; sum->n_columns > 0; sum->n_columns--) {
+        const int32_t column = sum->columns[sum->n_columns - 1];
+        if (fabs(sum->values[column]) >= negligible) {
+            BTE_APPEND(coarse->columns, n_columns, column, err);
+            BTE_APPEND(coarse->values, n_values, sum->values[column], err);
+        }
+        sum->values[column] = 0;
+        sum->used[column] = false;
+    }
+    coarse->row_start[row + 1] = n_values;
+    return BTE_OK;
+}
+
+/* coarse = restriction x matrix x prolongation. The caller frees its arrays. */
+static int contract(const struct bte_pack *pack, const struct bte_level *level, struct bte_matrix *coarse,
+                    struct bte_error *err)
+{
+    const struct bte_matrix fine = bte_unpack_matrix(pack, &level->matrix),
+                            members = bte_unpack_matrix(pack, &level->restriction);
+    const int32_t *coarse_of = bte_unpack_matrix(pack, &level->prolongation).columns;
+    BTE_SCOPED double *values = NULL;
+    BTE_SCOPED bool *used = NULL;
+    BTE_SCOPED int32_t *columns = NULL;
+    BTE_ALLOCATE(values, members.n_rows, err);
+    BTE_ALLOCATE(used, members.n_rows, err);
+    BTE_ALLOCATE(columns, members.n_rows + 1, err);
+    BTE_ALLOCATE(coarse->row_start, members.n_rows + 1, err);
+
+    struct row_sum sum = {values, used, columns, 0};
+    for (int32_t row = 0; row < members.n_rows; row++) {
+        for (size_t m = members.row_start[row]; m < members.row_start[row + 1]; m++)
+            for (size_t at = fine.row_start[members.columns[m]]; at < fine.row_start[members.columns[m] + 1];
+                 at++) {
+                const int32_t column = coarse_of[fine.columns[at]];
+                columns[sum.n_columns] = column;
+                sum.n_columns += !used[column];
+                used[column] = true;
+                values[column] += fine.values[at];
+            }
+        BTE_TRY(flush_row(&sum, coarse, err));
+    }
+    return BTE_OK;
+}
+
+int bte_build_hierarchy(const struct bte_model *model, struct bte_hierarchy *hierarchy, struct bte_pack *pack,
+                        struct bte_error *err)
+{
+    *hierarchy = (struct bte_hierarchy){.n_levels = 1};
+    BTE_TRY(assemble(model, hierarchy, pack, err));
+    BTE_TRY(add_transfers(model, &hierarchy->levels[0], pack, err));
+
+    struct bte_matrix coarse = {0};
+    int status = contract(pack, &hierarchy->levels[0], &coarse, err);
+    if (status == BTE_OK)
+        status = bte_add_algebraic_levels(pack, hierarchy, &coarse, err);
+    free(coarse.row_start);
+    free(coarse.columns);
+    free(coarse.values);
+    return status;
+}

@@ -1,0 +1,17 @@
+/* Turns the text of a formula into its tree, which a library that only evaluates would keep to itself. */
+#ifndef BTE_SOLVER_FORMULA_PARSE_H
+#define BTE_SOLVER_FORMULA_PARSE_H
+
+#include "base/error.h"
+#include "solver/formula/tree.h"
+
+struct bte_expression {
+    const struct bte_term *root; /* parts that depend on nothing are already numbers */
+    struct bte_term *terms;      /* the caller frees them, also after a failure */
+};
+
+/* Messages call the formula by `name`. */
+int bte_expression_parse(struct bte_expression *expression, const char *text, const char *name,
+                         struct bte_place place, struct bte_error *err);
+
+#endif

@@ -1,0 +1,26 @@
+/* A field given by a file of points: {points: FILE, scale: ..., column: ..., outside: ...}.
+ * See docs/meshes.md. */
+#ifndef BTE_SOLVER_FORMULA_POINTS_H
+#define BTE_SOLVER_FORMULA_POINTS_H
+
+#include <stddef.h>
+
+#include "solver/formula/enclosure.h"
+#include "solver/case/yaml/document.h"
+
+struct bte_points;
+
+/* Borrows the node. The caller destroys *points, also after a failure. */
+int bte_points_create(const struct bte_yaml_node *node, const struct bte_document *document,
+                      struct bte_points **points, struct bte_error *err);
+void bte_points_destroy(struct bte_points *points);
+
+/* These are bte_formula_check_scale, _evaluate, _enclose and _doubt for a file of points. */
+int bte_points_check_scale(const struct bte_points *points, const double lower[3], const double upper[3],
+                           struct bte_error *err);
+int bte_points_evaluate(struct bte_points *points, const double position[3], double *value,
+                        struct bte_error *err);
+struct bte_enclosure bte_points_enclose(const struct bte_points *points, const struct bte_window *box);
+bool bte_points_warning(const struct bte_points *points, char *text, size_t size);
+
+#endif

@@ -1,0 +1,122 @@
+#include "solver/materials/transmission.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "solver/table/table.h"
+#include "solver/case/yaml/values.h"
+
+enum { FORWARD, REVERSE, N_WAYS };
+
+static const char *const column_names[N_WAYS] = {"transmission", "reverse_transmission"};
+
+struct crossing {
+    const struct bte_material *from[N_WAYS];
+    struct bte_interface *interface;
+};
+
+static double conductance(const struct bte_material *material, int band)
+{
+    const struct bte_spectrum *spectrum = &material->spectrum;
+    return band < spectrum->n_bands ? spectrum->bands[band].heat_capacity * spectrum->bands[band].velocity
+                                    : 0;
+}
+
+/* Half a unit in a value's last decimal, taking it to have two at least. */
+static double rounding(double value)
+{
+    double unit = 1e-2;
+    while (unit > 1e-9 && fabs(remainder(value, unit)) > 1e-13)
+        unit /= 10;
+    return unit / 2;
+}
+
+/* In equilibrium, transmission x C v is the same both ways. The reverse transmission may be NAN. */
+static int balance_band(const struct crossing *c, int band, const double transmission[N_WAYS],
+                        struct bte_place place, struct bte_error *err)
+{
+    for (int way = 0; way < N_WAYS; way++)
+        if (transmission[way] < 0 || transmission[way] > 1)
+            return BTE_REJECT(err, place, "%s must be between 0 and 1, not %g", column_names[way],
+                              transmission[way]);
+    const char *first = c->from[FORWARD]->node->key, *second = c->from[REVERSE]->node->key;
+    const double near = conductance(c->from[FORWARD], band), far = conductance(c->from[REVERSE], band);
+    const double forward = transmission[FORWARD] * near, reverse = transmission[REVERSE] * far;
+    const double slack = rounding(transmission[FORWARD]) * near + rounding(transmission[REVERSE]) * far +
+                         1e-3 * forward; /* the band tables are rounded too */
+    if (fabs(forward - reverse) > slack)
+        return BTE_REJECT(err, place,
+                          "band %d breaks detailed balance, so heat would flow at one temperature: "
+                          "transmission x C v is %.6g W/m^2/K from %s, but %.6g from %s",
+                          band + 1, forward, first, reverse, second);
+    if (forward > far + rounding(transmission[FORWARD]) * near + 1e-3 * forward)
+        return BTE_REJECT(err, place,
+                          "band %d breaks detailed balance: %s cannot send back as much as it receives, so "
+                          "the transmission from %s can be at most %.6g",
+                          band + 1, second, first, far / near);
+    if (near == 0 || far == 0)
+        return BTE_OK;
+
+    /* The least change to the two transmissions that makes them agree. */
+    const double agreed =
+        isnan(reverse) ? forward : (forward * far * far + reverse * near * near) / (near * near + far * far);
+    c->interface->exchange[band * c->from[REVERSE]->spectrum.n_bands + band] = fmin(agreed, fmin(near, far));
+    return BTE_OK;
+}
+
+/* Without a header there may be one column or two, and a first row of "0,0" may be either. */
+static int read_rows(const char *path, struct bte_place named_at, struct bte_table *table,
+                     struct bte_error *err)
+{
+    struct bte_column columns[N_WAYS] = {{column_names[FORWARD], "1|-", false},
+                                         {column_names[REVERSE], "1|-", true}};
+    const int status = bte_table_read(path, named_at, columns, N_WAYS, table, err);
+    if (table->has_header || table->n_rows == 0 || (status == BTE_OK && table->rows[0].n_fields < N_WAYS))
+        return status;
+    free(table->rows);
+    columns[REVERSE].optional = false;
+    if (status == BTE_OK)
+        return bte_table_read(path, named_at, columns, N_WAYS, table, err);
+    struct bte_error unused; /* the first attempt's says more */
+    return bte_table_read(path, named_at, columns, N_WAYS, table, &unused) == BTE_OK ? BTE_OK : status;
+}
+
+static int apply_table(const struct crossing *c, const char *path, const struct bte_table *table,
+                       struct bte_error *err)
+{
+    const struct bte_material *first = c->from[FORWARD], *second = c->from[REVERSE];
+    if (table->n_rows != BTE_MAX(first->spectrum.n_bands, second->spectrum.n_bands))
+        return BTE_REJECT(err, ((struct bte_place){path, table->rows[table->n_rows - 1].line}),
+                          "there are %d rows, but it takes one for each band: %s has %d and %s has %d",
+                          table->n_rows, first->node->key, first->spectrum.n_bands, second->node->key,
+                          second->spectrum.n_bands);
+    for (int band = 0; band < table->n_rows; band++)
+        BTE_TRY(balance_band(c, band, table->rows[band].values,
+                             (struct bte_place){path, table->rows[band].line}, err));
+    return BTE_OK;
+}
+
+int bte_read_transmission(const struct bte_case *spec, const struct bte_yaml_node *node,
+                          struct bte_interface *interface, struct bte_error *err)
+{
+    const struct crossing c = {
+        {&spec->materials[interface->materials[0]], &spec->materials[interface->materials[1]]}, interface};
+    const char *text;
+    double uniform[N_WAYS] = {0, NAN};
+    BTE_TRY(bte_read_text(node, &text, err));
+    if (bte_parse_number(text, &uniform[FORWARD])) {
+        for (int band = 0; band < c.from[FORWARD]->spectrum.n_bands; band++)
+            BTE_TRY(balance_band(&c, band, uniform, node->place, err));
+        return BTE_OK;
+    }
+
+    BTE_SCOPED char *path = NULL;
+    struct bte_table table;
+    BTE_TRY(bte_read_path(node, &spec->document, &path, err));
+    int status = read_rows(path, node->place, &table, err);
+    if (status == BTE_OK)
+        status = apply_table(&c, path, &table, err);
+    free(table.rows);
+    return status;
+}

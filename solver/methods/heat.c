@@ -1,0 +1,46 @@
+#include "solver/methods/heat.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+int bte_read_face_heat(const struct bte_solver *solver, double **face_heat, struct bte_error *err)
+{
+    const struct bte_boundary *boundary = &solver->model->boundary;
+    const struct bte_moments layout = bte_moments_layout(&solver->problem.transport, solver->output_detail);
+    BTE_SCOPED double *bdof_heat = NULL;
+    BTE_ALLOCATE(bdof_heat, boundary->n_bdofs, err);
+    BTE_ALLOCATE(*face_heat, boundary->n_faces, err);
+    bte_buffer_read(solver->sweeper.moments[solver->output_detail], layout.heat, boundary->n_bdofs,
+                    bdof_heat);
+    for (int32_t f = 0; f < boundary->n_faces; f++)
+        for (int32_t bdof = boundary->faces[f].first_bdof; bdof < boundary->faces[f].end_bdof; bdof++)
+            (*face_heat)[f] += bdof_heat[bdof];
+    return BTE_OK;
+}
+
+void bte_read_energy_temperature(const struct bte_solver *solver, const double *lattice, double *energy)
+{
+    const struct bte_transport *t = &solver->problem.transport;
+    bte_buffer_read(solver->sweeper.moments[solver->output_detail],
+                    bte_moments_layout(t, solver->output_detail).energy, t->n_dofs, energy);
+    for (int32_t dof = 0; dof < t->n_dofs; dof++)
+        energy[dof] += lattice[dof];
+}
+
+void bte_add_wall_heat(const struct bte_model *model, const double *face_heat, double *in, double *out)
+{
+    for (int32_t f = 0; f < model->boundary.n_faces; f++) {
+        if (!model->boundary.faces[f].wall->dof) /* what an interface loses must show as an imbalance */
+            continue;
+        *in += fmax(-face_heat[f], 0);
+        *out += fmax(face_heat[f], 0);
+    }
+}
+
+double bte_energy_imbalance(const struct bte_model *model, const double *face_heat)
+{
+    double in = model->heating, out = model->cooling;
+    bte_add_wall_heat(model, face_heat, &in, &out);
+    return in == out ? 0 : fabs(in - out) / fmax(in, out);
+}

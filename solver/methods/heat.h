@@ -1,0 +1,19 @@
+/* The heat that crosses the walls or is stored, after a sweep at the solver's output detail. */
+#ifndef BTE_SOLVER_METHODS_HEAT_H
+#define BTE_SOLVER_METHODS_HEAT_H
+
+#include "solver/methods/solver.h"
+
+/* W that leave through each wall face. The caller frees the array, also after a failure. */
+int bte_read_face_heat(const struct bte_solver *solver, double **face_heat, struct bte_error *err);
+
+/* [dof] K from the reference, as is the lattice temperature. Only in a transient case. */
+void bte_read_energy_temperature(const struct bte_solver *solver, const double *lattice, double *energy);
+
+/* Adds the W that come in through the outer walls, and those that go out. */
+void bte_add_wall_heat(const struct bte_model *model, const double *face_heat, double *in, double *out);
+
+/* In a steady case, |sources - outflow| over the heat that passes through. */
+double bte_energy_imbalance(const struct bte_model *model, const double *face_heat);
+
+#endif

@@ -1,0 +1,306 @@
+/* With g the first stage's share, and the intensities y at the start of a step h:
+ *
+ *   y1 = y + g h f(y1),    y2 = y + (1 - g) / g (y1 - y) + g h f(y2)
+ *
+ * The second stage is the step's result. Each takes the terms before its f as the history, so one angular
+ * field is enough, which each stage's last sweep moves on in place. */
+#include "solver/methods/stepper.h"
+
+#include "base/memory.h"
+#include "solver/methods/heat.h"
+#include "solver/model/loads/loads.h"
+#include "solver/model/time_scales.h"
+#include "tasks/sweep/history.h"
+
+static const double first_stage = BTE_FIRST_STAGE;
+
+static size_t count_sources(const struct bte_model *model)
+{
+    return (size_t)model->space.n_dofs + model->boundary.n_bdofs;
+}
+
+static int allocate(struct bte_stepper *s, struct bte_error *err)
+{
+    const struct bte_model *model = s->solver->model;
+    double **fields[] = {&s->now.lattice,   &s->now.energy,    &s->staged.lattice,
+                         &s->staged.energy, &s->ahead.lattice, &s->ahead.energy};
+    for (int f = 0; f < BTE_COUNT(fields); f++)
+        BTE_ALLOCATE(*fields[f], model->space.n_dofs, err);
+    BTE_ALLOCATE(s->sources, count_sources(model), err);
+    BTE_ALLOCATE(s->final_sources, count_sources(model), err);
+    BTE_TRY(bte_vector_create(&s->solver->vectors, &s->previous, err));
+    return bte_submit_combination(&s->solver->vectors, s->previous, 0, NULL, NULL, 0, err);
+}
+
+int bte_stepper_init(struct bte_stepper *s, struct bte_solver *solver, struct bte_error *err)
+{
+    *s = (struct bte_stepper){.solver = solver,
+                              .state = {.next_step = solver->model->spec.time.step},
+                              .drain_time = bte_drain_time(solver->model),
+                              .memory = bte_flight_time(solver->model),
+                              .converged = true};
+    return bte_ranks_agree(solver->runtime->ranks, allocate(s, err), err);
+}
+
+void bte_stepper_free(struct bte_stepper *s)
+{
+    struct bte_error unused;
+    (void)bte_sweeper_set_sources(&s->solver->sweeper, s->solver->problem.sources, &unused);
+    bte_buffer_destroy(s->previous);
+    free(s->sources);
+    free(s->final_sources);
+    const struct bte_temperatures fields[] = {s->now, s->staged, s->ahead};
+    for (int f = 0; f < BTE_COUNT(fields); f++) {
+        free(fields[f].lattice);
+        free(fields[f].energy);
+    }
+}
+
+static int average_loads(const struct bte_stepper *s, struct bte_span span, double *sources,
+                         struct bte_error *err)
+{
+    return bte_ranks_agree(s->solver->runtime->ranks, bte_average_loads(s->solver->model, span, sources, err),
+                           err);
+}
+
+static int apply_sources(struct bte_stepper *s, struct bte_error *err)
+{
+    bte_sum_power(s->solver->model, s->sources, &s->heating, &s->cooling);
+    return bte_sweeper_set_sources(&s->solver->sweeper, s->sources, err);
+}
+
+/* The second stage takes the loads at the step's end, which the fastest parts of the body follow at once. The
+ * first takes what is left of their mean, so a step brings their true heat whatever they do within it. */
+static int load_first_stage(struct bte_stepper *s, double final_time, struct bte_error *err)
+{
+    if (!bte_loads_vary(s->solver->model))
+        return BTE_OK;
+    BTE_TRY(average_loads(s, (struct bte_span){final_time, final_time}, s->final_sources, err));
+    BTE_TRY(average_loads(s, (struct bte_span){s->state.time, s->end}, s->sources, err));
+    for (size_t i = 0; i < count_sources(s->solver->model); i++)
+        s->sources[i] += first_stage / (1 - first_stage) * (s->sources[i] - s->final_sources[i]);
+    return apply_sources(s, err);
+}
+
+static int load_second_stage(struct bte_stepper *s, struct bte_error *err)
+{
+    if (!bte_loads_vary(s->solver->model))
+        return BTE_OK;
+    BTE_SWAP(s->sources, s->final_sources);
+    return apply_sources(s, err);
+}
+
+static void read_lattice(const struct bte_stepper *s, double *lattice)
+{
+    bte_buffer_read(s->solver->unknowns, 0, s->solver->model->space.n_dofs, lattice);
+}
+
+static int conclude(struct bte_stepper *s, double advance, struct bte_error *err)
+{
+    struct bte_convergence timing = {0};
+    BTE_TRY(bte_conclude_stage(s->solver, advance, &timing, err));
+    s->state.n_sweeps++;
+    s->sweep_seconds += timing.sweep_seconds;
+    return BTE_OK;
+}
+
+int bte_stepper_begin(struct bte_stepper *s, struct bte_error *err)
+{
+    BTE_TRY(average_loads(s, (struct bte_span){s->state.latest_at, s->state.latest_at}, s->sources, err));
+    BTE_TRY(apply_sources(s, err));
+    s->solver->rate = BTE_INSTANT;
+    BTE_TRY(conclude(s, 0, err));
+    read_lattice(s, s->now.lattice);
+    bte_read_energy_temperature(s->solver, s->now.lattice, s->now.energy);
+    return BTE_OK;
+}
+
+/* The unknowns start on the line through the last two solutions. */
+static int extrapolate(struct bte_stepper *s, double time, struct bte_error *err)
+{
+    struct bte_time_state *c = &s->state;
+    const double farthest = 3, span = c->latest_at - c->previous_at;
+    const double reach = span == 0 ? 0 : fmax(fmin((time - c->latest_at) / span, farthest), -farthest);
+    struct bte_buffer *latest = s->solver->unknowns;
+    BTE_TRY(bte_submit_combination(&s->solver->vectors, s->previous, -reach, &latest, &(double){1 + reach}, 1,
+                                   err));
+    s->solver->unknowns = s->previous;
+    s->previous = latest;
+    c->previous_at = c->latest_at;
+    c->latest_at = time;
+    return BTE_OK;
+}
+
+/* Iterates to the tolerance times `scale`, or times the first residual if that is larger. */
+static int iterate(struct bte_stepper *s, double scale, double *lattice, struct bte_convergence *convergence,
+                   struct bte_error *err)
+{
+    *convergence = (struct bte_convergence){.first_norm = scale};
+    const int status = bte_iterate_stage(s->solver, convergence, err);
+    free(convergence->records);
+    convergence->records = NULL;
+    BTE_TRY(status);
+    s->state.n_sweeps += convergence->n_sweeps;
+    s->sweep_seconds += convergence->sweep_seconds;
+    read_lattice(s, lattice);
+    return BTE_OK;
+}
+
+/* Adds the sources and the walls' heat of the stage just concluded, over its part of the step. */
+static int add_flows(const struct bte_stepper *s, double seconds, struct bte_flows *flows,
+                     struct bte_error *err)
+{
+    BTE_SCOPED double *face_heat = NULL;
+    double in = 0, out = 0;
+    BTE_TRY(bte_read_face_heat(s->solver, &face_heat, err));
+    bte_add_wall_heat(s->solver->model, face_heat, &in, &out);
+    flows->net.supplied += seconds * (s->heating - s->cooling);
+    flows->net.escaped += seconds * (out - in);
+    flows->in += seconds * (in + s->heating);
+    flows->out += seconds * (out + s->cooling);
+    return BTE_OK;
+}
+
+/* Adds what the cells have stored between two energy-weighted temperatures. */
+static void add_storage(const struct bte_model *model, const double *before, const double *after,
+                        struct bte_flows *flows)
+{
+    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
+        const double rise =
+            bte_cell_mean(&model->space, after, cell) - bte_cell_mean(&model->space, before, cell);
+        const double stored =
+            bte_cell_material(model, cell)->bulk.heat_capacity * model->mesh->volume[cell] * rise;
+        flows->net.stored += stored;
+        *(stored > 0 ? &flows->out : &flows->in) += fabs(stored);
+    }
+}
+
+/* A stage within its step. Times are in seconds. */
+struct stage {
+    double time, step;
+    double share;   /* of the step, for which its flows count */
+    double advance; /* of the history, by its last sweep */
+    const struct bte_temperatures *result;
+};
+
+/* By what factor the energy misses its balance. A step may lose a share of what passes in it, and its part
+ * of such a share of what has passed before. */
+static int find_excess(struct bte_stepper *s, const struct stage *stage, double *excess,
+                       struct bte_error *err)
+{
+    const struct bte_model *model = s->solver->model;
+    const double allowed_share = 10 * model->spec.settings.tolerance;
+    struct bte_flows flows = s->flows;
+    BTE_TRY(conclude(s, 0, err));
+    BTE_TRY(add_flows(s, first_stage * stage->step, &flows, err));
+    bte_read_energy_temperature(s->solver, stage->result->lattice, stage->result->energy);
+    add_storage(model, s->now.energy, stage->result->energy, &flows);
+    const double passed = fmax(flows.in, flows.out) +
+                          s->state.energy.passed * (stage->time - s->state.time) / model->spec.time.end;
+    *excess = bte_ranks_max(s->solver->runtime->ranks,
+                            passed > 0 ? fabs(flows.in - flows.out) / (allowed_share * passed) : 0);
+    return BTE_OK;
+}
+
+/* Over a step far longer than the walls need to drain the body, a tiny error in their heat outweighs all that
+ * it stores. GMRES then goes on until the energy balances as well, or rounding stops it. */
+static int polish(struct bte_stepper *s, const struct stage *stage, double norm, struct bte_error *err)
+{
+    const struct bte_settings *settings = &s->solver->model->spec.settings;
+    const double noise = 1e-15 * s->state.scale;
+    if (settings->iteration != BTE_GMRES || stage->step < s->drain_time)
+        return BTE_OK;
+    for (int left = 2; left > 0 && norm > noise; left--) {
+        double excess;
+        struct bte_convergence convergence;
+        BTE_TRY(find_excess(s, stage, &excess, err));
+        if (excess <= 1)
+            break;
+        BTE_TRY(iterate(s, fmax(norm / (4 * excess), noise) / settings->tolerance, stage->result->lattice,
+                        &convergence, err));
+        norm = convergence.residual * convergence.first_norm;
+    }
+    return BTE_OK;
+}
+
+static int solve_stage(struct bte_stepper *s, struct stage stage, struct bte_error *err)
+{
+    struct bte_convergence convergence;
+    BTE_TRY(extrapolate(s, stage.time, err));
+    BTE_TRY(iterate(s, s->state.scale, stage.result->lattice, &convergence, err));
+    s->state.scale = convergence.first_norm;
+    s->residual = fmax(s->residual, convergence.residual);
+    s->converged &= convergence.converged;
+    if (s->converged)
+        BTE_TRY(polish(s, &stage, convergence.residual * convergence.first_norm, err));
+    BTE_TRY(conclude(s, stage.advance, err));
+    bte_read_energy_temperature(s->solver, stage.result->lattice, stage.result->energy);
+    return add_flows(s, stage.share * stage.step, &s->flows, err);
+}
+
+int bte_mark_step(struct bte_stepper *s, struct bte_error *err)
+{
+    return bte_submit_history_copy(&s->solver->sweeper, BTE_SAVED_HISTORY, BTE_HISTORY, err);
+}
+
+int bte_undo_step(struct bte_stepper *s, struct bte_error *err)
+{
+    s->state.n_rejected++;
+    return bte_submit_history_copy(&s->solver->sweeper, BTE_HISTORY, BTE_SAVED_HISTORY, err);
+}
+
+static int set_rate(struct bte_solver *solver, double rate, struct bte_error *err)
+{
+    const double mismatch = 1.5; /* that a preconditioner bears before it is rebuilt */
+    solver->rate = rate;
+    return fabs(log(rate / solver->preconditioner_rate)) > log(mismatch)
+               ? bte_solver_correct_for(solver, rate, err)
+               : BTE_OK;
+}
+
+/* A load that switches at the end of the step has not yet done so. */
+int bte_try_step(struct bte_stepper *s, double end, struct bte_error *err)
+{
+    const struct bte_span span = {s->state.time, end};
+    const double step = end - span.start, g = first_stage;
+    const struct stage first = {span.start + g * step, step, 1 - g, (1 - g) / g, &s->staged},
+                       second = {bte_span_interior(span).end, step, g, 1, &s->ahead};
+    s->end = end;
+    s->residual = 0;
+    s->flows = (struct bte_flows){0};
+    BTE_TRY(set_rate(s->solver, bte_stage_rate(step), err));
+    BTE_TRY(load_first_stage(s, second.time, err));
+    BTE_TRY(solve_stage(s, first, err));
+    BTE_TRY(load_second_stage(s, err));
+    return solve_stage(s, second, err);
+}
+
+void bte_accept_step(struct bte_stepper *s)
+{
+    struct bte_energy_balance *balance = &s->state.energy;
+    add_storage(s->solver->model, s->now.energy, s->ahead.energy, &s->flows);
+    BTE_SWAP(s->now, s->ahead);
+    balance->stored += s->flows.net.stored;
+    balance->supplied += s->flows.net.supplied;
+    balance->escaped += s->flows.net.escaped;
+    balance->passed += fmax(s->flows.in, s->flows.out);
+    s->state.time = s->end;
+    s->state.n_steps++;
+}
+
+/* Loads that cannot be integrated over the whole run may yet be over its steps. They give no preview. */
+int bte_preview_run(struct bte_stepper *s, struct bte_error *err)
+{
+    struct bte_solver *solver = s->solver;
+    const double end = solver->model->spec.time.end;
+    read_lattice(s, s->ahead.lattice);
+    if (average_loads(s, (struct bte_span){0, end}, s->sources, &(struct bte_error){0}) != BTE_OK)
+        return BTE_OK;
+    BTE_TRY(apply_sources(s, err));
+    BTE_TRY(set_rate(solver, 1 / end, err));
+    BTE_TRY(
+        bte_submit_combination(&solver->vectors, s->previous, 0, &solver->unknowns, &(double){1}, 1, err));
+    BTE_TRY(iterate(s, 0, s->ahead.lattice, &(struct bte_convergence){0}, err));
+    BTE_SWAP(solver->unknowns, s->previous);
+    return BTE_OK;
+}

@@ -1,0 +1,22 @@
+/* Whether a checkpoint comes from the same case, or from one that is near enough to start from. */
+#ifndef BTE_SOLVER_OUTPUT_CHECKPOINT_COMPATIBILITY_H
+#define BTE_SOLVER_OUTPUT_CHECKPOINT_COMPATIBILITY_H
+
+#include <jansson.h>
+
+#include "solver/model/model.h"
+
+enum bte_likeness { BTE_UNLIKE, BTE_SAME_DOFS, BTE_SAME_UNKNOWNS, BTE_SAME_CASE };
+
+struct bte_comparison {
+    enum bte_likeness likeness;
+    char difference[512]; /* such as "time.step was 1e-12, and is now 2e-12" */
+};
+
+/* What a header says of its model: the `case` and the `traits`. The caller releases it. NULL if memory ran
+ * out. */
+json_t *bte_identify(const struct bte_model *model);
+
+struct bte_comparison bte_compare(const json_t *stored, const json_t *present);
+
+#endif

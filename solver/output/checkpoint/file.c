@@ -1,0 +1,181 @@
+#include "solver/output/checkpoint/file.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include "base/memory.h"
+
+enum { FORMAT_VERSION = 1, MAX_HEADER = 100000000 };
+
+static const char signature[] = "StarBTE checkpoint\n";
+
+#define REJECT(file, err, ...) BTE_REJECT(err, ((struct bte_place){(file)->path, 0}), __VA_ARGS__)
+
+static void put(struct bte_checkpoint *file, const void *data, size_t size)
+{
+    if (!file->stream || file->failure || size == 0)
+        return;
+    file->checksum = crc32_z(file->checksum, data, size);
+    if (fwrite(data, size, 1, file->stream) != 1)
+        file->failure = errno;
+}
+
+static int start_writing(struct bte_checkpoint *file, const char *folder, const json_t *header,
+                         struct bte_error *err)
+{
+    BTE_TRY(bte_format(&file->path, err, "%s/" BTE_CHECKPOINT_NAME, folder));
+    if (bte_rank(file->ranks) > 0)
+        return BTE_OK;
+    json_t *versioned = json_pack("{si}", "format", FORMAT_VERSION);
+    BTE_SCOPED char *text =
+        json_object_update(versioned, (json_t *)header) == 0 ? json_dumps(versioned, JSON_COMPACT) : NULL;
+    json_decref(versioned);
+    if (!text)
+        return BTE_FAIL(err, "%s: cannot write: the run's state is not finite, or memory ran out",
+                        file->path);
+    BTE_TRY(bte_output_open(&file->output, file->path, err));
+    file->stream = file->output.stream;
+    put(file, signature, strlen(signature));
+    put(file, text, strlen(text));
+    put(file, "\n", 1);
+    return BTE_OK;
+}
+
+int bte_checkpoint_create(struct bte_checkpoint *file, const struct bte_ranks *ranks, const char *folder,
+                          const json_t *header, struct bte_error *err)
+{
+    *file = (struct bte_checkpoint){.ranks = ranks, .writes = true};
+    return bte_ranks_agree(ranks, start_writing(file, folder, header, err), err);
+}
+
+static int open_stream(struct bte_checkpoint *file, struct bte_error *err)
+{
+    char start[sizeof signature] = "";
+    struct stat about = {0};
+    if (stat(file->path, &about) == 0 && !S_ISREG(about.st_mode))
+        return REJECT(file, err, "cannot read the checkpoint: not a regular file");
+    file->size = (size_t)about.st_size;
+    file->stream = fopen(file->path, "r");
+    if (!file->stream)
+        return REJECT(file, err, "cannot read the checkpoint: %s", strerror(errno));
+    if (!fgets(start, sizeof start, file->stream) || strcmp(start, signature) != 0)
+        return REJECT(file, err, "this is not a checkpoint of StarBTE's, or it is damaged");
+    return BTE_OK;
+}
+
+/* The CRC-32 of any bytes followed by their own CRC-32 is one constant. */
+static int verify(struct bte_checkpoint *file, struct bte_error *err)
+{
+    const long position = ftell(file->stream);
+    const uLong residue = 0x2144df1c;
+    uLong checksum = 0;
+    Bytef piece[1 << 16];
+    if (fseek(file->stream, 0, SEEK_SET) != 0)
+        return REJECT(file, err, "cannot read the checkpoint: %s", strerror(errno));
+    for (size_t size; (size = fread(piece, 1, sizeof piece, file->stream)) > 0;)
+        checksum = crc32_z(checksum, piece, size);
+    if (ferror(file->stream) || fseek(file->stream, position, SEEK_SET) != 0)
+        return REJECT(file, err, "cannot read the checkpoint: %s", strerror(errno));
+    if (checksum != residue)
+        return REJECT(file, err, "the checkpoint is damaged or cut short: its checksum does not match");
+    return BTE_OK;
+}
+
+static int parse_header(struct bte_checkpoint *file, const char *text, struct bte_error *err)
+{
+    file->header = json_loads(text, 0, NULL);
+    const json_int_t format = json_integer_value(json_object_get(file->header, "format"));
+    if (format < 1)
+        return REJECT(file, err, "the checkpoint's header is damaged");
+    if (format > FORMAT_VERSION)
+        return REJECT(file, err,
+                      "the checkpoint has format %lld, from a later StarBTE; this one reads up to %d", format,
+                      FORMAT_VERSION);
+    return BTE_OK;
+}
+
+static int read_header(struct bte_checkpoint *file, bool verifies, char **text, struct bte_error *err)
+{
+    BTE_TRY(open_stream(file, err));
+    const int room = (int)BTE_MIN(file->size, MAX_HEADER) + 1;
+    BTE_ALLOCATE(*text, room, err);
+    if (!fgets(*text, room, file->stream) || ftell(file->stream) > MAX_HEADER)
+        return REJECT(file, err, "the checkpoint's header is damaged");
+    if (verifies)
+        BTE_TRY(verify(file, err));
+    return parse_header(file, *text, err);
+}
+
+int bte_checkpoint_peek(struct bte_checkpoint *file, const char *folder, struct bte_error *err)
+{
+    BTE_SCOPED char *text = NULL;
+    BTE_TRY(bte_format(&file->path, err, "%s/" BTE_CHECKPOINT_NAME, folder));
+    return read_header(file, false, &text, err);
+}
+
+int bte_checkpoint_open(struct bte_checkpoint *file, const struct bte_ranks *ranks, const char *folder,
+                        struct bte_error *err)
+{
+    const bool leads = bte_rank(ranks) == 0;
+    BTE_SCOPED char *text = NULL;
+    *file = (struct bte_checkpoint){.ranks = ranks};
+    BTE_TRY(bte_format(&file->path, err, "%s/" BTE_CHECKPOINT_NAME, folder));
+    BTE_TRY(bte_ranks_agree(ranks, leads ? read_header(file, true, &text, err) : BTE_OK, err));
+
+    size_t length = text ? strlen(text) : 0;
+    bte_ranks_broadcast(ranks, &length, sizeof length);
+    bte_ranks_broadcast(ranks, &file->size, sizeof file->size);
+    if (!leads)
+        BTE_ALLOCATE(text, length + 1, err);
+    bte_ranks_broadcast(ranks, text, length);
+    return leads ? BTE_OK : parse_header(file, text, err);
+}
+
+int bte_checkpoint_check_count(const struct bte_checkpoint *file, double count, struct bte_error *err)
+{
+    if (file->writes || count * sizeof(double) <= (double)file->size)
+        return BTE_OK;
+    return bte_ranks_agree(
+        file->ranks, REJECT(file, err, "the checkpoint is damaged: it cannot hold %g values", count), err);
+}
+
+void bte_checkpoint_transfer(struct bte_checkpoint *file, double *values, size_t count)
+{
+    if (file->writes) {
+        put(file, values, count * sizeof *values);
+        return;
+    }
+    if (file->stream && fread(values, sizeof *values, count, file->stream) != count)
+        file->failure = ferror(file->stream) ? errno : ENODATA;
+    bte_ranks_broadcast(file->ranks, values, count * sizeof *values);
+}
+
+static int finish(struct bte_checkpoint *file, struct bte_error *err)
+{
+    if (!file->writes)
+        return file->failure ? REJECT(file, err, "cannot read the checkpoint: %s", strerror(file->failure))
+                             : BTE_OK;
+    put(file, &(uint32_t){(uint32_t)file->checksum}, sizeof(uint32_t));
+    if (file->failure)
+        return BTE_FAIL(err, "%s: cannot write: %s", file->path, strerror(file->failure));
+    BTE_TRY(bte_output_store(&file->output, err));
+    return bte_output_rename(&file->output, err);
+}
+
+int bte_checkpoint_finish(struct bte_checkpoint *file, struct bte_error *err)
+{
+    BTE_TRY(bte_ranks_agree(file->ranks, BTE_OK, err)); /* a rank that was cut off has only a part */
+    return bte_ranks_agree(file->ranks, file->stream ? finish(file, err) : BTE_OK, err);
+}
+
+void bte_checkpoint_close(struct bte_checkpoint *file)
+{
+    if (file->stream && !file->writes)
+        fclose(file->stream);
+    bte_output_close(&file->output);
+    json_decref(file->header);
+    free(file->path);
+}

@@ -1,0 +1,119 @@
+/* The heat flow and temperature jump of each connected part of an interface. In a stack A|B|A, the sum over
+ * a whole interface would cancel. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/sets.h"
+#include "mesh/vector3.h"
+#include "solver/output/solution.h"
+
+/* The conductance is the slope that fits the faces' heat fluxes to their jumps best. That holds also where
+ * heat enters an inclusion and leaves it again. */
+struct fit {
+    double heat_by_jump, area_by_jump_squared;
+};
+
+static int compare_faces(const void *left, const void *right, void *faces)
+{
+    const struct bte_wall_face *all = faces;
+    const int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
+    return all[a].interface != all[b].interface ? all[a].interface - all[b].interface : a - b;
+}
+
+/* Lists the wall faces on the first material's side of each interface in turn, and returns their number. */
+static int32_t list_faces(const struct bte_boundary *boundary, int32_t *listed)
+{
+    int32_t n_listed = 0;
+    for (int32_t f = 0; f < boundary->n_faces; f++) {
+        const struct bte_wall_face *face = &boundary->faces[f];
+        if (boundary->bdofs[face->first_bdof].crossing == 2 * face->interface)
+            listed[n_listed++] = f;
+    }
+    qsort_r(listed, n_listed, sizeof *listed, compare_faces, boundary->faces);
+    return n_listed;
+}
+
+/* Leaves part[i] as the number of the contact of listed face i: of those faces of its interface that are
+ * connected to it through their vertices. */
+static int connect_faces(const struct bte_model *model, const int32_t *listed, int32_t n_listed,
+                         int32_t *part, int *n_parts, struct bte_error *err)
+{
+    const struct bte_mesh *mesh = model->mesh;
+    const struct bte_wall_face *faces = model->boundary.faces;
+    BTE_SCOPED int32_t *last_at_vertex = NULL;
+    BTE_ALLOCATE(last_at_vertex, mesh->n_vertices, err);
+    memset(last_at_vertex, BTE_NONE, mesh->n_vertices * sizeof *last_at_vertex);
+    bte_sets_start(part, n_listed);
+    for (int32_t i = 0; i < n_listed; i++) {
+        const struct bte_wall_face *face = &faces[listed[i]];
+        for (int j = 0; j < bte_face_size(bte_side_outline(mesh, face->side)); j++) {
+            int32_t *last = &last_at_vertex[bte_side_vertex(mesh, face->side, j)];
+            if (*last != BTE_NONE && faces[listed[*last]].interface == face->interface)
+                bte_sets_join(part, i, *last);
+            *last = i;
+        }
+    }
+    *n_parts = bte_sets_number(part, n_listed);
+    return BTE_OK;
+}
+
+/* The centre and the jump are left as integrals over the area. */
+static void add_face(const struct bte_solution *solution, int32_t f, struct bte_contact *contact,
+                     struct fit *fit)
+{
+    const struct bte_boundary *boundary = &solution->model->boundary;
+    const struct bte_wall_face *face = &boundary->faces[f];
+    const double *temperature = solution->dof_temperature;
+    const double heat =
+        (solution->face_heat[f] - solution->face_heat[boundary->face_of_side[face->partner_side]]) / 2;
+    double area = 0, jump_area = 0, centre[3];
+    for (int32_t p = face->first_bdof; p < face->end_bdof; p++) {
+        const struct bte_boundary_dof *bdof = &boundary->bdofs[p];
+        area += boundary->bdof_area[p];
+        jump_area += boundary->bdof_area[p] * (temperature[bdof->dof] -
+                                               temperature[boundary->bdofs[bdof->partner].dof] - bdof->jump);
+    }
+    bte_side_centre(solution->model->mesh, face->side, centre);
+    bte_add_scaled(contact->centre, area, centre);
+    contact->interface = face->interface;
+    contact->area += area;
+    contact->heat_flow += heat;
+    contact->temperature_jump += jump_area;
+    fit->heat_by_jump += heat * jump_area / area;
+    fit->area_by_jump_squared += jump_area * jump_area / area;
+}
+
+/* K that the iteration may have left in a temperature, with a margin. */
+static double find_noise(const struct bte_solution *solution)
+{
+    double largest = 0;
+    for (int32_t dof = 0; dof < solution->model->space.n_dofs; dof++)
+        largest = fmax(largest, fabs(solution->dof_temperature[dof]));
+    return 1e3 * solution->model->spec.settings.tolerance * largest;
+}
+
+int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err)
+{
+    const struct bte_model *model = solution->model;
+    BTE_SCOPED int32_t *listed = NULL, *part = NULL;
+    BTE_SCOPED struct fit *fit = NULL;
+    BTE_ALLOCATE(listed, model->boundary.n_faces, err);
+    const int32_t n_listed = list_faces(&model->boundary, listed);
+    BTE_ALLOCATE(part, n_listed, err);
+    BTE_TRY(connect_faces(model, listed, n_listed, part, &solution->n_contacts, err));
+    BTE_ALLOCATE(solution->contacts, solution->n_contacts, err);
+    BTE_ALLOCATE(fit, solution->n_contacts, err);
+    for (int32_t i = 0; i < n_listed; i++)
+        add_face(solution, listed[i], &solution->contacts[part[i]], &fit[part[i]]);
+    const double noise = find_noise(solution);
+    for (int c = 0; c < solution->n_contacts; c++) {
+        struct bte_contact *contact = &solution->contacts[c];
+        const bool has_jump = fit[c].area_by_jump_squared > contact->area * noise * noise &&
+                              model->spec.settings.equation != BTE_FOURIERS_LAW;
+        contact->conductance = has_jump ? fit[c].heat_by_jump / fit[c].area_by_jump_squared : NAN;
+        contact->temperature_jump /= contact->area;
+        for (int k = 0; k < 3; k++)
+            contact->centre[k] /= contact->area;
+    }
+    return BTE_OK;
+}

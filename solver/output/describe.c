@@ -1,0 +1,228 @@
+#include "solver/output/describe.h"
+
+#include "base/memory.h"
+
+#include "mesh/vector3.h"
+#include "solver/case/yaml/values.h"
+#include "solver/methods/footprint.h"
+#include "solver/model/loads/loads.h"
+
+static const char *const measure_units[] = {"", " m", " m^2", " m^3"};
+
+static const char *const heat_units[] = {"W/m^2", "W/m", "W"}, *const energy_units[] = {"J/m^2", "J/m", "J"};
+
+static void describe_cells(const struct bte_mesh *mesh, FILE *stream)
+{
+    int32_t counts[BTE_N_SHAPES] = {0};
+    for (int32_t cell = 0; cell < mesh->n_cells; cell++)
+        counts[mesh->kind[cell]]++;
+    fprintf(stream, "mesh        %dD, %d cells", mesh->dimension, mesh->n_cells);
+    for (int kind = 0; kind < BTE_N_SHAPES; kind++)
+        if (counts[kind] > 0)
+            fprintf(stream, ", %s x %d", bte_shapes[kind].name, counts[kind]);
+    fputs("\nextent     ", stream);
+    for (int k = 0; k < mesh->dimension; k++)
+        fprintf(stream, " %c %g to %g m%s", "xyz"[k], mesh -> lower[k], mesh -> upper[k],
+                k + 1 < mesh -> dimension ? "," : "\n");
+}
+
+static void describe_region(const struct bte_model *model, const struct bte_group *region, FILE *stream)
+{
+    const struct bte_material *material = bte_cell_material(model, region->members[0]);
+    double volume = 0;
+    bool uniform = true;
+    for (const int32_t *cell = region->members; cell < region->members + region->n_members; cell++) {
+        volume += model->mesh->volume[*cell];
+        uniform = uniform && bte_cell_material(model, *cell) == material;
+    }
+    fprintf(stream, "region      %s (%d): %s, %d cells, %.6g%s\n", region->name, region->number,
+            uniform ? material->node->key : "mixed", region->n_members, volume,
+            measure_units[model->mesh->dimension]);
+}
+
+static enum bte_wall_type wall_type(const struct bte_model *model, int32_t side)
+{
+    return bte_wall_at(model, side)->wall->type;
+}
+
+static void describe_boundary(const struct bte_model *model, const struct bte_group *boundary, FILE *stream)
+{
+    const enum bte_wall_type type = wall_type(model, boundary->members[0]);
+    double area = 0;
+    bool uniform = true;
+    for (const int32_t *side = boundary->members; side < boundary->members + boundary->n_members; side++) {
+        area += bte_length(model->mesh->normal[*side]);
+        uniform = uniform && wall_type(model, *side) == type;
+    }
+    fprintf(stream, "boundary    %s (%d): %s, %d faces, %.6g%s\n", boundary->name, boundary->number,
+            uniform ? bte_wall_type_names[type] : "mixed", boundary->n_members, area,
+            measure_units[model->mesh->dimension - 1]);
+}
+
+static void describe_interface(const struct bte_model *model, int index, FILE *stream)
+{
+    const struct bte_interface *interface = &model->spec.interfaces[index];
+    const struct bte_material *first = &model->spec.materials[interface->materials[0]],
+                              *second = &model->spec.materials[interface->materials[1]];
+    fprintf(stream, "interface   %s to %s: %d faces, ", first->node->key, second->node->key,
+            model->boundary.n_interface_faces[index]);
+    if (!bte_yaml_get(interface->dof, "transmission"))
+        fprintf(stream, "diffuse mismatch (matching: %s), ", bte_matching_names[interface->matching]);
+    fprintf(stream, "mean transmission %.3g, and %.3g back\n", interface->total / first->bulk.conductance,
+            interface->total / second->bulk.conductance);
+}
+
+static void describe_load(const struct bte_model *model, const struct bte_load *load, FILE *stream)
+{
+    const struct bte_yaml_node *regions = bte_yaml_get(load->dof, "region");
+    const int unit = model->mesh->dimension - 1;
+    if (load->kind == BTE_HEAT_SOURCE)
+        fprintf(stream, "source      %d", (int)(load - model->loads.items));
+    else
+        fprintf(stream, "flux        %s", load->node->key);
+    for (int r = 0; r < bte_n_items(regions); r++)
+        fprintf(stream, "%s%s", r == 0 ? ", in " : " and ", bte_item(regions, r)->text);
+    fprintf(stream, ": %.6g %s%s", load->power, heat_units[unit], load->varies ? " at time 0" : "");
+
+    struct bte_error err;
+    const double end = model->spec.time.end;
+    double mean;
+    if (end == 0)
+        fputc('\n', stream);
+    else if (bte_load_power(model, load, (struct bte_span){0, end}, &mean, &err) == BTE_OK)
+        fprintf(stream, ", and %.6g %s over the run\n", mean * end, energy_units[unit]);
+    else
+        fprintf(stream, "; over the whole run, %s\n", err.message);
+}
+
+static void describe_start(const struct bte_model *model, FILE *stream)
+{
+    double coldest = INFINITY, hottest = -INFINITY, capacity = 0, energy = 0;
+    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
+        const double rise = bte_cell_mean(&model->space, model->initial, cell),
+                     share = bte_cell_material(model, cell)->bulk.heat_capacity * model->mesh->volume[cell];
+        coldest = fmin(coldest, rise);
+        hottest = fmax(hottest, rise);
+        capacity += share;
+        energy += share * rise;
+    }
+    const double zero = model->reference_temperature;
+    fprintf(stream, "start       %.7g to %.7g K, and %.6g %s more than at the coldest\n", zero + coldest,
+            zero + hottest, coldest < hottest ? energy - capacity * coldest : 0,
+            energy_units[model->mesh->dimension - 1]);
+}
+
+static void describe_loads(const struct bte_model *model, FILE *stream)
+{
+    for (const struct bte_load *load = model->loads.items; load < model->loads.items + model->loads.count;
+         load++)
+        if (load->kind != BTE_WALL_TEMPERATURE)
+            describe_load(model, load, stream);
+    if (model->spec.n_sources > 0)
+        fprintf(stream, "sources     %.6g %s\n", model->heating - model->cooling,
+                heat_units[model->mesh->dimension - 1]);
+    if (model->initial)
+        describe_start(model, stream);
+}
+
+static void describe_timeline(const struct bte_model *model, FILE *stream)
+{
+    const struct bte_timeline *time = &model->spec.time;
+    const double field = (double)model->space.n_dofs * model->n_bands * model->angles.n_beams *
+                         model->angles.n_polar * sizeof(double);
+    const double n_steps = fmax(ceil(time->end / time->step - 1e-6), 1);
+    if (time->control == BTE_FIXED_STEPS)
+        fprintf(stream, "time        to %g s, in %.0f steps of %g s\n", time->end, n_steps, time->step);
+    else if (time->control == BTE_ABSOLUTE_TOLERANCE)
+        fprintf(stream, "time        to %g s, within %g K, in steps of at most %g s\n", time->end,
+                time->tolerance, time->step);
+    else
+        fprintf(stream, "time        to %g s, in %.0f steps of %g s, divided as needed\n", time->end, n_steps,
+                time->step);
+    fprintf(
+        stream,
+        "history     %.0f MB of the memory below, which ranks share out; a checkpoint holds %.0f MB of it\n",
+        ceil(1e-6 * field * bte_n_histories(&model->spec)), ceil(1e-6 * field));
+}
+
+void bte_describe_model(const struct bte_model *model, FILE *stream)
+{
+    const struct bte_case *spec = &model->spec;
+    const struct bte_mesh *mesh = model->mesh;
+    describe_cells(mesh, stream);
+    for (const struct bte_material *m = spec->materials; m < spec->materials + spec->n_materials; m++)
+        fprintf(stream,
+                "material    %s: %d bands, bulk conductivity %.5g W/m/K, heat capacity %.4g J/m^3/K\n",
+                m->node->key, m->spectrum.n_bands, m->bulk.conductivity, m->bulk.heat_capacity);
+    for (int g = 0; g < mesh->regions.count; g++)
+        describe_region(model, &mesh->regions.items[g], stream);
+    for (int g = 0; g < mesh->boundaries.count; g++)
+        if (mesh->boundaries.items[g].n_members > 0)
+            describe_boundary(model, &mesh->boundaries.items[g], stream);
+    for (const struct bte_period *p = model->boundary.periods;
+         p < model->boundary.periods + model->boundary.n_periods; p++)
+        fprintf(stream, "period      %s to %s: (%g, %g, %g) m, over which the temperature falls by %g K\n",
+                p->wall->node->key, p->wall->partner->text, p->translation[0], p->translation[1],
+                p->translation[2], p->jump);
+    for (int i = 0; i < spec->n_interfaces; i++)
+        describe_interface(model, i, stream);
+
+    describe_loads(model, stream);
+
+    const struct bte_footprint footprint = bte_model_footprint(model, 1, 1, 1);
+    const int restart = spec->settings.iteration == BTE_GMRES ? spec->settings.restart : 0;
+    fprintf(stream, "size        %d cells x %d bands x %d directions (%d swept), order %d\n", mesh->n_cells,
+            model->n_bands, model->angles.n_directions, model->angles.n_beams * model->angles.n_polar,
+            spec->settings.order);
+    if (bte_is_transient(spec))
+        describe_timeline(model, stream);
+    fprintf(stream, "memory      about %.0f MB, and up to %.0f MB more for the GMRES basis\n",
+            ceil(1e-6 * footprint.fixed), ceil(1e-6 * restart * footprint.vector));
+}
+
+static double number_at(json_t *summary, const char *path)
+{
+    return json_number_value(bte_summary_value(summary, path));
+}
+
+static void describe_contacts(json_t *contacts, const char *unit, FILE *stream)
+{
+    const size_t count = json_array_size(contacts), shown = BTE_MIN(count, 10);
+    for (size_t c = 0; c < shown; c++) {
+        json_t *contact = json_array_get(contacts, c), *pair = json_object_get(contact, "between");
+        fprintf(stream, "interface     %s to %s: %.6g %s, jump %.6g K",
+                json_string_value(json_array_get(pair, 0)), json_string_value(json_array_get(pair, 1)),
+                number_at(contact, "heat_flow"), unit, number_at(contact, "temperature_jump"));
+        if (json_object_get(contact, "conductance"))
+            fprintf(stream, ", conductance %.6g W/m^2/K", number_at(contact, "conductance"));
+        fputc('\n', stream);
+    }
+    if (count > shown)
+        fprintf(stream, "interface     %zu more are in summary.json\n", count - shown);
+}
+
+void bte_describe_summary(json_t *summary, FILE *stream)
+{
+    const char *unit = heat_units[(int)number_at(summary, "size.dimension") - 1], *name;
+    json_t *entry;
+    fprintf(stream, "%s after %.0f sweeps and %.3g s: residual %.2g, energy imbalance %.2g\n",
+            json_is_true(json_object_get(summary, "converged")) ? "converged" : "NOT CONVERGED",
+            number_at(summary, "sweeps"), number_at(summary, "seconds.total"), number_at(summary, "residual"),
+            number_at(summary, "energy_imbalance"));
+    if (json_object_get(summary, "time"))
+        fprintf(stream, "time          %g s, after %.0f steps of %.3g sweeps\n",
+                number_at(summary, "time.reached"), number_at(summary, "time.steps"),
+                number_at(summary, "time.sweeps_per_step"));
+    fprintf(stream, "temperature   %.7g to %.7g K, mean %.7g K\n", number_at(summary, "temperature.min"),
+            number_at(summary, "temperature.max"), number_at(summary, "temperature.mean"));
+    json_object_foreach (json_object_get(summary, "probes"), name, entry)
+        fprintf(stream, "probe         %s: %.7g K\n", name, number_at(entry, "temperature"));
+    json_object_foreach (json_object_get(summary, "boundaries"), name, entry)
+        fprintf(stream, "heat out      %s: %.6g %s\n", name, number_at(entry, "heat_flow"), unit);
+    describe_contacts(json_object_get(summary, "interfaces"), unit, stream);
+    if (bte_summary_value(summary, "conductivity.effective"))
+        fprintf(stream, "conductivity  effective: %.6g W/m/K\n",
+                number_at(summary, "conductivity.effective"));
+    json_object_foreach (bte_summary_value(summary, "conductivity.bulk"), name, entry)
+        fprintf(stream, "conductivity  bulk %s: %.6g W/m/K\n", name, json_number_value(entry));
+}

@@ -1,0 +1,342 @@
+#include "solver/output/files/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "mesh/vector3.h"
+#include "solver/case/yaml/values.h"
+#include "solver/starbte.h"
+
+enum { FORMAT_VERSION = 1 };
+
+/* A name such as 007, 1e3 or true stays as it is spelt. A group's plain number is still a number. */
+static bool is_name(const struct bte_yaml_node *dof)
+{
+    char plain[32];
+    snprintf(plain, sizeof plain, "%ld", strtol(node->text, NULL, 10));
+    for (const char *const *key = BTE_NAMES("region", "regions", "boundary", "partner", "between", "column");
+         *key; key++)
+        if (strcmp(node->key, *key) == 0)
+            return strcmp(node->text, plain) != 0;
+    return false;
+}
+
+static json_t *dof_json(const struct bte_yaml_node *dof)
+{
+    double number;
+    if (dof->kind == BTE_SCALAR && is_name(dof))
+        return json_string(node->text);
+    if (dof->kind == BTE_SCALAR && bte_parse_number(node->text, &number))
+        return number == floor(number) && fabs(number) < 1e9 ? json_integer((json_int_t)number)
+                                                             : json_real(number);
+    if (dof->kind == BTE_SCALAR && (strcmp(node->text, "true") == 0 || strcmp(node->text, "false") == 0))
+        return json_boolean(strcmp(node->text, "true") == 0);
+    if (dof->kind == BTE_SCALAR)
+        return json_string(node->text);
+    json_t *json = dof->kind == BTE_LIST ? json_array() : json_object();
+    for (const struct bte_yaml_node *child = dof->children; child < dof->children + dof->n_children; child++)
+        if (dof->kind == BTE_LIST)
+            json_array_append_new(json, dof_json(child));
+        else
+            json_object_set_new(json, child->key, dof_json(child));
+    return json;
+}
+
+json_t *bte_case_json(const struct bte_model *model)
+{
+    const struct bte_case *spec = &model->spec;
+    const struct bte_settings *settings = &spec->settings;
+    json_t *json = dof_json(&spec->document.root);
+    json_object_set_new(
+        json, "angles",
+        json_pack("{si si}", "polar", spec->quadrature.n_polar, "azimuthal", spec->quadrature.n_azimuthal));
+    json_object_set_new(json, "solver",
+                        json_pack("{ss si ss ss sf si si}", "equation",
+                                  bte_equation_names[settings->equation], "order", settings->order, "linear",
+                                  bte_linear_solver_names[settings->linear], "iteration",
+                                  bte_iteration_names[settings->iteration], "tolerance", settings->tolerance,
+                                  "max_sweeps", settings->max_sweeps, "restart", settings->restart));
+    json_object_set_new(json, "output",
+                        json_pack("{sb so*}", "band_temperatures", spec->band_temperatures, "interval",
+                                  bte_is_transient(spec) ? json_real(spec->time.frame_interval) : NULL));
+    if (spec->start_node && !bte_is_transient(spec))
+        json_object_set_new(json_object_get(json, "solver"), "start", json_string(spec->start_node->text));
+    if (bte_is_floating(model))
+        json_object_set_new(json, "mean_temperature", json_real(spec->mean_temperature));
+    return json;
+}
+
+static json_t *size_json(const struct bte_model *model)
+{
+    return json_pack("{si si si si si}", "dimension", model->mesh->dimension, "cells", model->mesh->n_cells,
+                     "bands", model->n_bands, "directions", model->angles.n_directions, "swept_directions",
+                     model->angles.n_beams * model->angles.n_polar);
+}
+
+static json_t *temperature_json(const struct bte_solution *solution)
+{
+    const struct bte_model *model = solution->model;
+    double lowest = INFINITY, highest = -INFINITY;
+    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
+        lowest = fmin(lowest, solution->temperature[cell]);
+        highest = fmax(highest, solution->temperature[cell]);
+    }
+    return json_pack("{sf sf sf}", "min", lowest, "max", highest, "mean",
+                     model->reference_temperature +
+                         bte_space_mean(&model->space, solution->dof_temperature));
+}
+
+static json_t *probes_json(const struct bte_solution *solution)
+{
+    const struct bte_model *model = solution->model;
+    json_t *json = json_object();
+    for (int p = 0; p < model->spec.n_probes; p++)
+        json_object_set_new(
+            json, model->spec.probes[p].node->key,
+            json_pack("{sf so*}", "temperature", bte_read_probe(model, p, solution->dof_temperature),
+                      "energy_temperature",
+                      solution->dof_energy ? json_real(bte_read_probe(model, p, solution->dof_energy))
+                                            : NULL));
+    return json;
+}
+
+static json_t *time_json(const struct bte_time_state *state)
+{
+    return json_pack("{sf sI sI sf s{sf sf sf}}", "reached", state->time, "steps",
+                     (json_int_t)state->n_steps, "rejected_steps", (json_int_t)state->n_rejected,
+                     "sweeps_per_step", state->n_sweeps / fmax(state->n_steps, 1), "energy", "stored",
+                     state->energy.stored, "supplied", state->energy.supplied, "escaped",
+                     state->energy.escaped);
+}
+
+/* A boundary goes by the name or the number that the case first calls it. names is [boundary]. */
+static void name_boundaries(const struct bte_model *model, const char **names)
+{
+    const struct bte_case *spec = &model->spec;
+    const struct bte_groups *groups = &model->mesh->boundaries;
+    for (int g = 0; g < groups->count; g++)
+        names[g] = groups->items[g].name;
+    for (int w = spec->n_walls - spec->has_default_wall - 1; w >= 0; w--) {
+        const struct bte_wall *wall = &spec->walls[w];
+        if (wall->partner)
+            names[bte_groups_find(groups, wall->partner->text) - groups->items] = wall->partner->text;
+        names[bte_groups_find(groups, wall->node->key) - groups->items] = wall->node->key;
+    }
+}
+
+static json_t *boundaries_json(const struct bte_solution *solution)
+{
+    const struct bte_model *model = solution->model;
+    const struct bte_groups *groups = &model->mesh->boundaries;
+    BTE_SCOPED const char **names = bte_allocate(groups->count, sizeof *names, &(struct bte_error){0});
+    if (!names)
+        return NULL;
+    name_boundaries(model, names);
+    json_t *json = json_object();
+    for (const struct bte_group *group = groups->items; group < groups->items + groups->count; group++) {
+        if (group->n_members == 0)
+            continue;
+        double heat = 0, area = 0;
+        for (int32_t m = 0; m < group->n_members; m++) {
+            heat += solution->face_heat[model->boundary.face_of_side[group->members[m]]];
+            area += bte_length(model->mesh->normal[group->members[m]]);
+        }
+        json_t *entry = json_pack("{sf sf}", "heat_flow", heat, "area", area);
+        char number[16];
+        snprintf(number, sizeof number, "%d", group->number);
+        if (json_object_set(json, names[group - groups->items], entry) != 0) /* JSON takes only UTF-8 */
+            json_object_set(json, number, entry);
+        json_decref(entry);
+    }
+    return json;
+}
+
+static json_t *interfaces_json(const struct bte_solution *solution)
+{
+    const struct bte_model *model = solution->model;
+    json_t *json = json_array();
+    for (const struct bte_contact *contact = solution->contacts;
+         contact < solution->contacts + solution->n_contacts; contact++) {
+        const int *pair = model->spec.interfaces[contact->interface].materials;
+        json_array_append_new(json, json_pack("{s[ss] s[fff] sf sf sf so*}", "between",
+                                              model->spec.materials[pair[0]].node->key,
+                                              model->spec.materials[pair[1]].node->key, "centre",
+                                              contact->centre[0], contact->centre[1], contact->centre[2],
+                                              "area", contact->area, "heat_flow", contact->heat_flow,
+                                              "temperature_jump", contact->temperature_jump, "conductance",
+                                              json_real(contact->conductance)));
+    }
+    return json;
+}
+
+static json_t *conductivity_json(const struct bte_solution *solution)
+{
+    const struct bte_case *spec = &solution->model->spec;
+    json_t *bulk = json_object();
+    for (const struct bte_material *material = spec->materials;
+         material < spec->materials + spec->n_materials; material++)
+        json_object_set_new(bulk, material->node->key, json_real(material->bulk.conductivity));
+    double effective;
+    return json_pack("{so* so}", "effective",
+                     bte_effective_conductivity(solution, &effective) ? json_real(effective) : NULL, "bulk",
+                     bulk);
+}
+
+static json_t *spectrum_json(const struct bte_spectrum *spectrum, const double *heat)
+{
+    double total_heat = 0;
+    for (int b = 0; b < spectrum->n_bands; b++)
+        total_heat += heat[b];
+    json_t *free_paths = json_array(), *heat_shares = json_array(), *bulk_shares = json_array();
+    const double total_conductivity = bte_spectrum_bulk(spectrum, 3).conductivity;
+    for (int b = 0; b < spectrum->n_bands; b++) {
+        const struct bte_band *band = &spectrum->bands[b];
+        const double free_path = band->heat_capacity > 0 ? band->velocity * band->relaxation_time : 0;
+        json_array_append_new(free_paths, json_real(free_path));
+        json_array_append_new(heat_shares, json_real(total_heat > 0 ? heat[b] / total_heat : 0));
+        json_array_append_new(bulk_shares, json_real(band->heat_capacity * band->velocity * free_path / 3 /
+                                                     total_conductivity));
+    }
+    return json_pack("{so so so}", "mean_free_path", free_paths, "heat_share", heat_shares, "bulk_share",
+                     bulk_shares);
+}
+
+static json_t *bands_json(const struct bte_solution *solution)
+{
+    const struct bte_model *model = solution->model;
+    json_t *json = json_object();
+    for (int m = 0; m < model->spec.n_materials; m++)
+        json_object_set_new(json, model->spec.materials[m].node->key,
+                            spectrum_json(&model->spec.materials[m].spectrum,
+                                          &solution->band_heat[(size_t)m * model->n_bands]));
+    return json;
+}
+
+static json_t *workers_json(const struct bte_run_report *run)
+{
+    const int per_rank = run->usage.workers_per_rank;
+    json_t *json = json_array();
+    for (int w = 0; w < run->n_ranks * per_rank; w++) {
+        const struct bte_worker_usage *worker = &run->usage.workers[w];
+        if (worker->exists > 0)
+            json_array_append_new(
+                json, json_pack("{si si ss sI sf sf}", "rank", w / per_rank, "worker", w % per_rank, "kind",
+                                worker->is_gpu > 0 ? "cuda" : "cpu", "tasks", (json_int_t)worker->n_tasks,
+                                "busy_seconds", worker->busy_seconds, "idle_seconds", worker->idle_seconds));
+    }
+    return json;
+}
+
+static json_t *bytes_json(const double bytes[BTE_N_TRANSFERS])
+{
+    return json_pack("{sI sI sI}", "to_gpu", (json_int_t)bytes[BTE_TO_GPU], "from_gpu",
+                     (json_int_t)bytes[BTE_FROM_GPU], "between_gpus", (json_int_t)bytes[BTE_BETWEEN_GPUS]);
+}
+
+static json_t *run_json(const struct bte_run_report *run)
+{
+    json_t *tasks = json_object();
+    for (int kind = 0; kind < BTE_N_TASK_KINDS; kind++)
+        json_object_set_new(tasks, bte_task_kind_names[kind],
+                            json_pack("{sI sI}", "cpu", (json_int_t)run->tasks[kind][BTE_ON_CPU], "cuda",
+                                      (json_int_t)run->tasks[kind][BTE_ON_CUDA]));
+    json_t *bicgstab = NULL;
+    if (run->bicgstab[BTE_BICGSTAB_ITERATIONS] > 0)
+        bicgstab = json_pack("{sI sI}", "iterations", (json_int_t)run->bicgstab[BTE_BICGSTAB_ITERATIONS],
+                             "restarts", (json_int_t)run->bicgstab[BTE_BICGSTAB_RESTARTS]);
+    return json_pack("{si si si ss ss ss ss ss s{si si} si si so so* so so s{sI sI sI}}", "ranks",
+                     run->n_ranks, "cpu_workers", run->n_cpus, "cuda_workers", run->n_gpus, "scheduler",
+                     run->policy, "exchange", run->exchange, "collective", run->collective, "split",
+                     run->split, "simd", run->simd, "tile", "bands", run->tile_bands, "directions",
+                     run->tile_directions, "cpu_directions", run->cpu_directions, "restart", run->restart,
+                     "tasks", tasks, "bicgstab", bicgstab, "workers", workers_json(run), "bytes_moved",
+                     bytes_json(run->usage.bytes), "sizes", "nodes", (json_int_t)run->n_dofs, "vector_bytes",
+                     (json_int_t)run->vector_bytes, "hierarchy_bytes", (json_int_t)run->hierarchy_bytes);
+}
+
+json_t *bte_summarise(const struct bte_solution *solution)
+{
+    const struct bte_model *model = solution->model;
+    const struct bte_convergence *convergence = &solution->convergence;
+    const struct bte_run_report *run = &solution->run;
+    json_t *summary = json_object();
+    const struct {
+        const char *key;
+        json_t *value;
+    } entries[] = {
+        {"format", json_integer(FORMAT_VERSION)},
+        {"version", json_string(STARBTE_VERSION)},
+        {"converged", json_boolean(convergence->converged)},
+        {"interrupted", json_boolean(convergence->interrupted && !convergence->converged)},
+        {"sweeps", json_integer(convergence->n_sweeps)},
+        {"residual", json_real(convergence->residual)},
+        {"size", size_json(model)},
+        {"temperature", temperature_json(solution)},
+        {"probes", probes_json(solution)},
+        {"boundaries", boundaries_json(solution)},
+        {"interfaces", interfaces_json(solution)},
+        {"source_power", json_real(solution->source_power)},
+        {"energy_imbalance", json_real(solution->energy_imbalance)},
+        {"conductivity", conductivity_json(solution)},
+        {"run", run_json(run)},
+        {"seconds",
+         json_pack("{sf sf sf sf}", "setup", run->setup_seconds, "solve", run->solve_seconds, "sweeps",
+                   convergence->sweep_seconds, "total", run->setup_seconds + run->solve_seconds)},
+        {"case", bte_case_json(model)},
+    };
+    bool complete = true;
+    for (size_t e = 0; e < sizeof entries / sizeof *entries; e++)
+        complete &= json_object_set_new(summary, entries[e].key, entries[e].value) == 0;
+    if (bte_is_transient(&model->spec))
+        complete &= json_object_set_new(summary, "time", time_json(&solution->state)) == 0;
+    else if (model->spec.settings.equation == BTE_BOLTZMANN_EQUATION)
+        complete &= json_object_set_new(summary, "bands", bands_json(solution)) == 0;
+    if (!complete)
+        json_decref(summary);
+    return complete ? summary : NULL;
+}
+
+json_t *bte_summarise_timing(const struct bte_model *model, const struct bte_run_report *run, int n_sweeps)
+{
+    const double updates =
+        (double)model->mesh->n_cells * model->n_bands * model->angles.n_beams * model->angles.n_polar;
+    const double sweep_seconds = run->solve_seconds / n_sweeps;
+    return json_pack("{si sf sf sf so so}", "sweeps", n_sweeps, "seconds_per_sweep", sweep_seconds,
+                     "updates_per_second", updates / sweep_seconds, "setup_seconds", run->setup_seconds,
+                     "size", size_json(model), "run", run_json(run));
+}
+
+json_t *bte_summarise_rehearsal(const struct bte_solution *solution)
+{
+    return json_pack("{si s{sf sf} so so ss*}", "sweeps", solution->convergence.n_sweeps, "seconds", "solve",
+                     solution->run.solve_seconds, "sweeps", solution->convergence.sweep_seconds, "size",
+                     size_json(solution->model), "run", run_json(&solution->run), "trace",
+                     solution->trace.table);
+}
+
+static json_t *member(json_t *parent, const char *key, size_t length)
+{
+    char *end;
+    const size_t index = strtoul(key, &end, 10);
+    return json_is_array(parent) && length > 0 && end == key + length ? json_array_get(parent, index)
+                                                                      : json_object_getn(parent, key, length);
+}
+
+json_t *bte_summary_value(json_t *summary, const char *path)
+{
+    json_t *found = member(summary, path, strlen(path));
+    for (const char *dot = strchr(path, '.'); dot && !found;
+         dot = strchr(dot + 1, '.')) /* names may hold dots */
+        if (member(summary, path, dot - path))
+            found = bte_summary_value(member(summary, path, dot - path), dot + 1);
+    return found;
+}
+
+void bte_print_json(const json_t *summary, FILE *stream)
+{
+    json_dumpf(summary, stream, JSON_INDENT(2));
+    fputc('\n', stream);
+}

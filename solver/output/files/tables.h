@@ -1,0 +1,19 @@
+/* The results that are lists in time. The caller checks the stream for errors. */
+#ifndef BTE_SOLVER_OUTPUT_FILES_TABLES_H
+#define BTE_SOLVER_OUTPUT_FILES_TABLES_H
+
+#include <stdio.h>
+
+#include "solver/output/solution.h"
+
+#define BTE_SERIES_NAME "fields.pvd"
+#define BTE_FRAME_FOLDER "frames"
+#define BTE_FRAME_NAME BTE_FRAME_FOLDER "/%06zu.vtu"
+
+void bte_write_convergence(const struct bte_solution *solution, FILE *stream);
+void bte_write_probes(const struct bte_solution *solution, FILE *stream);
+
+/* ParaView's index of the frames. */
+void bte_write_series(const struct bte_solution *solution, FILE *stream);
+
+#endif

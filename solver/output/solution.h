@@ -1,0 +1,83 @@
+/* The fields and heat flows of a solved model, in host memory. */
+#ifndef BTE_SOLVER_OUTPUT_SOLUTION_H
+#define BTE_SOLVER_OUTPUT_SOLUTION_H
+
+#include "solver/methods/heat.h"
+#include "solver/methods/stepper.h"
+#include "tasks/profile/counts.h"
+#include "tasks/profile/trace.h"
+#include "tasks/profile/usage.h"
+
+struct bte_run_report {
+    int n_ranks, n_cpus, n_gpus;                               /* workers of the first rank */
+    const char *policy, *simd, *exchange, *collective, *split; /* static strings */
+    int tile_bands, tile_directions, restart;
+    int cpu_directions; /* that the first rank's CPUs had taken over from its GPUs in the end */
+    double tasks[BTE_N_TASK_KINDS][BTE_N_WORKER_KINDS]; /* over all ranks */
+    double bicgstab[BTE_BICGSTAB_N_COUNTS];             /* over all systems */
+    size_t n_dofs, vector_bytes, hierarchy_bytes;      /* of the first rank */
+    double setup_seconds, solve_seconds;
+    struct bte_usage usage;
+};
+
+/* A connected part of an interface. Flows and jumps go from its first material to its second. */
+struct bte_contact {
+    int interface;
+    double area, centre[3];  /* m^(dimension - 1) and m */
+    double heat_flow;        /* W */
+    double temperature_jump; /* K, the mean over its area */
+    double conductance;      /* W/m^2/K; NAN if its jumps are within the iteration's error */
+};
+
+/* A row of a time series has these, and then each probe's lattice and energy-weighted temperature. */
+enum { BTE_ROW_TIME, BTE_ROW_SWEEPS, BTE_ROW_RESIDUAL, BTE_ROW_SECONDS, BTE_ROW_PROBES };
+
+/* What a transient run has seen: a row for its start and for each step, and the times of its frames. */
+struct bte_time_series {
+    size_t n_values, n_frames;
+    double *values, *frame_times;
+};
+
+static inline size_t bte_row_size(const struct bte_model *model)
+{
+    return BTE_ROW_PROBES + 2 * (size_t)model->spec.n_probes;
+}
+
+struct bte_solution {
+    const struct bte_model *model; /* borrowed */
+    struct bte_convergence convergence;
+    struct bte_time_state state; /* zeros if steady, as is the time series */
+    struct bte_time_series series;
+    struct bte_run_report run;
+    struct bte_trace trace; /* NULLs unless one was asked for */
+
+    double *dof_temperature; /* [dof] K, from the model's reference */
+    double *dof_energy;      /* [dof] likewise, weighted by energy; NULL if steady */
+    double *temperature;      /* [cell] K */
+    double (*heat_flux)[3];   /* [cell] W/m^2 */
+    double *band_temperature; /* [cell][band] K; NULL unless the case asks */
+    double *band_heat; /* [material][band] volume x flux along the total, in some cells; NULL if transient */
+    double *face_heat; /* [wall face] W that leave */
+    double source_power, energy_imbalance;
+    int n_contacts;
+    struct bte_contact *contacts; /* in the order of the interfaces */
+};
+
+/* Reads the fields that the solver's last sweep left. Not collective. */
+int bte_solution_gather(struct bte_solution *solution, const struct bte_solver *solver,
+                        struct bte_error *err);
+
+/* A step of that. */
+int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err);
+
+/* Describes a solver and the tasks that have run since the last report, and ends bte_usage_start. Collective.
+ */
+int bte_report_run(struct bte_run_report *run, const struct bte_solver *solver, struct bte_error *err);
+
+void bte_solution_free(struct bte_solution *solution);
+
+/* In W/m/K. False unless one temperature difference, between opposite walls or across a period, is all that
+ * drives the case. */
+bool bte_effective_conductivity(const struct bte_solution *solution, double *conductivity);
+
+#endif

@@ -1,0 +1,50 @@
+#include "solver/run/rehearsal.h"
+
+#include "solver/output/files/summary.h"
+#include "tasks/runtime/simulation.h"
+
+static int time_solve(struct bte_solver *solver, int n_sweeps, bool traces, struct bte_solution *solution,
+                      struct bte_error *err)
+{
+    const struct bte_ranks *ranks = solver->runtime->ranks;
+    BTE_TRY(bte_submit_combination(&solver->vectors, solver->unknowns, 0, NULL, NULL, 0, err));
+    BTE_TRY(bte_ranks_agree(ranks, bte_runtime_wait(err), err));
+
+    const double start = bte_now();
+    bte_usage_start();
+    if (traces)
+        bte_trace_start();
+    BTE_TRY(bte_iterate_fixed(solver, n_sweeps, &solution->convergence, err));
+    solution->run.solve_seconds = bte_now() - start;
+    BTE_TRY(bte_report_run(&solution->run, solver, err));
+    if (traces)
+        BTE_TRY(bte_trace_take(ranks, &solution->trace, err));
+    bte_trace_stop();
+    return BTE_OK;
+}
+
+/* `exchange` is NULL unless it is simulated. */
+static int add_solve(struct bte_solver *solver, int n_sweeps, bool traces, const char *exchange,
+                     json_t *solves, struct bte_error *err)
+{
+    struct bte_solution solution = {.model = solver->model};
+    int status = time_solve(solver, n_sweeps, traces, &solution, err);
+    if (exchange)
+        solution.run.exchange = exchange;
+    if (status == BTE_OK) {
+        const bool added = json_array_append_new(solves, bte_summarise_rehearsal(&solution)) == 0;
+        status =
+            bte_ranks_agree(solver->runtime->ranks,
+                            added ? BTE_OK : BTE_FAIL(err, "out of memory for the figures of a solve"), err);
+    }
+    bte_solution_free(&solution);
+    return status;
+}
+
+int bte_rehearse(struct bte_solver *solver, int n_sweeps, bool traces, json_t *solves, struct bte_error *err)
+{
+    BTE_TRY(add_solve(solver, n_sweeps, traces, bte_simulate_exchange(0), solves, err));
+    for (int index = 0; index == 0 || bte_simulate_exchange(index); index++)
+        BTE_TRY(add_solve(solver, n_sweeps, traces, bte_simulate_exchange(index), solves, err));
+    return BTE_OK;
+}

@@ -1,0 +1,78 @@
+#include "tasks/runtime/submit.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { URGENT_PRIORITY = STARPU_DEFAULT_PRIO + 1 };
+
+static void note_end(void *end)
+{
+    *(_Atomic double *)end = bte_now();
+}
+
+static unsigned long long worker_kinds(enum bte_where where)
+{
+    if (where == BTE_ON_CPUS || starpu_cuda_worker_get_count() == 0)
+        return STARPU_CPU;
+    return where == BTE_ANYWHERE ? STARPU_CPU | STARPU_CUDA : STARPU_CUDA;
+}
+
+static int insert(const struct bte_task *task, int priority, starpu_tag_t tag, _Atomic double *end,
+                  struct bte_error *err)
+{
+    struct bte_record *record;
+    char *arguments;
+    BTE_TRY(bte_record_task(task, &record, err));
+    BTE_ALLOCATE(arguments, task->argument_size, err);
+    memcpy(arguments, task->arguments, task->argument_size);
+
+    const unsigned long long kinds = worker_kinds(task->where);
+    const int any_worker = -1,
+              first_worker =
+                  starpu_worker_get_by_type(kinds == STARPU_CUDA ? STARPU_CUDA_WORKER : STARPU_CPU_WORKER, 0);
+    /* clang-format off */
+    struct starpu_task *built = starpu_task_build(task->codelet,
+        STARPU_NAME, task->codelet->name,
+        STARPU_DATA_MODE_ARRAY, task->buffers, task->n_buffers,
+        STARPU_CL_ARGS, arguments, task->argument_size,
+        STARPU_EXECUTE_WHERE, kinds,
+        STARPU_EXECUTE_ON_WORKER, task->where == BTE_ON_FIRST_WORKER ? first_worker : any_worker,
+        STARPU_PRIORITY, priority,
+        STARPU_TAG_ONLY, tag,
+        STARPU_CALLBACK_WITH_ARG_NFREE, record ? bte_complete_record : NULL, record,
+        0);
+    /* clang-format on */
+    built->epilogue_callback_func = end ? note_end : NULL;
+    built->epilogue_callback_arg = (void *)end;
+    const int code = starpu_task_submit(built);
+    return code ? BTE_FAIL(err, "cannot submit a %s task: %s", task->codelet->name, strerror(-code)) : BTE_OK;
+}
+
+int bte_submit(const struct bte_task *task, struct bte_error *err)
+{
+    return insert(task, URGENT_PRIORITY, 0, NULL, err);
+}
+
+int bte_submit_tile(const struct bte_task *task, int gpu, _Atomic double *end, struct bte_error *err)
+{
+    return insert(task, STARPU_DEFAULT_PRIO, gpu, end, err);
+}
+
+void bte_send_ahead(struct bte_buffer *buffer, int gpu, bool waits)
+{
+    const int worker = starpu_worker_get_by_type(STARPU_CUDA_WORKER, gpu);
+    starpu_data_prefetch_on_node((starpu_data_handle_t)buffer, starpu_worker_get_memory_node(worker), !waits);
+}
+
+int bte_check_gpu_room(const struct bte_runtime *runtime, struct bte_buffer *const buffers[], int n_buffers,
+                       size_t more_doubles, const char *task, struct bte_error *err)
+{
+    double bytes = (double)more_doubles * sizeof(double);
+    for (int b = 0; b < n_buffers; b++)
+        bytes += (double)starpu_data_get_size((starpu_data_handle_t)buffers[b]);
+    if (bytes > runtime->gpu_memory)
+        return BTE_REJECT(err, BTE_NOWHERE, "%s needs %.3g GB, but the GPU offers %.3g GB", task,
+                          1e-9 * bytes, 1e-9 * runtime->gpu_memory);
+    return BTE_OK;
+}

@@ -1,0 +1,131 @@
+#include "tasks/sweep/sweeper.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "codelets/moments/band_temperature.h"
+#include "codelets/moments/lattice.h"
+#include "tasks/runtime/submit.h"
+
+static const struct bte_partial *group_partials(const struct bte_sweeper *s, int group, int section)
+{
+    return s->stores[section].partials + (size_t)(group % 2) * s->tiling.sections[section].n_partials;
+}
+
+static struct starpu_data_descr fill_residual(struct bte_pass *pass)
+{
+    const enum starpu_data_access_mode mode = pass->residual_started ? STARPU_RW : STARPU_W;
+    pass->residual_started = true;
+    return bte_use(pass->residual, mode);
+}
+
+static int submit_lagged(const struct bte_sweeper *s, struct bte_pass *pass, const struct bte_tile *tile,
+                        struct bte_buffer *lagged, struct bte_error *err)
+{
+    const struct bte_lagged_arguments arguments = {&s->problem->transport, *tile};
+    struct starpu_data_descr buffers[BTE_LAGGED_N_BUFFERS] = {
+        [BTE_LAGGED_TILE] = bte_use(lagged, STARPU_R),
+        [BTE_LAGGED_RESIDUAL] = fill_residual(pass),
+    };
+    return bte_submit(&(struct bte_task){&bte_lagged_codelet, buffers, BTE_COUNT(buffers), &arguments,
+                                         sizeof arguments, BTE_NEAR_FIELDS},
+                      err);
+}
+
+static int submit_solve(const struct bte_sweeper *s, struct bte_pass *pass, int group, int section, int index,
+                        struct bte_error *err)
+{
+    const struct bte_section *tiles = &s->tiling.sections[section];
+    const struct bte_store *store = &s->stores[section];
+    const struct bte_partial *partial = &group_partials(s, group, section)[index % tiles->n_partials];
+    const struct bte_sweep_arguments arguments = {
+        .transport = &s->problem->transport,
+        .tile = bte_find_tile(s->problem, &s->tiling, group, section, index),
+        .detail = pass->detail,
+        .with_loads = pass->with_loads,
+        .starts_moments = index < tiles->n_partials,
+        .rate = pass->rate,
+        .advance = pass->advance,
+    };
+    struct starpu_data_descr buffers[BTE_BICGSTAB_N_BUFFERS + 1] = {
+        [BTE_SWEEP_PACK] = bte_use(s->pack, STARPU_R),
+        [BTE_SWEEP_ENTRIES] = bte_use(store->entries[index / tiles->n_polar_ranges], STARPU_R),
+        [BTE_SWEEP_SOURCES] = bte_use(s->sources, STARPU_R),
+        [BTE_SWEEP_UNKNOWNS] = bte_use(pass->unknowns, STARPU_R),
+        [BTE_SWEEP_MOMENTS] = bte_use(partial->moments, arguments.starts_moments ? STARPU_W : STARPU_RW),
+        [BTE_SWEEP_LAGGED] = bte_use(partial->lagged, STARPU_W),
+        [BTE_SWEEP_SCRATCH] = bte_use(store->scratch, STARPU_SCRATCH),
+    };
+    struct bte_task task = {&bte_sweep_codelet, buffers,          BTE_SWEEP_N_BUFFERS,
+                            &arguments,         sizeof arguments, tiles->where};
+    struct bte_buffer *const *fields = store->fields[group * bte_n_tiles(tiles) + index].of_kind;
+    if (fields[BTE_LAST_SOLUTION]) {
+        buffers[BTE_BICGSTAB_FIELD] = bte_use(fields[BTE_LAST_SOLUTION], STARPU_RW);
+        buffers[BTE_BICGSTAB_COUNTS] = bte_use(fields[BTE_SOLVE_COUNTS], STARPU_RW);
+        task.codelet = &bte_bicgstab_codelet;
+        task.n_buffers = BTE_BICGSTAB_N_BUFFERS;
+    }
+    if (fields[BTE_HISTORY] && pass->with_loads)
+        buffers[task.n_buffers++] = bte_use(fields[BTE_HISTORY], pass->advance == 0 ? STARPU_R : STARPU_RW);
+    BTE_TRY(bte_submit_tile(&task, bte_home_gpu(s->runtime, tiles, group, index),
+                            s->ends ? &s->ends[section] : NULL, err));
+    return arguments.tile.n_lagged > 0 ? submit_lagged(s, pass, &arguments.tile, partial->lagged, err) : BTE_OK;
+}
+
+int bte_submit_solves(const struct bte_sweeper *s, struct bte_pass *pass, int group, struct bte_error *err)
+{
+    for (int section = 0; section < BTE_N_SECTIONS; section++)
+        for (int index = 0; index < bte_n_tiles(&s->tiling.sections[section]); index++)
+            BTE_TRY(submit_solve(s, pass, group, section, index, err));
+    return BTE_OK;
+}
+
+/* One task, unless a GPU cannot hold all the partial moments at once. */
+int bte_submit_band_temperature(const struct bte_sweeper *s, const struct bte_pass *pass, int group,
+                                struct bte_error *err)
+{
+    const struct bte_transport *t = &s->problem->transport;
+    struct bte_buffer *partials[BTE_N_SECTIONS * BTE_MAX_PARTIALS];
+    int n_partials = 0, first = 0;
+    for (int section = 0; section < BTE_N_SECTIONS; section++)
+        for (int p = 0; p < s->tiling.sections[section].n_partials; p++)
+            partials[n_partials++] = group_partials(s, group, section)[p].moments;
+    const double moments_bytes = (double)bte_moments_size(t, s->max_detail, t->n_bands) * sizeof(double);
+    const int most = (int)fmax(fmin(s->runtime->gpu_memory / 2 / moments_bytes, n_partials), 1);
+    do {
+        const struct bte_band_arguments arguments = {
+            .transport = t,
+            .detail = pass->detail,
+            .first_band = t->first_own_band + group * s->tiling.bands,
+            .n_bands = BTE_MIN(s->tiling.bands, t->n_own_bands - group * s->tiling.bands),
+            .n_partials = BTE_MIN(n_partials - first, most),
+            .starts_total = group == 0 && first == 0,
+        };
+        struct starpu_data_descr buffers[BTE_BAND_PARTIALS + BTE_COUNT(partials)];
+        buffers[BTE_BAND_TOTAL] =
+            bte_use(s->moments[pass->detail], arguments.starts_total ? STARPU_W : STARPU_RW);
+        for (int p = 0; p < arguments.n_partials; p++)
+            buffers[BTE_BAND_PARTIALS + p] = bte_use(partials[first + p], STARPU_R);
+        BTE_TRY(bte_submit(&(struct bte_task){&bte_band_temperature_codelet, buffers,
+                                              BTE_BAND_PARTIALS + arguments.n_partials, &arguments,
+                                              sizeof arguments, BTE_NEAR_FIELDS},
+                           err));
+        first += most;
+    } while (first < n_partials);
+    return BTE_OK;
+}
+
+int bte_submit_lattice_temperature(const struct bte_sweeper *s, struct bte_pass *pass, struct bte_error *err)
+{
+    const struct bte_lattice_arguments arguments = {&s->problem->transport, pass->detail, pass->with_loads,
+                                                    pass->rate};
+    struct starpu_data_descr buffers[BTE_LATTICE_N_BUFFERS] = {
+        [BTE_LATTICE_PACK] = bte_use(s->pack, STARPU_R),
+        [BTE_LATTICE_UNKNOWNS] = bte_use(pass->unknowns, STARPU_R),
+        [BTE_LATTICE_MOMENTS] = bte_use(s->moments[pass->detail], STARPU_RW),
+        [BTE_LATTICE_RESIDUAL] = fill_residual(pass),
+    };
+    return bte_submit(&(struct bte_task){&bte_lattice_codelet, buffers, BTE_COUNT(buffers), &arguments,
+                                         sizeof arguments, BTE_NEAR_FIELDS},
+                      err);
+}

@@ -1,0 +1,95 @@
+/* Every (band, beam) pair has exactly one rank, and the ranks' loads are even. */
+#include "solver/transport/decomposition.h"
+#include "tests/unit/support.h"
+
+enum { N_BANDS = 16, N_BEAMS = 128 };
+
+static const char cube[] = "mesh: {box: {size: [1e-6, 1e-6, 1e-6], cells: [4, 4, 4]}}\n"
+                           "materials: {si: {builtin: silicon, bands: 16}}\n"
+                           "boundaries: {xmin: {type: isothermal, temperature: 300}}\n";
+
+static void load(struct bte_model *model, const char *const settings[], int n_settings)
+{
+    char path[] = TEMPORARY_PATH;
+    write_temporary(path, cube);
+    load_model(model, path, settings, n_settings);
+    assert_int_equal(model->n_bands, N_BANDS);
+    unlink(path);
+}
+
+/* Returns the pairs of the busiest rank. */
+static int check_cover(const struct bte_model *model, enum bte_split split, int n_ranks)
+{
+    int owner[N_BANDS][N_BEAMS] = {{0}}, most = 0;
+    for (int rank = 0; rank < n_ranks; rank++) {
+        struct bte_decomposition share;
+        assert_ok(bte_decompose(model, split, rank, n_ranks, &share, &err));
+        for (int band = share.first_band; band < share.first_band + share.n_bands; band++)
+            for (int b = 0; b < share.n_beams; b++) {
+                assert_int_equal(owner[band][share.beams[b]], 0);
+                owner[band][share.beams[b]] = 1 + rank;
+            }
+        most = BTE_MAX(most, share.n_bands * share.n_beams);
+        free(share.beams);
+    }
+    for (int band = 0; band < N_BANDS; band++)
+        for (int beam = 0; beam < N_BEAMS; beam++) {
+            assert_true(owner[band][beam] > 0);
+            for (int other = 0; other < beam; other++)
+                assert_true(model->orbit[other] != model->orbit[beam] ||
+                            owner[band][other] == owner[band][beam]);
+        }
+    return most;
+}
+
+static void orbits_stay_whole_on_any_number_of_ranks(void **state)
+{
+    (void)state;
+    static const int counts[] = {1, 2, 3, 5, 7, 16, 17, 100, 300};
+    struct bte_model model;
+    load(&model, (const char *[]){"default_boundary.type=specular"}, 1);
+    assert_int_equal(model.n_orbits, N_BEAMS / 8);
+    for (int split = 0; split <= BTE_BEST_SPLIT; split++)
+        for (int c = 0; c < BTE_COUNT(counts); c++)
+            check_cover(&model, split, counts[c]);
+    assert_int_equal(check_cover(&model, BTE_BEST_SPLIT, 32), N_BANDS * N_BEAMS / 32);
+    bte_model_free(&model);
+}
+
+static void loads_are_even(void **state)
+{
+    (void)state;
+    struct bte_model model;
+    load(&model, (const char *[]){"default_boundary.type=diffuse"}, 1);
+    for (int n_ranks = 1; n_ranks <= 20; n_ranks++) {
+        assert_int_equal(check_cover(&model, BTE_SPLIT_DIRECTIONS, n_ranks),
+                         N_BANDS * BTE_CEIL_DIV(N_BEAMS, n_ranks));
+        assert_int_equal(check_cover(&model, BTE_SPLIT_BANDS, n_ranks),
+                         N_BEAMS * BTE_CEIL_DIV(N_BANDS, n_ranks));
+    }
+    bte_model_free(&model);
+}
+
+/* The bands rise in free path, and BiCGSTAB works harder on long ones. */
+static void costly_bands_come_in_smaller_shares(void **state)
+{
+    (void)state;
+    struct bte_model model;
+    struct bte_decomposition first;
+    load(&model,
+         (const char *[]){"default_boundary.type=diffuse",
+                          "solver={order: 1, linear: bicgstab, iteration: source}"},
+         2);
+    assert_ok(bte_decompose(&model, BTE_SPLIT_BANDS, 0, 2, &first, &err));
+    assert_in_range(first.n_bands, N_BANDS / 2 + 1, N_BANDS - 1);
+    free(first.beams);
+    bte_model_free(&model);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(orbits_stay_whole_on_any_number_of_ranks),
+                                       cmocka_unit_test(loads_are_even),
+                                       cmocka_unit_test(costly_bands_come_in_smaller_shares)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
