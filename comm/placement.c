@@ -105,6 +105,20 @@ int bte_place(struct hwloc_topology *topology, const struct bte_allowance *allow
     return BTE_OK;
 }
 
+int bte_count_processors(const struct bte_ranks *ranks)
+{
+    cpu_set_t allowed;
+    int n_users[CPU_SETSIZE];
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    for (int processor = 0; processor < CPU_SETSIZE; processor++)
+        n_users[processor] = CPU_ISSET(processor, &allowed) != 0;
+    MPI_Allreduce(MPI_IN_PLACE, n_users, CPU_SETSIZE, MPI_INT, MPI_SUM, ranks->node);
+    double share = 0;
+    for (int processor = 0; processor < CPU_SETSIZE; processor++)
+        share += CPU_ISSET(processor, &allowed) ? 1.0 / n_users[processor] : 0;
+    return BTE_MAX((int)(share + 1e-6), 1);
+}
+
 static int find_gpus(hwloc_topology_t topology, struct bte_allowance *allowance, struct bte_error *err)
 {
     BTE_TRY(bte_find_gpus(allowance->gpus, &allowance->n_gpus, err));

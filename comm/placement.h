@@ -33,6 +33,9 @@ struct bte_placement {
 int bte_place(struct hwloc_topology *topology, const struct bte_allowance *allowances, int n_ranks, int me,
               struct bte_placement *placement, struct bte_error *err);
 
+/* The processors that this rank may run on, less the share of others that may too; at least 1. */
+int bte_count_processors(const struct bte_ranks *ranks);
+
 /* Places this rank on the real machine. It opens no GPU, and looks for none without `use_gpus`. */
 int bte_place_rank(const struct bte_ranks *ranks, bool use_gpus, struct bte_placement *placement,
                    struct bte_error *err);

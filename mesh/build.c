@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "mesh/raw.h"
 #include "mesh/faces.h"
+#include "mesh/raw.h"
 #include "mesh/vector3.h"
 
 struct ranked_cell {

@@ -38,7 +38,7 @@ int bte_raw_add_vertex(struct bte_raw_mesh *raw, const double position[3], struc
 }
 
 int bte_raw_add_element(struct bte_raw_mesh *raw, const struct bte_raw_element *element,
-                          struct bte_error *err)
+                        struct bte_error *err)
 {
     BTE_TRY(check_room(raw, raw->n_elements, "elements", err));
     BTE_APPEND(raw->elements, raw->n_elements, *element, err);
@@ -85,7 +85,7 @@ static int find_group(struct bte_raw_mesh *raw, struct bte_raw_group wanted, str
 }
 
 int bte_raw_name_group(struct bte_raw_mesh *raw, int dimension, int number, const char *name,
-                         struct bte_error *err)
+                       struct bte_error *err)
 {
     struct bte_group *group;
     BTE_TRY(find_group(raw, (struct bte_raw_group){dimension, false, {.number = number}}, &group, err));
@@ -97,8 +97,7 @@ int bte_raw_put(struct bte_raw_mesh *raw, int32_t element, bool is_entity, int n
 {
     const int dimension = bte_shapes[raw->elements[element].kind].dimension;
     struct bte_group *group;
-    BTE_TRY(
-        find_group(raw, (struct bte_raw_group){dimension, is_entity, {.number = number}}, &group, err));
+    BTE_TRY(find_group(raw, (struct bte_raw_group){dimension, is_entity, {.number = number}}, &group, err));
     BTE_TRY(check_room(raw, group->n_members, "elements in a group", err));
     /* A few lines can put all elements into a group, so a small file could fill any memory. */
     if (++raw->n_memberships > SPARE_MEMBERSHIPS + (int64_t)MAX_GROUPS_OF_ELEMENT * raw->n_elements)

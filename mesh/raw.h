@@ -36,13 +36,12 @@ struct bte_raw_mesh {
 void bte_raw_free(struct bte_raw_mesh *raw);
 int bte_raw_add_vertex(struct bte_raw_mesh *raw, const double position[3], struct bte_error *err);
 int bte_raw_add_element(struct bte_raw_mesh *raw, const struct bte_raw_element *element,
-                          struct bte_error *err);
+                        struct bte_error *err);
 int bte_raw_name_group(struct bte_raw_mesh *raw, int dimension, int number, const char *name,
-                         struct bte_error *err);
+                       struct bte_error *err);
 
 /* Each puts an element into a group or an entity: this one, or the one that was added last. */
-int bte_raw_put(struct bte_raw_mesh *raw, int32_t element, bool is_entity, int number,
-                  struct bte_error *err);
+int bte_raw_put(struct bte_raw_mesh *raw, int32_t element, bool is_entity, int number, struct bte_error *err);
 int bte_raw_join(struct bte_raw_mesh *raw, bool is_entity, int number, struct bte_error *err);
 
 /* Puts the members of the group `part` into the group `whole` as well. */

@@ -48,8 +48,8 @@ static void visit_levels(struct sorter *s)
     int32_t n_queued = s->n_queued;
     while (s->n_visited < n_queued) {
         const int32_t first = s->n_visited, end = n_queued;
-        for (int32_t step = first; step < end; step++) {
-            const int32_t cell = order->cells[step];
+        for (int32_t place = first; place < end; place++) {
+            const int32_t cell = order->cells[place];
             const int32_t *neighbours = &s->mesh->neighbour[bte_side(s->mesh, cell, 0)];
             for (unsigned out = order->faces[cell].out; out; out &= out - 1) {
                 const int32_t next = neighbours[__builtin_ctz(out)];
@@ -80,8 +80,8 @@ static void visit_depth_first(struct sorter *s)
         }
     }
     order->n_levels = s->n_visited = n_visited;
-    for (int32_t step = 0; step <= n_visited; step++)
-        order->level_start[step] = step;
+    for (int32_t place = 0; place <= n_visited; place++)
+        order->level_start[place] = place;
 }
 
 /* False if a cycle stands in the way. */

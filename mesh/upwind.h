@@ -13,7 +13,7 @@ struct bte_upwind_faces {
 struct bte_upwind {
     int32_t n_levels, n_cuts;
     int32_t *cells;                 /* in their order */
-    int32_t *level_start;           /* [n_levels + 1] places in `cells`; the cells of a level do not touch each other */
+    int32_t *level_start;           /* [n_levels + 1] places in `cells`; no two of a level touch */
     struct bte_upwind_faces *faces; /* [cell] */
 };
 

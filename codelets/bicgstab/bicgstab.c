@@ -189,7 +189,7 @@ BTE_KERNEL void solve_system(const struct bte_sweep *sweep, const struct bte_pac
 }
 
 BTE_KERNEL void add_moments(const struct bte_sweep *sweep, const struct bte_packet *packet,
-                           const struct system *s, int32_t i)
+                            const struct system *s, int32_t i)
 {
     bte_add(&sweep->deviation[i],
             cell_term(sweep, packet, i, BTE_LANE_WEIGHT) * (s->t[i] - sweep->lattice[i]));

@@ -26,7 +26,8 @@ BTE_KERNEL void update_dof(const struct lattice_update *u, size_t dof)
 }
 
 /* An interface swaps a part of what arrives in a band for what arrives from beyond it. */
-BTE_KERNEL double cross(const struct lattice_update *u, const struct bte_boundary_dof *bdof, int band, double arrived)
+BTE_KERNEL double cross(const struct lattice_update *u, const struct bte_boundary_dof *bdof, int band,
+                        double arrived)
 {
     const struct bte_transport *t = &u->transport;
     const double *shares = BTE_PACKED(const double, u->pack, bte_crossing_row(t, bdof->crossing, band));
@@ -42,7 +43,8 @@ BTE_KERNEL double cross(const struct lattice_update *u, const struct bte_boundar
 BTE_KERNEL void update_bdof(const struct lattice_update *u, size_t index)
 {
     const struct bte_transport *t = &u->transport;
-    const struct bte_boundary_dof *bdof = BTE_PACKED(const struct bte_boundary_dof, u->pack, t->bdofs) + index;
+    const struct bte_boundary_dof *bdof =
+        BTE_PACKED(const struct bte_boundary_dof, u->pack, t->bdofs) + index;
     const struct bte_band_terms *bands =
         BTE_PACKED(const struct bte_band_terms, u->pack, t->bands) + bdof->material * t->n_bands;
     double astray = 0;

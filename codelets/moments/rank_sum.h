@@ -9,7 +9,7 @@
 enum { BTE_RANK_SUM_GATHERED, BTE_RANK_SUM_MOMENTS, BTE_RANK_SUM_N_BUFFERS };
 
 struct bte_rank_sum_arguments {
-    size_t size; /* of one moments */
+    size_t size; /* of one rank's moments */
     int n_ranks;
 };
 

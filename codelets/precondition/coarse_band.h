@@ -1,4 +1,5 @@
-/* The coarse band problem: solver/precondition/coarse_band.c explains it. A pool is one band of one material. */
+/* The coarse band problem: solver/precondition/coarse_band.c explains it. A pool is one band of one material.
+ */
 #ifndef BTE_CODELETS_PRECONDITION_COARSE_BAND_H
 #define BTE_CODELETS_PRECONDITION_COARSE_BAND_H
 
@@ -12,11 +13,12 @@ struct pools {
     const struct bte_band_terms *bands;
     const double *lagged_defect, *inverse;
     const uint8_t *lagged_materials;
-    double *diffuse, *lagged;      /* residuals */
+    double *diffuse, *lagged;     /* residuals */
     double *parts, *load, *error; /* [part][pool], [pool] and [pool] */
 };
 
-/* The boundary dofs are summed in a fixed number of parts, so that every worker adds them in the same order. */
+/* The boundary dofs are summed in a fixed number of parts, so that every worker adds them in the same order.
+ */
 BTE_KERNEL void sum_bdof_defects(const struct pools *p, size_t item)
 {
     const size_t n_bands = p->transport.n_bands, pool = item % p->count;
@@ -79,8 +81,8 @@ static void balance_bands(const struct bte_precondition_arguments *arguments, vo
         .bdofs = BTE_PACKED(const struct bte_boundary_dof, transport, t->bdofs),
         .bands = BTE_PACKED(const struct bte_band_terms, transport, t->bands),
         .lagged_defect = bte_doubles(buffers[BTE_PRECONDITION_MOMENTS]) +
-                       bte_moments_layout(t, arguments->detail).by_band +
-                       (size_t)t->n_diffuse_bdofs * t->n_bands,
+                         bte_moments_layout(t, arguments->detail).by_band +
+                         (size_t)t->n_diffuse_bdofs * t->n_bands,
         .inverse = BTE_PACKED(const double, hierarchy, arguments->hierarchy->band_inverse),
         .lagged_materials = BTE_PACKED(const uint8_t, transport, t->lagged_materials),
         .diffuse = residual + t->n_dofs,

@@ -2,8 +2,8 @@
 
 #include <assert.h>
 
-#include "codelets/precondition/coarse_band.h"
 #include "codelets/precondition/coarse_angle.h"
+#include "codelets/precondition/coarse_band.h"
 
 BTE_DECLARE_TWINS(bte_precondition);
 
@@ -100,7 +100,7 @@ BTE_KERNEL void correct_bdof(const struct spread *s, size_t index)
 {
     const struct bte_transport *t = &s->transport;
     const struct bte_boundary_dof *bdofs = BTE_PACKED(const struct bte_boundary_dof, s->pack, t->bdofs),
-                          *bdof = &bdofs[index];
+                                  *bdof = &bdofs[index];
     double *residual = s->residual + t->n_dofs + index * t->n_bands;
     for (int band = 0; band < t->n_bands; band++) {
         double change = s->change[bdof->dof];
@@ -152,7 +152,7 @@ void BTE_TWIN(bte_precondition)(void *buffers[], void *cl_arg)
 #ifndef __CUDACC__
 
 static struct starpu_perfmodel precondition_model = {.type = STARPU_HISTORY_BASED,
-                                                   .symbol = "starbte_correction_1"};
+                                                     .symbol = "starbte_correction_1"};
 
 struct starpu_codelet bte_precondition_codelet = {
     .name = "correction",

@@ -1,6 +1,6 @@
 /* The preconditioner of a sweep's residual. One multigrid cycle of diffusion spreads the heat that is out of
- * balance, and changes every unknown. The coarse angle problem changes the lagged outflows, and the coarse band problem those and
- * the diffuse walls. */
+ * balance, and changes every unknown. The coarse angle problem changes the lagged outflows, and the coarse
+ * band problem those and the diffuse walls. */
 #ifndef BTE_CODELETS_PRECONDITION_H
 #define BTE_CODELETS_PRECONDITION_H
 
@@ -30,13 +30,13 @@ struct bte_coarse_angle_row {
 struct bte_coarse_angle {
     struct bte_packed_matrix gather; /* from lagged outflows to rows; it has no rows if there is no balance */
     size_t rows;                     /* struct bte_coarse_angle_row */
-    size_t lagged_rows;                /* int32_t [lagged] */
+    size_t lagged_rows;              /* int32_t [lagged] */
 };
 
 struct bte_hierarchy {
     struct bte_coarse_angle directions;
     size_t band_inverse;           /* double [pool][pool] */
-    struct bte_packed_matrix load; /* from the moments's deviation and defect to W at each dof */
+    struct bte_packed_matrix load; /* from the moments' deviation and defect to W at each dof */
     int n_levels;
     struct bte_level levels[BTE_MAX_LEVELS];
 };
@@ -59,7 +59,8 @@ struct bte_precondition_arguments {
 
 BTE_EXTERN struct starpu_codelet bte_precondition_codelet;
 
-BTE_INLINE size_t bte_coarse_angle_size(const struct bte_transport *transport, const struct bte_coarse_angle *balance)
+BTE_INLINE size_t bte_coarse_angle_size(const struct bte_transport *transport,
+                                        const struct bte_coarse_angle *balance)
 {
     return balance->gather.n_rows * bte_own_lanes(transport);
 }
@@ -72,7 +73,7 @@ BTE_INLINE size_t bte_n_coarse_bands(const struct bte_transport *transport)
 
 /* In doubles: a load, a solution and a residual on every level, and the first two for the balances. */
 BTE_INLINE size_t bte_precondition_scratch_size(const struct bte_transport *transport,
-                                              const struct bte_hierarchy *hierarchy)
+                                                const struct bte_hierarchy *hierarchy)
 {
     size_t size = bte_coarse_angle_size(transport, &hierarchy->directions) * 2 +
                   bte_n_coarse_bands(transport) * (2 + BTE_COARSE_BAND_PARTS);

@@ -15,7 +15,7 @@ struct bte_entry {
 };
 
 BTE_KERNEL struct bte_entry bte_read_entry(const struct bte_packet *packet, int32_t index,
-                                         struct bte_scheme scheme)
+                                           struct bte_scheme scheme)
 {
     const int size = BTE_ENTRY_LINKS + bte_scheme_faces(scheme);
     struct bte_entry entry;
@@ -54,8 +54,7 @@ BTE_KERNEL struct bte_cell bte_find_cell(const struct bte_sweep *sweep, const st
     if (bte_is_general(scheme)) {
         while (cell.index >= cell.block->end_cell)
             cell.block++;
-        cell.first_dof =
-            cell.block->first_dof + (cell.index - cell.block->first_cell) * cell.block->n_dofs;
+        cell.first_dof = cell.block->first_dof + (cell.index - cell.block->first_cell) * cell.block->n_dofs;
         const size_t *start =
             BTE_PACKED(const size_t, sweep->pack, sweep->transport.record_start) + cell.index;
         record = start[0];
@@ -117,7 +116,7 @@ BTE_KERNEL void bte_add_by_band(const struct bte_packet *packet, int v, double *
 /* What only results need: the cell's mean q = sum C v <s d>, each band's part of it and its <d>, and the end
  * of a stage. */
 BTE_KERNEL void bte_add_fields(const struct bte_sweep *sweep, const struct bte_packet *packet,
-                                 const struct bte_cell *cell, int dimension)
+                               const struct bte_cell *cell, int dimension)
 {
     const struct bte_transport *t = &sweep->transport;
     const double *share = BTE_PACKED(const double, sweep->pack, t->dof_share) + cell->first_dof;

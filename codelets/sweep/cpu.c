@@ -5,13 +5,13 @@
 
 /* A schedule jumps about the mesh, which the hardware cannot foresee. */
 BTE_KERNEL void prefetch_entry(const struct bte_sweep *sweep, const struct bte_packet *packet, int32_t entry,
-                              struct bte_scheme scheme)
+                               struct bte_scheme scheme)
 {
     const struct bte_entry ahead = bte_read_entry(packet, entry, scheme);
     const struct bte_cell cell = bte_find_cell(sweep, &ahead, scheme);
     __builtin_prefetch(cell.geometry);
-    for (int entry = 7; entry < (bte_is_general(scheme) ? BTE_MIN(cell.record_size, 128) : 8); entry += 8)
-        __builtin_prefetch(cell.geometry + entry);
+    for (int i = 7; i < (bte_is_general(scheme) ? BTE_MIN(cell.record_size, 128) : 8); i += 8)
+        __builtin_prefetch(cell.geometry + i);
     __builtin_prefetch(sweep->lattice + cell.first_dof);
     __builtin_prefetch(sweep->deviation + cell.first_dof, 1);
     if (scheme.order == 2 && !scheme.all_simplices)
@@ -41,9 +41,9 @@ BTE_KERNEL void walk_schedule(struct bte_sweep sweep, struct bte_packet packet, 
     {                                                                                                        \
         const struct bte_scheme scheme = {__VA_ARGS__};                                                      \
         if (scheme.dimension > 1 && !bte_is_general(scheme) && bte_is_plain(sweep))                          \
-            walk_schedule(bte_plain_sweep(*sweep), *packet, scheme);                                            \
+            walk_schedule(bte_plain_sweep(*sweep), *packet, scheme);                                         \
         else                                                                                                 \
-            walk_schedule(*sweep, *packet, scheme);                                                             \
+            walk_schedule(*sweep, *packet, scheme);                                                          \
     }
 
 DEFINE_WALK(walk_2_faces, .order = 1, .dimension = 1, .all_simplices = true)

@@ -37,7 +37,7 @@ BTE_KERNEL void walk_schedule(const bte_sweep &sweep, const bte_packet &packet, 
         for (int32_t index = first + crew; index < end; index += n_crews) {
             const bte_entry entry = next;
             next = bte_read_entry(&packet, min(index + n_crews < end ? index + n_crews : end + crew, last),
-                                 scheme);
+                                  scheme);
             bte_solve_entry(&sweep, &packet, &entry, scheme);
         }
         first = end;

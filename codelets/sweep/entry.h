@@ -1,5 +1,5 @@
-/* Solves one entry of a schedule. The scheme is a constant at every call, so all but one of the shapes' solutions
- * fall away, and its loops over dofs and faces unroll. */
+/* Solves one entry of a schedule. The scheme is a constant at every call, so all but one of the shapes'
+ * solutions fall away, and its loops over dofs and faces unroll. */
 #ifndef BTE_CODELETS_SWEEP_ENTRY_H
 #define BTE_CODELETS_SWEEP_ENTRY_H
 
@@ -9,7 +9,7 @@
 #include "codelets/sweep/shapes/simplex.h"
 
 BTE_KERNEL void bte_solve_entry(const struct bte_sweep *sweep, const struct bte_packet *packet,
-                               const struct bte_entry *entry, struct bte_scheme scheme)
+                                const struct bte_entry *entry, struct bte_scheme scheme)
 {
     const struct bte_cell cell = bte_find_cell(sweep, entry, scheme);
     const int dimension = scheme.dimension;

@@ -33,9 +33,9 @@ BTE_KERNEL bte_lanes bte_inertia_source(const struct bte_sweep *sweep, const str
     return bte_terms(packet, material, BTE_LANE_INERTIA)[v] * (history - sweep->lattice[dof]);
 }
 
-/* For a dof whose row has just been solved: moments its energy, and advances its history. */
-BTE_KERNEL void bte_conclude_dof(const struct bte_sweep *sweep, const struct bte_packet *packet,
-                                  int material, int32_t dof, int32_t row)
+/* For a dof whose row has just been solved: sums its energy, and advances its history. */
+BTE_KERNEL void bte_conclude_dof(const struct bte_sweep *sweep, const struct bte_packet *packet, int material,
+                                 int32_t dof, int32_t row)
 {
     bte_lanes energy = bte_broadcast(0);
     for (int v = 0; v < packet->n_vectors; v++)

@@ -78,7 +78,7 @@ BTE_KERNEL double bte_sum_lanes(bte_lanes lanes)
     return BTE_LANES == 1 ? lanes[0] : lanes[0] + lanes[BTE_LANES > 1];
 }
 
-/* To rounding. Two of Newton's entries from a rough one take a quarter of the time of AVX-512's division. */
+/* To rounding. Two of Newton's steps from a rough one take a quarter of the time of AVX-512's division. */
 BTE_KERNEL bte_lanes bte_reciprocal(bte_lanes x)
 {
 #if BTE_LANES == 8

@@ -131,7 +131,7 @@ uint32_t bte_sweep_footprint(struct starpu_task *task)
 static struct starpu_perfmodel sweep_model = {
     .type = STARPU_HISTORY_BASED, .symbol = "starbte_sweep_3", .footprint = bte_sweep_footprint};
 
-/* The moments's mode differs from task to task, so the modes come with each. */
+/* The mode of the moments differs from task to task, so the modes come with each. */
 struct starpu_codelet bte_sweep_codelet = {
     .name = "sweep",
     BTE_TWIN_FUNCTIONS(bte_sweep),

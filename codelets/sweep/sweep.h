@@ -10,8 +10,9 @@ enum {
     BTE_SWEEP_ENTRIES, /* the schedules of the tile's beams, one after another */
     BTE_SWEEP_SOURCES,
     BTE_SWEEP_UNKNOWNS, /* the outer iteration's vector */
-    BTE_SWEEP_MOMENTS, /* with a column for each band of the tile; written if `starts_moments`, else added to */
-    BTE_SWEEP_LAGGED, /* [lagged][polar][band] of the tile: the intensity that leaves, less the unknown */
+    BTE_SWEEP_MOMENTS,  /* with a column for each band of the tile; written if `starts_moments`, else added to
+                         */
+    BTE_SWEEP_LAGGED,   /* [lagged][polar][band] of the tile: the intensity that leaves, less the unknown */
     BTE_SWEEP_SCRATCH,
     BTE_SWEEP_N_BUFFERS /* and, last of all a transient task's, the history [beam][dof][polar][band] */
 };
@@ -20,8 +21,9 @@ struct bte_sweep_arguments {
     const struct bte_transport *transport;
     struct bte_tile tile;
     enum bte_detail detail;
-    bool with_loads; /* false leaves out the sources and the history, which makes the sweep linear in the unknowns
-                  */
+    bool with_loads; /* false leaves out the sources and the history, which makes the sweep linear in the
+                      * unknowns
+                      */
     bool starts_moments;
     double rate;    /* 1/s */
     double advance; /* the history moves by this share of the way to the solution */

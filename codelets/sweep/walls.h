@@ -5,7 +5,8 @@
 
 #include "codelets/sweep/packet.h"
 
-BTE_KERNEL double bte_lagged_unknown(const struct bte_sweep *sweep, int32_t outflow, const struct bte_lane *lane)
+BTE_KERNEL double bte_lagged_unknown(const struct bte_sweep *sweep, int32_t outflow,
+                                     const struct bte_lane *lane)
 {
     const struct bte_transport *t = &sweep->transport;
     const size_t row = (size_t)outflow * t->n_polar + sweep->tile.first_polar + lane->polar;
@@ -25,7 +26,7 @@ BTE_KERNEL double bte_bdof_flow(const struct bte_packet *packet, const struct bt
 
 /* Adds the heat that a row carries out through a boundary dof. */
 BTE_KERNEL void bte_add_heat(const struct bte_sweep *sweep, const struct bte_packet *packet, int32_t row,
-                               int32_t bdof_index)
+                             int32_t bdof_index)
 {
     const struct bte_boundary_dof *bdof = bte_find_bdof(sweep, bdof_index);
     bte_lanes flux = bte_broadcast(0);
@@ -64,9 +65,10 @@ BTE_KERNEL void bte_fill_inlet(const struct bte_sweep *sweep, const struct bte_p
         bte_add_heat(sweep, packet, inlet.row, inlet.bdof);
 }
 
-/* Stores how far a lagged outflow's intensity is from its unknown, and moments the heat that this leaves astray. */
+/* Stores how far a lagged outflow's intensity is from its unknown, and sums the heat that this leaves astray.
+ */
 BTE_KERNEL void bte_store_lagged(const struct bte_sweep *sweep, const struct bte_packet *packet,
-                               struct bte_outlet outlet)
+                                 struct bte_outlet outlet)
 {
     const struct bte_tile *tile = &sweep->tile;
     const int32_t outflow = packet->beam->first_lagged + outlet.outflow;
@@ -74,7 +76,8 @@ BTE_KERNEL void bte_store_lagged(const struct bte_sweep *sweep, const struct bte
     const double *row = (const double *)bte_row(packet, outlet.row);
     const double *flux = (const double *)bte_terms(packet, bdof ? bdof->material : 0, BTE_LANE_FLUX);
     const double *inertia = (const double *)bte_terms(packet, bdof ? bdof->material : 0, BTE_LANE_INERTIA);
-    double *residuals = sweep->lagged_residual + (size_t)(outflow - tile->first_lagged) * bte_tile_lanes(tile);
+    double *residuals =
+        sweep->lagged_residual + (size_t)(outflow - tile->first_lagged) * bte_tile_lanes(tile);
     const double flow = bdof ? bdof->specularity * bte_bdof_flow(packet, bdof) : 0;
     double *band_defect =
         bdof && sweep->transport.n_coarse_materials > 0

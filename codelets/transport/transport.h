@@ -88,7 +88,7 @@ BTE_INLINE double bte_scattered_share(const struct bte_band_terms *band, double 
     return 1 / (1 + rate * band->relaxation_time);
 }
 
-/* At this rate nothing has time to change, so a sweep only moments the history. */
+/* At this rate nothing has time to change, so a sweep only takes the moments of the history. */
 #define BTE_INSTANT 1e100
 
 /* A swept direction is a beam at a polar level: `projection` x the beam's unit vector. */
@@ -114,7 +114,8 @@ struct bte_anchor {
 };
 
 /* A sweep keeps the intensity of live cells in slots, each with a row of lanes for every dof.
- * An entry of a schedule is BTE_ENTRY_LINKS + faces integers. A link names the slot that flows in through a face.
+ * An entry of a schedule is BTE_ENTRY_LINKS + faces integers. A link names the slot that flows in through a
+ * face.
  */
 enum { BTE_ENTRY_CELL, BTE_ENTRY_SLOT, BTE_ENTRY_LINKS };
 enum { BTE_MATERIAL_BITS = 8 };               /* the slot's word is slot << BITS | material */
@@ -163,21 +164,21 @@ struct bte_transport {
     int n_materials, n_bands, n_polar, n_beams;
     int first_own_band, n_own_bands;
     int32_t n_sampled_cells, sample_stride; /* those whose flux is tallied by band: 0, stride, 2 stride... */
-    int n_coarse_materials;               /* all if there is a coarse band problem, and otherwise none */
+    int n_coarse_materials;                 /* all if there is a coarse band problem, and otherwise none */
     struct bte_cell_block blocks[BTE_MAX_BLOCKS];
     struct bte_anchor anchor;
     size_t records;      /* double: those of the cells, in order */
     size_t record_start; /* size_t [cell + 1], if the scheme is general; otherwise all records are short */
-    size_t across;     /* uint32_t [cell][faces]: 4 bits for each dof, the dof that it meets in the link */
-    size_t dof_share; /* double [dof]: int p / volume */
-    size_t bands;      /* struct bte_band_terms [material][band] */
-    size_t polar;      /* struct bte_polar [polar] */
-    size_t bdofs;      /* struct bte_boundary_dof [bdof] */
-    size_t crossings;  /* double [crossing][band][n_bands + 1] */
-    size_t beams;      /* struct bte_beam [beam] */
-    size_t lagged_dofs; /* int32_t [lagged] */
+    size_t across;       /* uint32_t [cell][faces]: 4 bits for each dof, the dof that it meets in the link */
+    size_t dof_share;    /* double [dof]: int p / volume */
+    size_t bands;        /* struct bte_band_terms [material][band] */
+    size_t polar;        /* struct bte_polar [polar] */
+    size_t bdofs;        /* struct bte_boundary_dof [bdof] */
+    size_t crossings;    /* double [crossing][band][n_bands + 1] */
+    size_t beams;        /* struct bte_beam [beam] */
+    size_t lagged_dofs;  /* int32_t [lagged] */
     size_t lagged_materials; /* uint8_t [lagged] */
-    size_t materials;      /* uint8_t [cell], with matrices */
+    size_t materials;        /* uint8_t [cell], with matrices */
 };
 
 /* What an interface emits in one band: the share that comes from each band beyond it, and then their sum. */
@@ -222,7 +223,7 @@ BTE_INLINE size_t bte_vector_size(const struct bte_transport *t)
 struct bte_problem {
     struct bte_transport transport;
     struct bte_pack pack;
-    int32_t *entries;        /* [beam] a schedule each */
+    int32_t *entries;      /* [beam] a schedule each */
     const double *sources; /* borrowed: [dof] power density (W/m^3), then [bdof] what the wall emits (K) */
 };
 

@@ -41,7 +41,8 @@ static bool fits(const struct foreign_format *format, const char *path, const ch
     return found && found[strlen(suffix)] == ' ';
 }
 
-int bte_mesh_read(const char *path, struct bte_place named_at, struct bte_raw_mesh *raw, struct bte_error *err)
+int bte_mesh_read(const char *path, struct bte_place named_at, struct bte_raw_mesh *raw,
+                  struct bte_error *err)
 {
     BTE_SCOPED_TEXT text = {0};
     raw->file = path;

@@ -88,7 +88,9 @@ static int fill_context(const struct starbte_options *options, const int *commun
     bte_economise_address_space();
     BTE_ALLOCATE(*context, 1, err);
     (*context)->options = *options;
-    return bte_ranks_create(communicator, &(*context)->ranks, err);
+    BTE_TRY(bte_ranks_create(communicator, &(*context)->ranks, err));
+    bte_runtime_serve_setup((*context)->ranks, options->cpus);
+    return BTE_OK;
 }
 
 static enum starbte_status create_context(const struct starbte_options *options, const int *communicator,

@@ -78,11 +78,11 @@ static void explain_early_end(const struct bte_solution *solution, struct bte_er
     const struct bte_case *spec = &solution->model->spec;
     const char *advice = "; raise solver.max_sweeps, or see docs/method.md on slow cases";
     if (bte_is_transient(spec) && convergence->interrupted)
-        (void)BTE_FAIL(err, "interrupted at %g of %g s", solution->course.time, spec->time.end);
+        (void)BTE_FAIL(err, "interrupted at %g of %g s", solution->state.time, spec->time.end);
     else if (bte_is_transient(spec))
         (void)BTE_FAIL(
             err, "not converged in the step to %g s, with the residual at %.2g and the tolerance at %g%s",
-            solution->course.time, convergence->residual, spec->settings.tolerance, advice);
+            solution->state.time, convergence->residual, spec->settings.tolerance, advice);
     else
         (void)BTE_FAIL(err, "%s after %d sweeps, with the residual at %.2g and the tolerance at %g%s",
                        convergence->interrupted ? "interrupted" : "not converged", convergence->n_sweeps,

@@ -74,7 +74,8 @@ static int read_wall(const struct bte_case *spec, const struct bte_yaml_node *no
     BTE_TRY(bte_require(node, "type", &type_node, err));
     BTE_TRY(bte_read_choice(type_node, bte_wall_type_names, &type, err));
     wall->type = type;
-    for (const struct bte_yaml_node *child = node->children; child < node->children + node->n_children; child++)
+    for (const struct bte_yaml_node *child = node->children; child < node->children + node->n_children;
+         child++)
         if (child != type_node && strcmp(child->key, keys[type][0]) != 0 &&
             strcmp(child->key, keys[type][1]) != 0)
             return BTE_REJECT(err, child->place, "a wall of type %s takes no '%s'", type_node->text,
@@ -89,8 +90,8 @@ static int read_wall(const struct bte_case *spec, const struct bte_yaml_node *no
     return bte_formula_create(value, &spec->document, &wall->value, err);
 }
 
-static int read_walls(struct bte_case *spec, const struct bte_yaml_node *listed, const struct bte_yaml_node *fallback,
-                      struct bte_error *err)
+static int read_walls(struct bte_case *spec, const struct bte_yaml_node *listed,
+                      const struct bte_yaml_node *fallback, struct bte_error *err)
 {
     BTE_TRY(bte_expect_map(listed, NULL, err));
     const int n_listed = listed ? listed->n_children : 0;
@@ -163,7 +164,8 @@ static int read_angles(struct bte_case *spec, const struct bte_yaml_node *node, 
     return bte_read_integer(bte_yaml_get(node, "azimuthal"), 1, 1024, &spec->quadrature.n_azimuthal, err);
 }
 
-static int read_settings(struct bte_settings *settings, const struct bte_yaml_node *node, struct bte_error *err)
+static int read_settings(struct bte_settings *settings, const struct bte_yaml_node *node,
+                         struct bte_error *err)
 {
     int equation = settings->equation, linear = settings->linear, iteration = settings->iteration;
     BTE_TRY(bte_expect_map(

@@ -30,7 +30,7 @@ struct bte_wall {
     struct bte_formula *value; /* K if isothermal; W/m^2 into the solid if flux; otherwise NULL */
     double specularity;
     const struct bte_yaml_node *partner; /* its name, if periodic */
-    double jump;                    /* K by which it is hotter than that */
+    double jump;                         /* K by which it is hotter than that */
 };
 
 struct bte_source {
@@ -43,9 +43,9 @@ struct bte_source {
 struct bte_probe {
     const struct bte_yaml_node *node;
     int n_axes;
-    double position[3];              /* m */
+    double position[3];                   /* m */
     const struct bte_yaml_node *boundary; /* a name or a list of them, or NULL */
-    struct bte_formula *weight;      /* may be NULL */
+    struct bte_formula *weight;           /* may be NULL */
 };
 
 enum bte_step_control { BTE_FIXED_STEPS, BTE_RELATIVE_TOLERANCE, BTE_ABSOLUTE_TOLERANCE };
@@ -79,9 +79,9 @@ struct bte_settings {
 struct bte_case {
     struct bte_document document;
     struct bte_document
-        first_document;               /* once the drive has changed: it holds the nodes of all other parts */
+        first_document; /* once the drive has changed: it holds the nodes of all other parts */
     const struct bte_yaml_node *mesh_node; /* "file" or "box"; the root, if the caller gives the mesh */
-    char *mesh_path;                  /* NULL unless it is a file */
+    char *mesh_path;                       /* NULL unless it is a file */
     struct bte_box box;
     int n_scale_axes;
     double scale[3];

@@ -6,7 +6,7 @@
 #include "solver/case/yaml/values.h"
 
 static const struct bte_yaml_node *next_kept(const struct bte_yaml_node *parent, int *index,
-                                        const char *const ignored[])
+                                             const char *const ignored[])
 {
     while (*index < parent->n_children) {
         const struct bte_yaml_node *child = &parent->children[(*index)++];
@@ -20,7 +20,8 @@ static const struct bte_yaml_node *next_kept(const struct bte_yaml_node *parent,
 }
 
 /* But for the children with the keys in `ignored`. */
-static bool are_alike(const struct bte_yaml_node *a, const struct bte_yaml_node *b, const char *const ignored[])
+static bool are_alike(const struct bte_yaml_node *a, const struct bte_yaml_node *b,
+                      const char *const ignored[])
 {
     if (a->kind != b->kind || strcmp(a->key, b->key) != 0)
         return false;

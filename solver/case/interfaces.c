@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "solver/materials/transmission.h"
 #include "solver/case/yaml/values.h"
+#include "solver/materials/transmission.h"
 
 const char *const bte_matching_names[] = {
     [BTE_BY_FREQUENCY] = "frequency", [BTE_BY_BAND] = "band", [BTE_POOLED] = "pooled", NULL};

@@ -6,7 +6,8 @@
 #include "solver/case/case.h"
 #include "solver/case/yaml/values.h"
 
-static int require_positive(const struct bte_yaml_node *map, const char *key, double *value, struct bte_error *err)
+static int require_positive(const struct bte_yaml_node *map, const char *key, double *value,
+                            struct bte_error *err)
 {
     const struct bte_yaml_node *node;
     BTE_TRY(bte_require(map, key, &node, err));
@@ -31,7 +32,8 @@ static int read_band(const struct bte_yaml_node *node, struct bte_spectrum *spec
 static int read_listed_bands(const struct bte_yaml_node *list, struct bte_spectrum *spectrum,
                              struct bte_error *err)
 {
-    for (const struct bte_yaml_node *item = list->children; item < list->children + list->n_children; item++) {
+    for (const struct bte_yaml_node *item = list->children; item < list->children + list->n_children;
+         item++) {
         BTE_TRY(read_band(item, spectrum, err));
         if (item->n_children != list->children->n_children)
             return BTE_REJECT(err, item->place, "all bands of a table must have the same keys");
@@ -81,7 +83,8 @@ int bte_read_materials(struct bte_case *spec, const struct bte_yaml_node *node, 
     if (node->n_children < 1 || node->n_children > BTE_MAX_MATERIALS)
         return BTE_REJECT(err, node->place, "there must be 1 to %d materials", BTE_MAX_MATERIALS);
     BTE_ALLOCATE(spec->materials, node->n_children, err);
-    for (const struct bte_yaml_node *entry = node->children; entry < node->children + node->n_children; entry++) {
+    for (const struct bte_yaml_node *entry = node->children; entry < node->children + node->n_children;
+         entry++) {
         struct bte_material *material = &spec->materials[spec->n_materials++];
         material->node = entry;
         BTE_TRY(bte_expect_map(entry, BTE_NAMES("table", "builtin", "bands", "gray", "regions", "dimension"),

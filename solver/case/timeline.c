@@ -12,7 +12,8 @@ static int read_start(struct bte_case *spec, const struct bte_yaml_node *node, s
     return node ? bte_read_path(node, &spec->document, &spec->start_folder, err) : BTE_OK;
 }
 
-static int read_initial_temperature(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
+static int read_initial_temperature(struct bte_case *spec, const struct bte_yaml_node *node,
+                                    struct bte_error *err)
 {
     if (!node)
         return BTE_OK;
@@ -71,10 +72,10 @@ static int check_columns(const struct bte_case *spec, struct bte_error *err)
 int bte_read_timeline(struct bte_case *spec, const struct bte_yaml_node *root, struct bte_error *err)
 {
     const struct bte_yaml_node *node = bte_yaml_get(root, "time"), *end, *step = bte_yaml_get(node, "step"),
-                          *tolerance = bte_yaml_get(node, "tolerance"),
-                          *start = bte_yaml_get(bte_yaml_get(root, "solver"), "start"),
-                          *interval = bte_yaml_get(bte_yaml_get(root, "output"), "interval"),
-                          *mean = bte_yaml_get(root, "mean_temperature");
+                               *tolerance = bte_yaml_get(node, "tolerance"),
+                               *start = bte_yaml_get(bte_yaml_get(root, "solver"), "start"),
+                               *interval = bte_yaml_get(bte_yaml_get(root, "output"), "interval"),
+                               *mean = bte_yaml_get(root, "mean_temperature");
     if (!node && interval)
         return BTE_REJECT(err, interval->place, "only a transient case, one with 'time', has an interval");
     if (!node)

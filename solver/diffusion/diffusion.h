@@ -10,10 +10,12 @@ struct bte_diffusion_rows {
     double own[BTE_MAX_DOFS][BTE_MAX_DOFS];                   /* W/K; columns are its own dofs */
     double across[BTE_MAX_LINKS][BTE_MAX_DOFS][BTE_MAX_DOFS]; /* W/K; those of the cell beyond each face */
     double relaxation[BTE_MAX_DOFS][BTE_MAX_DOFS];            /* W/K of the lattice residual at its dofs */
-    double wall_load[BTE_MAX_LINKS][BTE_MAX_DOFS][BTE_MAX_FACE_DOFS]; /* share of each boundary dof's defect */
+    double wall_load[BTE_MAX_LINKS][BTE_MAX_DOFS]
+                    [BTE_MAX_FACE_DOFS]; /* share of each boundary dof's defect */
 };
 
-/* The face whose boundary dofs' defect is heat that enters by this one: its own, or its periodic partner's. */
+/* The face whose boundary dofs' defect is heat that enters by this one: its own, or its periodic partner's.
+ */
 static inline const struct bte_wall_face *bte_loading_face(const struct bte_model *model,
                                                            const struct bte_wall_face *face)
 {

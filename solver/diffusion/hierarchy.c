@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/sets.h"
 #include "codelets/diffusion/multigrid.h"
 #include "solver/diffusion/diffusion.h"
 #include "solver/transport/problem.h"
-#include "tasks/runtime/runtime.h"
 
 struct assembly {
     const struct bte_model *model;
@@ -107,7 +107,7 @@ static int assemble(const struct bte_model *model, struct bte_hierarchy *hierarc
             a.load.row_start[row + 1] = a.load.row_start[row] + lengths.load;
         }
     }
-    return bte_parallel_for(assemble_cell, &a, model->mesh->n_cells, err);
+    return bte_parallel_for(assemble_cell, &a, model->mesh->n_cells, bte_grain(4), err);
 }
 
 /* Dofs that meet across tight faces become one unknown. At order 1 each stays by itself. */

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "solver/case/yaml/values.h"
 #include "solver/formula/parse.h"
 #include "solver/formula/points.h"
-#include "solver/case/yaml/values.h"
 
 struct bte_formula {
     const struct bte_yaml_node *node;

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-#include "solver/formula/switches.h"
 #include "solver/case/yaml/document.h"
+#include "solver/formula/switches.h"
 
 struct bte_formula;
 
@@ -30,7 +30,7 @@ int bte_formula_check_scale(const struct bte_formula *formula, const double lowe
 bool bte_formula_varies_in_time(const struct bte_formula *formula);
 bool bte_formula_varies_in_space(const struct bte_formula *formula);
 
-/* Rejects a result that is not finite, and a place far from all points. One thread at a time. */
+/* Rejects a result that is not finite, and a place far from all points. */
 int bte_formula_evaluate(const struct bte_formula *formula, const double position[3], double time,
                          double *value, struct bte_error *err);
 

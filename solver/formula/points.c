@@ -1,5 +1,6 @@
 #include "solver/formula/points.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -7,8 +8,8 @@
 #include "mesh/points/interpolate.h"
 #include "mesh/points/survey.h"
 #include "mesh/vector3.h"
-#include "solver/table/table.h"
 #include "solver/case/yaml/values.h"
+#include "solver/table/table.h"
 
 enum { VALUE = 3, N_COLUMNS };
 
@@ -21,7 +22,7 @@ struct bte_points {
     double lower[3], upper[3]; /* m: the bounding box */
     double margin[3][2];       /* m below and above the box that still count as covered */
     double outside;            /* the value beyond that, or NAN to continue the field */
-    double n_evaluated, n_uncovered;
+    atomic_long n_evaluated, n_uncovered;
 };
 
 static const char *unit_of(const char *key)
@@ -241,7 +242,8 @@ int bte_points_evaluate(struct bte_points *points, const double position[3], dou
             points->node->key, position[0], position[1], position[2], points->path, lower[0], lower[1],
             lower[2], upper[0], upper[1], upper[2]);
     points->n_evaluated++;
-    points->n_uncovered += distance > 0;
+    if (distance > 0)
+        points->n_uncovered++;
     *value = continues || distance == 0 ? bte_interpolate(&points->tree, place) : points->outside;
     return BTE_OK;
 }
@@ -295,7 +297,8 @@ bool bte_points_warning(const struct bte_points *points, char *text, size_t size
         snprintf(text, size,
                  "the points of %s miss %.3g%% of the places where %s is needed, which take the value at the "
                  "points' edge; check their 'scale', or give the value 'outside' them",
-                 points->path, 100 * points->n_uncovered / points->n_evaluated, points->node->key);
+                 points->path, 100.0 * (double)points->n_uncovered / (double)points->n_evaluated,
+                 points->node->key);
     else
         snprintf(text, size, "the points of %s miss every place where %s is needed; check their 'scale'",
                  points->path, points->node->key);

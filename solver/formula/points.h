@@ -5,8 +5,8 @@
 
 #include <stddef.h>
 
-#include "solver/formula/enclosure.h"
 #include "solver/case/yaml/document.h"
+#include "solver/formula/enclosure.h"
 
 struct bte_points;
 

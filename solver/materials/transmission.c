@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "solver/table/table.h"
 #include "solver/case/yaml/values.h"
+#include "solver/table/table.h"
 
 enum { FORWARD, REVERSE, N_WAYS };
 

@@ -31,7 +31,7 @@ void bte_read_energy_temperature(const struct bte_solver *solver, const double *
 void bte_add_wall_heat(const struct bte_model *model, const double *face_heat, double *in, double *out)
 {
     for (int32_t f = 0; f < model->boundary.n_faces; f++) {
-        if (!model->boundary.faces[f].wall->dof) /* what an interface loses must show as an imbalance */
+        if (!model->boundary.faces[f].wall->node) /* what an interface loses must show as an imbalance */
             continue;
         *in += fmax(-face_heat[f], 0);
         *out += fmax(face_heat[f], 0);

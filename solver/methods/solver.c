@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "solver/methods/stepper.h"
 #include "solver/methods/footprint.h"
+#include "solver/methods/stepper.h"
 #include "solver/model/fingerprint.h"
 
 static struct bte_footprint footprint_of(const struct bte_solver *s)
@@ -49,9 +49,10 @@ static int build_preconditioner(struct bte_solver *s, double rate, struct bte_er
     free(s->hierarchy_pack.bytes);
     s->hierarchy_pack = (struct bte_pack){0};
     s->preconditioner_rate = rate;
-    BTE_TRY(
-        bte_build_preconditioner(s->model, &s->problem, &s->share, rate, &s->hierarchy, &s->hierarchy_pack, err));
-    return bte_preconditioner_init(&s->preconditioner, s->runtime, &s->sweeper, &s->hierarchy, &s->hierarchy_pack, err);
+    BTE_TRY(bte_build_preconditioner(s->model, &s->problem, &s->share, rate, &s->hierarchy,
+                                     &s->hierarchy_pack, err));
+    return bte_preconditioner_init(&s->preconditioner, s->runtime, &s->sweeper, &s->hierarchy,
+                                   &s->hierarchy_pack, err);
 }
 
 static int set_up(struct bte_solver *s, const struct bte_solver_options *options, struct bte_error *err)

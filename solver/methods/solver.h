@@ -4,8 +4,8 @@
 
 #include "solver/transport/problem.h"
 #include "tasks/algebra/precondition.h"
-#include "tasks/exchange/exchange.h"
 #include "tasks/algebra/vector.h"
+#include "tasks/exchange/exchange.h"
 
 struct bte_solver_options {
     int tile_bands, tile_directions; /* 0 to choose them */
@@ -28,8 +28,9 @@ struct bte_solver {
     struct bte_preconditioner preconditioner;
     struct bte_vector_space vectors;
     struct bte_buffer *unknowns, *residual;
-    struct bte_buffer **basis;    /* [restart + 1] GMRES's: the residual, and then vectors made as needed */
-    double rate, preconditioner_rate; /* 1/s, of the sweeps and as the preconditioner was built; 0 if steady */
+    struct bte_buffer **basis; /* [restart + 1] GMRES's: the residual, and then vectors made as needed */
+    double rate,
+        preconditioner_rate; /* 1/s, of the sweeps and as the preconditioner was built; 0 if steady */
     enum bte_detail output_detail;
     int restart; /* the case's, lowered to fit memory */
 };

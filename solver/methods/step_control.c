@@ -16,16 +16,17 @@ static struct bte_extremes widened(struct bte_extremes range, const struct bte_s
 
 /* The faint front of a pulse would be followed as closely as its peak, if the range so far were all that
  * counted. The response to the loads' mean over the run tells roughly what is to come. */
-static int begin_range(struct bte_stepper *s, struct bte_error *err)
+static int preview_range(struct bte_stepper *s, struct bte_error *err)
 {
     const struct bte_model *model = s->solver->model;
     struct bte_time_state *c = &s->state;
-    c->reported = widened((struct bte_extremes){INFINITY, -INFINITY}, &model->space, s->now.lattice);
-    if (model->spec.time.control != BTE_RELATIVE_TOLERANCE || !bte_loads_vary(model))
+    if (model->spec.time.control != BTE_RELATIVE_TOLERANCE || !bte_loads_vary(model) ||
+        c->previewed_until >= model->spec.time.end)
         return BTE_OK;
     BTE_TRY(bte_preview_run(s, err));
     const struct bte_extremes preview = widened(c->reported, &model->space, s->ahead.lattice);
-    c->least_range = 0.1 * (preview.hottest - preview.coldest);
+    c->least_range = fmax(c->least_range, 0.1 * (preview.hottest - preview.coldest));
+    c->previewed_until = model->spec.time.end;
     return BTE_OK;
 }
 
@@ -108,16 +109,18 @@ static int try_until_accurate(struct bte_stepper *s, double due, struct bte_erro
 
 int bte_take_step(struct bte_stepper *s, double due, struct bte_error *err)
 {
+    const struct bte_space *space = &s->solver->model->space;
+    if (s->state.n_steps == 0)
+        s->state.reported = widened((struct bte_extremes){INFINITY, -INFINITY}, space, s->now.lattice);
     if (s->solver->model->spec.time.control == BTE_FIXED_STEPS) {
         BTE_TRY(bte_try_step(s, due, err));
     } else {
-        if (s->state.n_steps == 0)
-            BTE_TRY(begin_range(s, err));
+        BTE_TRY(preview_range(s, err));
         BTE_TRY(bte_mark_step(s, err));
         BTE_TRY(try_until_accurate(s, due, err));
     }
     bte_accept_step(s);
     if (s->state.time == due)
-        s->state.reported = widened(s->state.reported, &s->solver->model->space, s->now.lattice);
+        s->state.reported = widened(s->state.reported, space, s->now.lattice);
     return BTE_OK;
 }

@@ -288,19 +288,33 @@ void bte_accept_step(struct bte_stepper *s)
     s->state.n_steps++;
 }
 
+/* The loads' mean over the rest of the run, which leans to its early part: or whole periods would cancel. */
+static bool average_to_end(struct bte_stepper *s)
+{
+    const double start = s->state.time, end = s->solver->model->spec.time.end, early = 0.618, lean = 0.3;
+    struct bte_error unused;
+    if (average_loads(s, (struct bte_span){start, end}, s->sources, &unused) != BTE_OK ||
+        average_loads(s, (struct bte_span){start, start + early * (end - start)}, s->final_sources,
+                      &unused) != BTE_OK)
+        return false;
+    for (size_t i = 0; i < count_sources(s->solver->model); i++)
+        s->sources[i] += lean * (s->final_sources[i] - s->sources[i]);
+    return true;
+}
+
 /* Loads that cannot be integrated over the whole run may yet be over its steps. They give no preview. */
 int bte_preview_run(struct bte_stepper *s, struct bte_error *err)
 {
     struct bte_solver *solver = s->solver;
-    const double end = solver->model->spec.time.end;
     read_lattice(s, s->ahead.lattice);
-    if (average_loads(s, (struct bte_span){0, end}, s->sources, &(struct bte_error){0}) != BTE_OK)
+    if (!average_to_end(s))
         return BTE_OK;
     BTE_TRY(apply_sources(s, err));
-    BTE_TRY(set_rate(solver, 1 / end, err));
+    BTE_TRY(set_rate(solver, 1 / (solver->model->spec.time.end - s->state.time), err));
     BTE_TRY(
         bte_submit_combination(&solver->vectors, s->previous, 0, &solver->unknowns, &(double){1}, 1, err));
     BTE_TRY(iterate(s, 0, s->ahead.lattice, &(struct bte_convergence){0}, err));
     BTE_SWAP(solver->unknowns, s->previous);
+    s->state.previous_at = s->state.latest_at; /* since the unknowns before these are lost */
     return BTE_OK;
 }

@@ -35,6 +35,7 @@ struct bte_time_state {
     struct bte_extremes reported;  /* of the cells, whenever results were due */
     double lasting_steps;          /* whose errors have not faded */
     double least_range;            /* K, that the run is expected to reach at least */
+    double previewed_until;        /* the end for which that was judged */
     struct bte_energy_balance energy;
 };
 
@@ -81,15 +82,14 @@ int bte_try_step(struct bte_stepper *stepper, double end, struct bte_error *err)
 void bte_accept_step(struct bte_stepper *stepper);
 int bte_undo_step(struct bte_stepper *stepper, struct bte_error *err);
 
-/* Before the first step: leaves in `ahead.lattice` one backward Euler step over the whole run, with the
- * loads' mean.
- */
+/* Leaves in `ahead.lattice` one backward Euler step to the end of the run, under the loads' mean. */
 int bte_preview_run(struct bte_stepper *stepper, struct bte_error *err);
 
 static inline double bte_relative_imbalance(const struct bte_energy_balance *balance)
 {
-    return balance->passed > 0 ? fabs(balance->supplied - balance->escaped - balance->stored) / balance->passed
-                              : 0;
+    return balance->passed > 0
+               ? fabs(balance->supplied - balance->escaped - balance->stored) / balance->passed
+               : 0;
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* Fourier's law is the limit of a gray solid whose free path is far below the size of any cell. At order 2
- * the sweeps then keep the temperature continuous, and the preconditioner's diffusion solver does the work. So
- * every wall, source, probe and time step means what it does in the Boltzmann equation. */
+ * the sweeps then keep the temperature continuous, and the preconditioner's diffusion solver does the work.
+ * So every wall, source, probe and time step means what it does in the Boltzmann equation. */
 #include <math.h>
 #include <stdlib.h>
 

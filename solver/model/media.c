@@ -7,17 +7,17 @@
 
 enum { UNASSIGNED = BTE_MAX_MATERIALS };
 
-static int fill_region(struct bte_model *model, int material, const struct bte_yaml_node *name_dof,
+static int fill_region(struct bte_model *model, int material, const struct bte_yaml_node *name_node,
                        struct bte_error *err)
 {
     const struct bte_group *region;
     const char *name;
-    BTE_TRY(bte_read_text(name_dof, &name, err));
-    BTE_TRY(bte_find_group(&model->mesh->regions, "region", name, name_dof->place, &region, err));
+    BTE_TRY(bte_read_text(name_node, &name, err));
+    BTE_TRY(bte_find_group(&model->mesh->regions, "region", name, name_node->place, &region, err));
     for (int32_t m = 0; m < region->n_members; m++) {
         uint8_t *assigned = &model->material[region->members[m]];
         if (*assigned != UNASSIGNED && *assigned != material)
-            return BTE_REJECT(err, name_dof->place, "region '%s' has cells that are already %s", name,
+            return BTE_REJECT(err, name_node->place, "region '%s' has cells that are already %s", name,
                               model->spec.materials[*assigned].node->key);
         *assigned = material;
     }
@@ -30,12 +30,12 @@ int bte_assign_materials(struct bte_model *model, struct bte_error *err)
     const struct bte_mesh *mesh = model->mesh;
     model->n_bands = bte_case_n_bands(spec);
     BTE_ALLOCATE(model->material, mesh->n_cells, err);
-    if (bte_n_items(bte_yaml_get(spec->materials[0].dof, "regions")) == 0)
+    if (bte_n_items(bte_yaml_get(spec->materials[0].node, "regions")) == 0)
         return BTE_OK;
 
     memset(model->material, UNASSIGNED, mesh->n_cells);
     for (int material = 0; material < spec->n_materials; material++) {
-        const struct bte_yaml_node *regions = bte_yaml_get(spec->materials[material].dof, "regions");
+        const struct bte_yaml_node *regions = bte_yaml_get(spec->materials[material].node, "regions");
         for (int r = 0; r < bte_n_items(regions); r++)
             BTE_TRY(fill_region(model, material, bte_item(regions, r), err));
     }

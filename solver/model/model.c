@@ -5,11 +5,10 @@
 #include "mesh/read/read.h"
 #include "solver/case/yaml/values.h"
 #include "solver/methods/footprint.h"
-#include "solver/model/warnings/warnings.h"
 #include "solver/model/loads/loads.h"
+#include "solver/model/warnings/warnings.h"
 
-static int raw_mesh(const struct bte_case *spec, int n_ranks, struct bte_raw_mesh *raw,
-                      struct bte_error *err)
+static int raw_mesh(const struct bte_case *spec, int n_ranks, struct bte_raw_mesh *raw, struct bte_error *err)
 {
     if (spec->mesh_path)
         return bte_mesh_read(spec->mesh_path, spec->mesh_node->place, raw, err);
@@ -75,7 +74,8 @@ static int check_scales(const struct bte_case *spec, const struct bte_mesh *mesh
     return BTE_OK;
 }
 
-int bte_model_build(struct bte_model *model, const struct bte_raw_mesh *mesh, int n_ranks, struct bte_error *err)
+int bte_model_build(struct bte_model *model, const struct bte_raw_mesh *mesh, int n_ranks,
+                    struct bte_error *err)
 {
     const struct bte_case *spec = &model->spec;
     BTE_TRY(load_mesh(model, mesh, n_ranks, err));

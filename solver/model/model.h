@@ -6,7 +6,7 @@
 #include "solver/model/loads/domain.h"
 #include "solver/transport/reflection.h"
 
-/* An exterior face, or one side of a cut between materials. A cut's wall has no dof. */
+/* An exterior face, or one side of a cut between materials. A cut's wall has no node. */
 struct bte_wall_face {
     int32_t side;
     int32_t partner_side; /* across a period or a cut; otherwise BTE_NONE */
@@ -41,7 +41,7 @@ struct bte_boundary {
 /* A source, or a wall that has a value. */
 struct bte_load {
     enum { BTE_HEAT_SOURCE, BTE_WALL_FLUX, BTE_WALL_TEMPERATURE } kind;
-    const struct bte_yaml_node *dof;
+    const struct bte_yaml_node *node;
     const struct bte_formula *formula;
     const struct bte_formula *modulation; /* NULL unless the formula is constant in time, and has one */
     bool is_nil;                          /* its formula is constant in time, and 0 on all of its patches */

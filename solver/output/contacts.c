@@ -70,8 +70,8 @@ static void add_face(const struct bte_solution *solution, int32_t f, struct bte_
     for (int32_t p = face->first_bdof; p < face->end_bdof; p++) {
         const struct bte_boundary_dof *bdof = &boundary->bdofs[p];
         area += boundary->bdof_area[p];
-        jump_area += boundary->bdof_area[p] * (temperature[bdof->dof] -
-                                               temperature[boundary->bdofs[bdof->partner].dof] - bdof->jump);
+        jump_area += boundary->bdof_area[p] *
+                     (temperature[bdof->dof] - temperature[boundary->bdofs[bdof->partner].dof] - bdof->jump);
     }
     bte_side_centre(solution->model->mesh, face->side, centre);
     bte_add_scaled(contact->centre, area, centre);

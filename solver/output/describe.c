@@ -66,7 +66,7 @@ static void describe_interface(const struct bte_model *model, int index, FILE *s
                               *second = &model->spec.materials[interface->materials[1]];
     fprintf(stream, "interface   %s to %s: %d faces, ", first->node->key, second->node->key,
             model->boundary.n_interface_faces[index]);
-    if (!bte_yaml_get(interface->dof, "transmission"))
+    if (!bte_yaml_get(interface->node, "transmission"))
         fprintf(stream, "diffuse mismatch (matching: %s), ", bte_matching_names[interface->matching]);
     fprintf(stream, "mean transmission %.3g, and %.3g back\n", interface->total / first->bulk.conductance,
             interface->total / second->bulk.conductance);
@@ -74,7 +74,7 @@ static void describe_interface(const struct bte_model *model, int index, FILE *s
 
 static void describe_load(const struct bte_model *model, const struct bte_load *load, FILE *stream)
 {
-    const struct bte_yaml_node *regions = bte_yaml_get(load->dof, "region");
+    const struct bte_yaml_node *regions = bte_yaml_get(load->node, "region");
     const int unit = model->mesh->dimension - 1;
     if (load->kind == BTE_HEAT_SOURCE)
         fprintf(stream, "source      %d", (int)(load - model->loads.items));

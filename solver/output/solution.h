@@ -15,7 +15,7 @@ struct bte_run_report {
     int cpu_directions; /* that the first rank's CPUs had taken over from its GPUs in the end */
     double tasks[BTE_N_TASK_KINDS][BTE_N_WORKER_KINDS]; /* over all ranks */
     double bicgstab[BTE_BICGSTAB_N_COUNTS];             /* over all systems */
-    size_t n_dofs, vector_bytes, hierarchy_bytes;      /* of the first rank */
+    size_t n_dofs, vector_bytes, hierarchy_bytes;       /* of the first rank */
     double setup_seconds, solve_seconds;
     struct bte_usage usage;
 };
@@ -51,8 +51,8 @@ struct bte_solution {
     struct bte_run_report run;
     struct bte_trace trace; /* NULLs unless one was asked for */
 
-    double *dof_temperature; /* [dof] K, from the model's reference */
-    double *dof_energy;      /* [dof] likewise, weighted by energy; NULL if steady */
+    double *dof_temperature;  /* [dof] K, from the model's reference */
+    double *dof_energy;       /* [dof] likewise, weighted by energy; NULL if steady */
     double *temperature;      /* [cell] K */
     double (*heat_flux)[3];   /* [cell] W/m^2 */
     double *band_temperature; /* [cell][band] K; NULL unless the case asks */

@@ -4,16 +4,17 @@
  * diffusion does not see such paths at all. So the body is cut into a few zones, and each direction's error e
  * is taken as constant in each. With r the lagged outflows' residual, and all flows for that direction:
  *
- *   (V / L + outflow) e - inflow from zones x their e - inflow from lagged outflows x their e = inflow from lagged outflows x r
+ *   (V / L + outflow) e - inflow from zones x their e - inflow from lagged outflows x their e = inflow from
+ * lagged outflows x r
  *
  * Only the beams of one orbit are coupled, so each orbit and lane has a small matrix, which is inverted. */
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "codelets/diffusion/multigrid.h"
 #include "mesh/vector3.h"
 #include "solver/transport/problem.h"
-#include "tasks/runtime/runtime.h"
 
 enum { USUAL_SIZE = 64, MAX_SIZE = 256 }; /* sizes of one matrix */
 
@@ -264,7 +265,8 @@ static int lay_out_orbits(struct builder *b, struct bte_error *err)
         const size_t row_bytes = n * n_lanes * sizeof(double);
         size_t inverse;
         BTE_TRY(bte_pack_add(b->pack, NULL, n * row_bytes, &inverse, err));
-        struct bte_coarse_angle_row *rows = BTE_PACKED(struct bte_coarse_angle_row, b->pack->bytes, b->balance->rows);
+        struct bte_coarse_angle_row *rows =
+            BTE_PACKED(struct bte_coarse_angle_row, b->pack->bytes, b->balance->rows);
         for (int32_t i = 0; i < n; i++)
             rows[first + i] = (struct bte_coarse_angle_row){first, n, inverse + i * row_bytes};
     }
@@ -272,8 +274,8 @@ static int lay_out_orbits(struct builder *b, struct bte_error *err)
 }
 
 int bte_add_direction_balance(const struct bte_model *model, const struct bte_problem *problem,
-                              const struct bte_decomposition *share, double rate, struct bte_coarse_angle *balance,
-                              struct bte_pack *pack, struct bte_error *err)
+                              const struct bte_decomposition *share, double rate,
+                              struct bte_coarse_angle *balance, struct bte_pack *pack, struct bte_error *err)
 {
     int divisions[3] = {1, 1, 1};
     bool is_periodic = false;
@@ -293,5 +295,5 @@ int bte_add_direction_balance(const struct bte_model *model, const struct bte_pr
     measure_zones(&b, divisions);
     BTE_TRY(connect_lagged(&b, err));
     BTE_TRY(lay_out_orbits(&b, err));
-    return bte_parallel_for(invert_orbit, &b, b.n_orbits, err);
+    return bte_parallel_for(invert_orbit, &b, b.n_orbits, 1, err);
 }

@@ -1,5 +1,6 @@
-/* Assembles the preconditioner. In a time step, with s the share of each band that scatters, the error diffuses
- * as in a material whose sums over bands are weighted by s, and which absorbs the heat that it stores. */
+/* Assembles the preconditioner. In a time step, with s the share of each band that scatters, the error
+ * diffuses as in a material whose sums over bands are weighted by s, and which absorbs the heat that it
+ * stores. */
 #include "base/memory.h"
 #include "solver/transport/problem.h"
 
@@ -54,8 +55,8 @@ static int build_stepped_hierarchy(const struct bte_model *model, const struct b
 }
 
 int bte_build_preconditioner(const struct bte_model *model, const struct bte_problem *problem,
-                         const struct bte_decomposition *share, double rate, struct bte_hierarchy *hierarchy,
-                         struct bte_pack *pack, struct bte_error *err)
+                             const struct bte_decomposition *share, double rate,
+                             struct bte_hierarchy *hierarchy, struct bte_pack *pack, struct bte_error *err)
 {
     BTE_TRY(build_stepped_hierarchy(model, problem, rate, hierarchy, pack, err));
     BTE_TRY(bte_add_direction_balance(model, problem, share, rate, &hierarchy->directions, pack, err));

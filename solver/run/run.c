@@ -1,10 +1,10 @@
 #include "solver/run/run.h"
 
 #include "base/memory.h"
-#include "solver/output/checkpoint/fields.h"
 #include "solver/output/checkpoint/compatibility.h"
-#include "solver/run/saving.h"
+#include "solver/output/checkpoint/fields.h"
 #include "solver/run/replacing.h"
+#include "solver/run/saving.h"
 
 static const struct bte_ranks *ranks_of(const struct bte_run *run)
 {
@@ -85,7 +85,7 @@ int bte_resume(struct bte_run *run, const struct bte_keeper *keeper, bool *resum
     const json_t *state = json_object_get(file.header, "state");
     if (!state)
         return BTE_OK;
-    for (const struct bte_entry *entry = keeper->entries; entry->key; entry++)
+    for (const struct bte_state_number *entry = keeper->entries; entry->key; entry++)
         *entry->value = json_number_value(json_object_get(state, entry->key));
     BTE_TRY(keeper->transfer(keeper->context, &file));
     *resumed = true;

@@ -11,14 +11,14 @@ int bte_run_transient(struct bte_run *run);
 enum bte_wish bte_consult(struct bte_run *run, const struct starbte_progress *progress);
 
 /* A number of the header's `state`. */
-struct bte_entry {
+struct bte_state_number {
     const char *key;
     double *value;
 };
 
 /* All that a kind of run keeps. Both directions go through one function, so they cannot drift apart. */
 struct bte_keeper {
-    const struct bte_entry *entries; /* ends with a NULL key */
+    const struct bte_state_number *entries; /* ends with a NULL key */
     int (*transfer)(void *context,
                     struct bte_checkpoint *file); /* after the entries; the unknowns come first */
     void *context;

@@ -79,7 +79,7 @@ int bte_run_steady(struct bte_run *run)
     struct bte_solution *solution = run->solution;
     const struct bte_model *model = solver->model;
     struct steady s = {.run = run, .unknowns = solver->unknowns};
-    const struct bte_entry entries[] = {
+    const struct bte_state_number entries[] = {
         {"sweeps", &s.n_sweeps}, {"first_norm", &solution->convergence.first_norm}, {NULL, NULL}};
     s.keeper = (struct bte_keeper){entries, transfer, &s};
 

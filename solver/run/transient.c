@@ -1,10 +1,10 @@
-/* A transient run keeps its fields, its state and its time series. probes.csv is only ever written whole, from
- * the time series, so a resumed run can neither lose a row nor double one. */
+/* A transient run keeps its fields, its state and its time series. probes.csv is only ever written whole,
+ * from the time series, so a resumed run can neither lose a row nor double one. */
 #include <limits.h>
 
 #include "base/memory.h"
-#include "solver/output/checkpoint/fields.h"
 #include "solver/methods/step_control.h"
+#include "solver/output/checkpoint/fields.h"
 #include "solver/output/files/results.h"
 #include "solver/run/saving.h"
 #include "tasks/sweep/history.h"
@@ -15,7 +15,7 @@ struct transient {
     struct bte_time_series *series;
     struct bte_stepper stepper;
     double n_values, n_frames, preconditioner_rate; /* as they are kept */
-    double start_time, publish_at;              /* by the clock */
+    double start_time, publish_at;                  /* by the clock */
 };
 
 static int transfer_list(struct bte_checkpoint *file, double **list, size_t *count, double kept,
@@ -109,7 +109,7 @@ static int take_up(struct transient *t)
     if (fabs(t->stepper.state.time - timeline->end) < 1e-13 * timeline->end)
         t->stepper.state.time = timeline->end; /* a multiple of the step may miss it by rounding */
     if (t->stepper.state.time > timeline->end)
-        status = BTE_REJECT(t->run->err, bte_yaml_get(timeline->dof, "end")->place,
+        status = BTE_REJECT(t->run->err, bte_yaml_get(timeline->node, "end")->place,
                             "cannot resume, because the checkpoint is at %g s, after the end",
                             t->stepper.state.time);
     if (series->n_values < row_size || series->n_values % row_size != 0 || series->n_frames == 0)
@@ -134,8 +134,7 @@ static double next_multiple(const struct bte_timeline *timeline, double interval
 static double next_frame_time(const struct transient *t)
 {
     const struct bte_timeline *timeline = &t->model->spec.time;
-    return next_multiple(timeline, timeline->frame_interval,
-                         t->series->frame_times[t->series->n_frames - 1]);
+    return next_multiple(timeline, timeline->frame_interval, t->series->frame_times[t->series->n_frames - 1]);
 }
 
 /* A case that leaves the steps to a tolerance of its own gets a row for each, and frames on time. */
@@ -253,7 +252,7 @@ static int run_steps(struct transient *t)
 {
     struct bte_run *run = t->run;
     struct bte_time_state *c = &t->stepper.state;
-    const struct bte_entry entries[] = {
+    const struct bte_state_number entries[] = {
         {"time", &c->time},
         {"next_step", &c->next_step},
         {"steps", &c->n_steps},
@@ -266,6 +265,7 @@ static int run_steps(struct transient *t)
         {"hottest", &c->reported.hottest},
         {"lasting_steps", &c->lasting_steps},
         {"least_range", &c->least_range},
+        {"previewed_until", &c->previewed_until},
         {"stored", &c->energy.stored},
         {"supplied", &c->energy.supplied},
         {"escaped", &c->energy.escaped},

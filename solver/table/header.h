@@ -2,8 +2,8 @@
 #ifndef BTE_SOLVER_TABLE_HEADER_H
 #define BTE_SOLVER_TABLE_HEADER_H
 
-#include "solver/table/table.h"
 #include "solver/table/fields.h"
+#include "solver/table/table.h"
 
 enum { BTE_ABSENT = -1 };
 

@@ -22,7 +22,7 @@ struct bte_angles {
 struct bte_angles bte_count_angles(int dimension, struct bte_quadrature quadrature);
 
 /* Gauss-Legendre points in each octant: in cos(theta) about z (about x in 1D), and in phi.
- * A sheet has only those in phi, and no third dimension. * Free the angles also after a failure. */
+ * A sheet has only those in phi, and no third dimension. Free the angles also after a failure. */
 int bte_angles_init(struct bte_angles *angles, int dimension, struct bte_quadrature quadrature,
                     struct bte_error *err);
 void bte_angles_free(struct bte_angles *angles);

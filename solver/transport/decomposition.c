@@ -103,7 +103,7 @@ static enum bte_split split_made(const struct division *d, enum bte_split wanted
 }
 
 int bte_decompose(const struct bte_model *model, enum bte_split split, int rank, int n_ranks,
-                     struct bte_decomposition *share, struct bte_error *err)
+                  struct bte_decomposition *share, struct bte_error *err)
 {
     const int n_beams = model->angles.n_beams;
     BTE_SCOPED double *cost_below = NULL;

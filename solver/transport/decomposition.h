@@ -18,6 +18,6 @@ struct bte_decomposition {
 
 /* Makes the busiest rank's cost least. Not collective. */
 int bte_decompose(const struct bte_model *model, enum bte_split split, int rank, int n_ranks,
-                     struct bte_decomposition *share, struct bte_error *err);
+                  struct bte_decomposition *share, struct bte_error *err);
 
 #endif

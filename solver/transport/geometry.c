@@ -1,7 +1,7 @@
 /* Each cell's integrals, in the layouts that codelets/transport/transport.h gives. */
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "solver/transport/problem.h"
-#include "tasks/runtime/runtime.h"
 
 struct writer {
     const struct bte_space *space;
@@ -32,8 +32,7 @@ static void write_brick(const struct bte_mesh *mesh, int32_t cell, double *recor
 
 static void write_general(const struct bte_space *space, int32_t cell, double *record)
 {
-    const int dimension = space->scheme.dimension, n = bte_cell_n_dofs(space, cell),
-              m = 1 << (dimension - 1);
+    const int dimension = space->scheme.dimension, n = bte_cell_n_dofs(space, cell), m = 1 << (dimension - 1);
     struct bte_patch patch;
     bte_cell_patch(space, cell, &patch);
     bte_patch_mass(&patch, record);
@@ -149,5 +148,5 @@ int bte_add_geometry(struct bte_problem *problem, const struct bte_space *space,
     size_t size;
     BTE_TRY(place_records(problem, space, &size, err));
     BTE_TRY(bte_pack_add(&problem->pack, NULL, size * sizeof(double), &t->records, err));
-    return bte_parallel_for(write_cell, &(struct writer){space, problem}, t->n_cells, err);
+    return bte_parallel_for(write_cell, &(struct writer){space, problem}, t->n_cells, bte_grain(0), err);
 }

@@ -60,7 +60,7 @@ static int add_crossings(struct bte_problem *problem, const struct bte_case *spe
 }
 
 static int add_lagged_materials(struct bte_problem *problem, const struct bte_model *model,
-                              struct bte_error *err)
+                                struct bte_error *err)
 {
     struct bte_transport *t = &problem->transport;
     BTE_SCOPED uint8_t *dof_material = NULL;
@@ -71,7 +71,8 @@ static int add_lagged_materials(struct bte_problem *problem, const struct bte_mo
                bte_cell_n_dofs(&model->space, cell));
     const int32_t *lagged_dofs = BTE_PACKED(const int32_t, problem->pack.bytes, t->lagged_dofs);
     for (int32_t outflow = 0; outflow < t->n_lagged; outflow++)
-        BTE_PACKED(uint8_t, problem->pack.bytes, t->lagged_materials)[outflow] = dof_material[lagged_dofs[outflow]];
+        BTE_PACKED(uint8_t, problem->pack.bytes, t->lagged_materials)
+        [outflow] = dof_material[lagged_dofs[outflow]];
     return BTE_OK;
 }
 
@@ -119,14 +120,15 @@ int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
     struct bte_pack *pack = &problem->pack;
     choose_sampled_cells(t);
     BTE_TRY(bte_pack_add(pack, model->angles.polar, t->n_polar * sizeof(struct bte_polar), &t->polar, err));
-    BTE_TRY(bte_pack_add(pack, model->boundary.bdofs, t->n_bdofs * sizeof(struct bte_boundary_dof), &t->bdofs, err));
+    BTE_TRY(bte_pack_add(pack, model->boundary.bdofs, t->n_bdofs * sizeof(struct bte_boundary_dof), &t->bdofs,
+                         err));
     BTE_TRY(bte_pack_add(pack, model->space.dof_share, t->n_dofs * sizeof(double), &t->dof_share, err));
     BTE_TRY(add_bands(problem, model, err));
     BTE_TRY(add_crossings(problem, &model->spec, err));
     BTE_TRY(bte_add_geometry(problem, &model->space, err));
     const bool iterates = model->spec.settings.linear == BTE_BICGSTAB; /* for as long as there are levels */
-    BTE_TRY(bte_add_schedules(problem, model, share, for_gpus || iterates ? BTE_IN_WIDE_LEVELS : BTE_DEPTH_FIRST,
-                           err));
+    BTE_TRY(bte_add_schedules(problem, model, share,
+                              for_gpus || iterates ? BTE_IN_WIDE_LEVELS : BTE_DEPTH_FIRST, err));
     BTE_TRY(add_lagged_materials(problem, model, err));
     return iterates ? bte_convert_schedules(problem, model, err) : BTE_OK;
 }

@@ -13,8 +13,8 @@ void bte_problem_free(struct bte_problem *problem);
 
 /* Steps of bte_problem_init. */
 int bte_add_geometry(struct bte_problem *problem, const struct bte_space *space, struct bte_error *err);
-int bte_add_schedules(struct bte_problem *problem, const struct bte_model *model, const struct bte_decomposition *share,
-                   enum bte_walk walk, struct bte_error *err);
+int bte_add_schedules(struct bte_problem *problem, const struct bte_model *model,
+                      const struct bte_decomposition *share, enum bte_walk walk, struct bte_error *err);
 
 int bte_convert_schedules(struct bte_problem *problem, const struct bte_model *model, struct bte_error *err);
 
@@ -24,8 +24,8 @@ int bte_weigh_unknowns(const struct bte_model *model, const struct bte_problem *
 
 /* All of the preconditioner, for sweeps at about this rate, into an empty pack that the caller frees. */
 int bte_build_preconditioner(const struct bte_model *model, const struct bte_problem *problem,
-                         const struct bte_decomposition *share, double rate, struct bte_hierarchy *hierarchy,
-                         struct bte_pack *pack, struct bte_error *err);
+                             const struct bte_decomposition *share, double rate,
+                             struct bte_hierarchy *hierarchy, struct bte_pack *pack, struct bte_error *err);
 
 /* Steps of that. A balance is added only if the model needs it. */
 int bte_build_hierarchy(const struct bte_model *model, struct bte_hierarchy *hierarchy, struct bte_pack *pack,
@@ -33,8 +33,8 @@ int bte_build_hierarchy(const struct bte_model *model, struct bte_hierarchy *hie
 int bte_add_band_balance(const struct bte_model *model, const struct bte_problem *problem, double rate,
                          size_t *inverse, struct bte_pack *pack, struct bte_error *err);
 int bte_add_direction_balance(const struct bte_model *model, const struct bte_problem *problem,
-                              const struct bte_decomposition *share, double rate, struct bte_coarse_angle *balance,
-                              struct bte_pack *pack, struct bte_error *err);
+                              const struct bte_decomposition *share, double rate,
+                              struct bte_coarse_angle *balance, struct bte_pack *pack, struct bte_error *err);
 
 bool bte_needs_band_balance(const struct bte_model *model);
 

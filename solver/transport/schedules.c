@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "mesh/upwind.h"
 #include "mesh/vector3.h"
 #include "solver/transport/problem.h"
-#include "tasks/runtime/runtime.h"
 
 enum { KEPT = 64 }; /* more readers than a cell has faces, so that its slot lasts until the outlets */
 
@@ -26,7 +26,7 @@ struct atlas {
     const struct bte_decomposition *share;
     struct bte_problem *problem;
     struct schedule *schedules; /* [own beam] */
-    int *own_beam;        /* [beam of the model] */
+    int *own_beam;              /* [beam of the model] */
     enum bte_walk walk;
 };
 
@@ -37,8 +37,8 @@ struct planner {
     int own_beam, slot_rows, link_bits;
     struct bte_upwind order;
     int32_t *entry_of; /* [cell] */
-    uint8_t *readers; /* [slot] entries that have yet to read it */
-    bool *kept;       /* [cell] an outlet reads it */
+    uint8_t *readers;  /* [slot] entries that have yet to read it */
+    bool *kept;        /* [cell] an outlet reads it */
     int32_t *free_slots;
     struct bte_error *err;
 };
@@ -306,12 +306,12 @@ static int pack_schedules(const struct atlas *atlas, struct bte_error *err)
         struct bte_beam *beam = &schedule->beam;
         BTE_TRY(bte_pack_add(pack, schedule->level_start, (beam->n_levels + 1) * sizeof(int32_t),
                              &beam->level_start, err));
-        BTE_TRY(
-            bte_pack_add(pack, schedule->inlets, beam->n_inlets * sizeof *schedule->inlets, &beam->inlets, err));
-        BTE_TRY(
-            bte_pack_add(pack, schedule->feeds, schedule->beam.n_feeds * sizeof *schedule->feeds, &beam->feeds, err));
-        BTE_TRY(bte_pack_add(pack, schedule->outlets, beam->n_outlets * sizeof *schedule->outlets, &beam->outlets,
+        BTE_TRY(bte_pack_add(pack, schedule->inlets, beam->n_inlets * sizeof *schedule->inlets, &beam->inlets,
                              err));
+        BTE_TRY(bte_pack_add(pack, schedule->feeds, schedule->beam.n_feeds * sizeof *schedule->feeds,
+                             &beam->feeds, err));
+        BTE_TRY(bte_pack_add(pack, schedule->outlets, beam->n_outlets * sizeof *schedule->outlets,
+                             &beam->outlets, err));
         beam->first_lagged = t->n_lagged;
         t->n_lagged += schedule->beam.n_lagged;
         t->max_slots = BTE_MAX(t->max_slots, schedule->n_slots);
@@ -333,13 +333,14 @@ static int pack_schedules(const struct atlas *atlas, struct bte_error *err)
 static int plan_schedules(struct atlas *atlas, struct bte_error *err)
 {
     const int n_beams = atlas->share->n_beams;
-    BTE_TRY(bte_parallel_for(number_wall_lagged, atlas, n_beams, err));
-    BTE_TRY(bte_parallel_for(plan_schedule, atlas, n_beams, err));
+    BTE_TRY(bte_parallel_for(number_wall_lagged, atlas, n_beams,
+                             bte_grain(atlas->model->boundary.n_faces / 8.0), err));
+    BTE_TRY(bte_parallel_for(plan_schedule, atlas, n_beams, bte_grain(atlas->model->mesh->n_cells), err));
     return pack_schedules(atlas, err);
 }
 
-int bte_add_schedules(struct bte_problem *problem, const struct bte_model *model, const struct bte_decomposition *share,
-                   enum bte_walk walk, struct bte_error *err)
+int bte_add_schedules(struct bte_problem *problem, const struct bte_model *model,
+                      const struct bte_decomposition *share, enum bte_walk walk, struct bte_error *err)
 {
     BTE_SCOPED struct schedule *schedules = NULL;
     BTE_SCOPED int *own_beam = NULL;

@@ -15,7 +15,7 @@ static double band_share(const struct bte_model *model, const struct bte_problem
 }
 
 static void weigh_lagged(const struct bte_model *model, const struct bte_problem *problem,
-                       const struct bte_beam *beam, int32_t bdof_index, float *weights)
+                         const struct bte_beam *beam, int32_t bdof_index, float *weights)
 {
     const struct bte_transport *t = &problem->transport;
     const struct bte_boundary_dof *bdof = bdof_index == BTE_NONE ? NULL : &model->boundary.bdofs[bdof_index];
@@ -49,8 +49,8 @@ int bte_weigh_unknowns(const struct bte_model *model, const struct bte_problem *
         for (const struct bte_outlet *outlet = outlets; outlet < outlets + beam->n_outlets; outlet++)
             if (outlet->outflow != BTE_NONE)
                 weigh_lagged(model, problem, beam, outlet->bdof,
-                           *weights + bte_shared_size(t) +
-                               (beam->first_lagged + outlet->outflow) * bte_own_lanes(t));
+                             *weights + bte_shared_size(t) +
+                                 (beam->first_lagged + outlet->outflow) * bte_own_lanes(t));
     }
     return BTE_OK;
 }

@@ -4,8 +4,8 @@
 #include "tasks/runtime/submit.h"
 
 int bte_preconditioner_init(struct bte_preconditioner *c, const struct bte_runtime *runtime,
-                       const struct bte_sweeper *sweeper, const struct bte_hierarchy *hierarchy,
-                       const struct bte_pack *pack, struct bte_error *err)
+                            const struct bte_sweeper *sweeper, const struct bte_hierarchy *hierarchy,
+                            const struct bte_pack *pack, struct bte_error *err)
 {
     *c = (struct bte_preconditioner){.hierarchy = hierarchy};
     BTE_TRY(bte_buffer_borrow(pack->bytes, pack->size, &c->pack, err));
@@ -24,10 +24,10 @@ void bte_preconditioner_free(struct bte_preconditioner *c)
 }
 
 int bte_submit_preconditioner(const struct bte_preconditioner *c, const struct bte_sweeper *sweeper,
-                          const struct bte_pass *pass, struct bte_error *err)
+                              const struct bte_pass *pass, struct bte_error *err)
 {
     const struct bte_precondition_arguments arguments = {&sweeper->problem->transport, c->hierarchy,
-                                                       pass->detail, pass->rate};
+                                                         pass->detail, pass->rate};
     struct starpu_data_descr buffers[BTE_PRECONDITION_N_BUFFERS] = {
         [BTE_PRECONDITION_TRANSPORT] = bte_use(sweeper->pack, STARPU_R),
         [BTE_PRECONDITION_HIERARCHY] = bte_use(c->pack, STARPU_R),

@@ -54,7 +54,8 @@ int bte_exchanger_init(struct bte_exchanger *e, const struct bte_runtime *runtim
                        enum bte_detail max_detail, struct bte_error *err)
 {
     const size_t large = (size_t)1 << 17; /* doubles */
-    const size_t n_ranks = bte_role(runtime->ranks).n_ranks, size = bte_moments_size(t, max_detail, t->n_bands);
+    const size_t n_ranks = bte_role(runtime->ranks).n_ranks,
+                 size = bte_moments_size(t, max_detail, t->n_bands);
     const size_t sample =
         (size_t)t->n_sampled_cells * t->scheme.dimension * t->n_bands; /* small, and sent once */
     if (collective == BTE_BEST_COLLECTIVE)

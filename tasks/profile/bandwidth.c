@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "tasks/runtime/submit.h"
 #include "tasks/algebra/vector.h"
+#include "tasks/runtime/submit.h"
 
 /* Doubles in all the x, and in all the y: 512 MiB together, which is beyond any cache. */
 enum { TOTAL_SIZE = 1 << 25, N_ROUNDS = 3 };

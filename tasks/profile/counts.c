@@ -6,16 +6,16 @@
 
 #include "base/memory.h"
 #include "codelets/moments/band_temperature.h"
-#include "codelets/precondition/precondition.h"
 #include "codelets/moments/lattice.h"
 #include "codelets/moments/rank_sum.h"
+#include "codelets/precondition/precondition.h"
 #include "codelets/vector/vector.h"
 #include "tasks/exchange/exchange.h"
 
 const char *const bte_task_kind_names[BTE_N_TASK_KINDS] = {
     [BTE_TASK_SOLVE] = "solve",       [BTE_TASK_BAND_TEMPERATURE] = "band_temperature",
     [BTE_TASK_EXCHANGE] = "exchange", [BTE_TASK_LATTICE_TEMPERATURE] = "lattice_temperature",
-    [BTE_TASK_LAGGED] = "exits",       [BTE_TASK_PRECONDITION] = "correction",
+    [BTE_TASK_LAGGED] = "exits",      [BTE_TASK_PRECONDITION] = "correction",
     [BTE_TASK_VECTOR] = "vector",
 };
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "codelets/moments/band_temperature.h"
 #include "codelets/bicgstab/bicgstab.h"
+#include "codelets/moments/band_temperature.h"
 #include "codelets/moments/lattice.h"
 #include "tasks/profile/counts.h"
 #include "tasks/runtime/submit.h"

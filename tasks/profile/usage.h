@@ -14,7 +14,7 @@ struct bte_worker_usage {
 struct bte_usage {
     int workers_per_rank;
     struct bte_worker_usage *workers; /* [rank][worker]; the owner frees them */
-    double bytes[BTE_N_TRANSFERS];       /* over all ranks */
+    double bytes[BTE_N_TRANSFERS];    /* over all ranks */
 };
 
 void bte_usage_start(void);

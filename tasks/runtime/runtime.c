@@ -5,10 +5,10 @@
 #include <pmmintrin.h>
 #include <starpu.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/folder.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "codelets/common/fault.h"
 #include "codelets/sweep/sweep.h"
 #include "tasks/policies/models.h"
@@ -186,6 +186,14 @@ static int check_starpu_is_free(struct bte_error *err)
     return starpu_is_initialized() ? BTE_FAIL(err, "StarPU is already running in this process") : BTE_OK;
 }
 
+void bte_runtime_serve_setup(const struct bte_ranks *ranks, int n_cpus)
+{
+    const int asked = n_cpus == BTE_DEFAULT_COUNT ? starpu_getenv_number("STARPU_NCPU") : n_cpus,
+              n_processors = bte_count_processors(ranks);
+    bte_set_loop_threads(asked > 0 ? BTE_MIN(asked, n_processors) : n_processors);
+    bte_simulate_clock();
+}
+
 int bte_runtime_start(struct bte_runtime *runtime, struct bte_ranks *ranks,
                       const struct bte_runtime_request *request, struct bte_error *err)
 {
@@ -248,15 +256,6 @@ int bte_runtime_wait(struct bte_error *err)
     starpu_task_wait_for_all();
     const char *fault = bte_take_fault();
     return fault ? BTE_FAIL(err, "a task failed: %s", fault) : BTE_OK;
-}
-
-double bte_now(void)
-{
-    if (bte_is_simulated)
-        return 1e-6 * starpu_timing_now();
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 const char *bte_gpu_name(int index)

@@ -2,6 +2,7 @@
 #ifndef BTE_TASKS_RUNTIME_H
 #define BTE_TASKS_RUNTIME_H
 
+#include "base/clock.h"
 #include "base/environment.h"
 #include "comm/exchange.h"
 
@@ -36,6 +37,10 @@ struct bte_runtime {
     struct bte_environment environment; /* that StarPU sees while it starts and stops */
 };
 
+/* Gives set-up its clock, and its parallel loop the rank's cores: all of them, unless a positive number of
+ * CPU workers is asked for. It needs no workers. Collective. */
+void bte_runtime_serve_setup(const struct bte_ranks *ranks, int n_cpus);
+
 /* Collective. The workers start asleep. No GPU is opened but theirs, and none is reset. */
 int bte_runtime_start(struct bte_runtime *runtime, struct bte_ranks *ranks,
                       const struct bte_runtime_request *request, struct bte_error *err);
@@ -48,13 +53,6 @@ void bte_runtime_sleep(void);
 
 /* Waits for every task, and reports a fault that any has recorded. */
 int bte_runtime_wait(struct bte_error *err);
-
-/* Runs body(context, i, err) for each i below `count` as CPU tasks, and waits. For set-up. */
-typedef int bte_loop_body(void *context, int index, struct bte_error *err);
-int bte_parallel_for(bte_loop_body *body, void *context, int count, struct bte_error *err);
-
-/* Seconds since some fixed moment. */
-double bte_now(void);
 
 /* From index 0 on; NULL after the last. */
 const char *bte_gpu_name(int index);

@@ -63,7 +63,7 @@ static double task_bytes(struct starpu_task *task)
 }
 
 /* A solve task must have been measured. The others stream through their buffers, so a size that one GPU never
- * meets, such as the sum of 16 GPUs' tallies, is scaled from the nearest that was. */
+ * meets, such as the sum of 16 GPUs' moments, is scaled from the nearest that was. */
 static double kernel_time(struct starpu_task *task, struct starpu_perfmodel_arch *arch, unsigned version)
 {
     struct starpu_perfmodel *model = task->cl->model;
@@ -103,6 +103,17 @@ static int read_costs(struct bte_error *err)
                                       "exchanges", &costs.exchanges, "reduction", &costs.reduction) != 0)
         return BTE_REJECT(err, ((struct bte_place){path, fault.line}), "%s", fault.text);
     return BTE_OK;
+}
+
+static double simulated_time(void)
+{
+    return 1e-6 * starpu_timing_now();
+}
+
+void bte_simulate_clock(void)
+{
+    if (bte_is_simulated)
+        bte_set_clock(simulated_time);
 }
 
 int bte_simulation_start(struct bte_placement *placement, struct bte_error *err)

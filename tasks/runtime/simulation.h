@@ -8,6 +8,9 @@
 
 extern const bool bte_is_simulated;
 
+/* From now on, bte_now is the simulated time. */
+void bte_simulate_clock(void);
+
 /* Before StarPU starts: gives each codelet its cost, and the rank the simulated machine's GPUs. */
 int bte_simulation_start(struct bte_placement *placement, struct bte_error *err);
 void bte_simulation_stop(void);

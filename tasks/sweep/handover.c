@@ -79,7 +79,8 @@ static double change_cost(const struct bte_runtime *runtime, const struct bte_tr
 {
     const double resent = fmin(t->n_beams * bte_beam_bytes(t), runtime->n_gpus * runtime->gpu_memory);
     const double moments = (double)bte_moments_size(t, BTE_FIELDS, t->n_own_bands) * sizeof(double);
-    return change_seconds + resent / unpinned_speed + runtime->pins * runtime->n_cpus * moments / pinning_speed;
+    return change_seconds + resent / unpinned_speed +
+           runtime->pins * runtime->n_cpus * moments / pinning_speed;
 }
 
 bool bte_rebalance(struct bte_balancer *b, const struct bte_runtime *runtime, const struct bte_transport *t,

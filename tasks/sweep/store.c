@@ -33,8 +33,8 @@ int bte_store_open(struct bte_store *store, const struct bte_problem *problem,
         const struct bte_tile tile = bte_find_tile(problem, tiling, 0, section, range * s->n_polar_ranges);
         BTE_APPEND(store->entries, store->n_entries, NULL, err);
         BTE_TRY(bte_buffer_borrow(problem->entries + tile.first_beam * bte_schedule_size(t),
-                                  tile.n_beams * bte_schedule_size(t) * sizeof(int32_t), &store->entries[range],
-                                  err));
+                                  tile.n_beams * bte_schedule_size(t) * sizeof(int32_t),
+                                  &store->entries[range], err));
         max_lagged = BTE_MAX(max_lagged, (size_t)tile.n_lagged);
     }
 
@@ -43,8 +43,8 @@ int bte_store_open(struct bte_store *store, const struct bte_problem *problem,
                                &store->scratch, err));
     for (int p = 0; p < s->n_partials * BTE_MIN(tiling->n_groups, 2); p++) {
         BTE_APPEND(store->partials, store->n_partials, (struct bte_partial){0}, err);
-        BTE_TRY(
-            bte_buffer_create(bte_moments_size(t, max_detail, tiling->bands), &store->partials[p].moments, err));
+        BTE_TRY(bte_buffer_create(bte_moments_size(t, max_detail, tiling->bands), &store->partials[p].moments,
+                                  err));
         BTE_TRY(bte_buffer_create(max_lagged * bte_tile_lanes(&largest), &store->partials[p].lagged, err));
     }
 

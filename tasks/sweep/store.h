@@ -11,7 +11,7 @@ struct bte_pair_fields {
     double *of_kind[BTE_N_FIELD_KINDS];
 };
 
-/* A partial moments, with room for the lagged outflows of a tile. Tiles that share one run in turn. */
+/* Partial moments, with room for the lagged outflows of a tile. Tiles that share one run in turn. */
 struct bte_partial {
     struct bte_buffer *moments, *lagged;
 };
@@ -22,7 +22,7 @@ struct bte_tile_fields {
 
 struct bte_store {
     struct bte_buffer *scratch;
-    struct bte_buffer **entries;      /* [beam range] */
+    struct bte_buffer **entries;    /* [beam range] */
     struct bte_partial *partials;   /* a set for even groups and, if there are several, one for odd groups */
     struct bte_tile_fields *fields; /* [group][tile] */
     int n_entries, n_partials, n_fields;

@@ -20,7 +20,7 @@ static struct starpu_data_descr fill_residual(struct bte_pass *pass)
 }
 
 static int submit_lagged(const struct bte_sweeper *s, struct bte_pass *pass, const struct bte_tile *tile,
-                        struct bte_buffer *lagged, struct bte_error *err)
+                         struct bte_buffer *lagged, struct bte_error *err)
 {
     const struct bte_lagged_arguments arguments = {&s->problem->transport, *tile};
     struct starpu_data_descr buffers[BTE_LAGGED_N_BUFFERS] = {
@@ -69,7 +69,8 @@ static int submit_solve(const struct bte_sweeper *s, struct bte_pass *pass, int 
         buffers[task.n_buffers++] = bte_use(fields[BTE_HISTORY], pass->advance == 0 ? STARPU_R : STARPU_RW);
     BTE_TRY(bte_submit_tile(&task, bte_home_gpu(s->runtime, tiles, group, index),
                             s->ends ? &s->ends[section] : NULL, err));
-    return arguments.tile.n_lagged > 0 ? submit_lagged(s, pass, &arguments.tile, partial->lagged, err) : BTE_OK;
+    return arguments.tile.n_lagged > 0 ? submit_lagged(s, pass, &arguments.tile, partial->lagged, err)
+                                       : BTE_OK;
 }
 
 int bte_submit_solves(const struct bte_sweeper *s, struct bte_pass *pass, int group, struct bte_error *err)

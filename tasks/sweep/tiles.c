@@ -34,7 +34,7 @@ static void count_tiles(struct bte_section *section, const struct bte_transport 
     section->n_partials = BTE_MIN(BTE_MIN(most_at_once, BTE_MAX_PARTIALS), bte_n_tiles(section));
 }
 
-/* An idle rank's one empty group gives it a moments of zeros. */
+/* An idle rank's one empty group gives it moments of zero. */
 static bool is_idle(const struct bte_transport *t)
 {
     return t->n_own_bands == 0 || t->n_beams == 0;

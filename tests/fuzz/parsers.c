@@ -11,11 +11,11 @@
 #include "mesh/cracks.h"
 #include "mesh/read/read.h"
 #include "solver/case/case.h"
-#include "solver/table/table.h"
-#include "solver/output/checkpoint/file.h"
-#include "solver/output/checkpoint/compatibility.h"
 #include "solver/convert/giftbte/giftbte.h"
 #include "solver/convert/phonons/phonons.h"
+#include "solver/output/checkpoint/compatibility.h"
+#include "solver/output/checkpoint/file.h"
+#include "solver/table/table.h"
 
 static struct bte_ranks *ranks;
 

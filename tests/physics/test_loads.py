@@ -89,6 +89,22 @@ def test_spots_on_a_wall(starbte, shape, order):
         assert powers(check(starbte, case), "flux") == pytest.approx([power], rel=PROMISED / 5)
 
 
+@pytest.mark.parametrize("dimension", [2, 3])
+@pytest.mark.parametrize("width", [1e-2, 1e-3, 1e-5])
+def test_a_small_box_within_one_brick(starbte, dimension, width):
+    """Its switches all leave the same error, whichever axis is halved."""
+    starts = zip("xyz"[:dimension], (0.3, 0.6, 0.7), strict=False)
+    formula = " && ".join(f"{at} < {axis} < {at + width}" for axis, at in starts)
+    case = body(box(*[2] * dimension), sources=[{"power_density": formula}])
+    assert powers(check(starbte, case)) == pytest.approx([width**dimension], rel=PROMISED)
+
+
+def test_the_heat_does_not_depend_on_the_threads(starbte):
+    case = body(box(100, 100), sources=[{"power_density": "(x - 0.5)^2 + (y - 0.5)^2 < 0.4^2"}])
+    one, two = (starbte.solve(case | {"angles": {"polar": 1, "azimuthal": 1}}, cpus=cpus) for cpus in (1, 2))
+    assert one["source_power"] == two["source_power"] == pytest.approx(0.16 * pi, rel=PROMISED)
+
+
 def test_a_chained_comparison_heats_between_its_bounds(starbte):
     source = {"power_density": "80e-9 < x < 90e-9 ? 1e17 : 0"}
     result = starbte.solve(body(box(100, size=1e-7), silicon(4), sources=[source]))

@@ -5,6 +5,7 @@ import pytest
 from scipy.linalg import expm
 
 from cases import DIFFUSE, box, exact_profile, grating, gray, isothermal, silicon, slab
+from harness import WORKERS, Result
 
 PROMISED = 0.01
 
@@ -80,6 +81,26 @@ def test_the_faint_front_of_a_pulse_takes_few_steps(starbte):
     source = {"power_density": 1, "modulation": "exp(-((t - 20) / 1)^2)"}
     result = starbte.solve(rod(sources=[source], time={"end": 24, "step": 1}))
     assert result["time"]["steps"] < 100
+
+
+def test_whole_periods_take_no_more_steps_than_others(starbte):
+    """Their mean over the run is 0, which says nothing of the range to come."""
+    source = {"power_density": 1, "modulation": "sin(2 * pi * t)"}
+    whole, part = (starbte.solve(rod(sources=[source], time={"end": end, "step": 2})) for end in (4, 4.3))
+    assert whole["time"]["steps"] < 1.5 * part["time"]["steps"]
+
+
+@pytest.mark.parametrize("tolerance", ["auto", "off"])
+def test_a_run_that_is_extended_into_a_pulse_takes_few_steps(starbte, tolerance):
+    source = {"power_density": 1, "modulation": "exp(-((t - 20) / 1)^2)"}
+    case = rod(sources=[source], time={"end": 24, "step": 1})
+    early = starbte.solve(case, "--set", "time.end=5", "--set", f"time.tolerance={tolerance}")
+    starbte("run", "case.yaml", "-o", early.folder, "--resume", *WORKERS)
+    extended, whole = Result(early.folder), starbte.solve(case)
+    assert extended["time"]["steps"] - early["time"]["steps"] < 100
+    assert extended.curves["middle"] == pytest.approx(
+        whole.curves["middle"], abs=PROMISED * whole.curves["middle"].max()
+    )
 
 
 @pytest.mark.parametrize("knudsen", [0.01, 1, 10])

@@ -249,6 +249,21 @@ def test_format_1_still_opens(starbte):
     assert result.curves["crest"][-1] == pytest.approx(exact_profile("grating", "gray;Kn=1")[0.24], abs=3e-3)
 
 
+@pytest.mark.parametrize("name", ["cell-steady", "cell-transient", "silicon-steady", "silicon-transient"])
+@pytest.mark.parametrize("launcher", [(), pytest.param(mpirun(3), marks=pytest.mark.slow)], ids=["1", "3"])
+def test_format_1_resumes_with_its_history(starbte, name, launcher):
+    """Release 0.1.0 stopped them after 12 sweeps or 2 steps. The cell has periods, mirrors and an interface."""
+    stored = ROOT / "tests/stored/format-1" / name
+    shutil.copytree(stored, starbte.folder / "out")
+    fixed = ("--set", "time.tolerance=off") if "transient" in name else ()
+    result = run_in(starbte, "out", stored / "case.yaml", "--resume", *fixed, launcher=launcher)
+    whole = run_in(starbte, "whole", stored / "case.yaml", *fixed)
+    assert_agree(result, whole)
+    assert result["sweeps"] < whole["sweeps"] + 10
+    for table in stored.glob("*.csv"):
+        assert (result.folder / table.name).read_text().startswith(table.read_text())
+
+
 def test_an_earlier_result_shortens_a_steady_run(starbte):
     case = slab(box(8, 8, size=1e-6), silicon(4), hot=301, cold=300, sides=SPECULAR, angles=FEW_ANGLES)
     run_in(starbte, "earlier", case)

@@ -1,8 +1,8 @@
 /* A start of the workers leaves no trace in the process or on the machine. */
 #include <starpu.h>
 
-#include "tasks/runtime/runtime.h"
 #include "tasks/runtime/buses.h"
+#include "tasks/runtime/runtime.h"
 #include "tests/unit/support.h"
 
 static void start(struct bte_runtime *runtime, struct bte_ranks *ranks, int n_cpus)

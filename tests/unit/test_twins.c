@@ -140,7 +140,7 @@ static bool run_cases(struct target target, struct snapshot stages[N_CASES][N_ST
     return available;
 }
 
-/* A moments's sections differ in units, so each value is measured against the largest near it. */
+/* The moments' sections differ in units, so each value is measured against the largest near it. */
 static void compare(struct snapshot ours, struct snapshot theirs, int index, enum stage stage)
 {
     enum { NEAR = 64 };

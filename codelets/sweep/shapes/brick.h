@@ -54,8 +54,7 @@ BTE_KERNEL struct bte_brick_inverse bte_invert_brick(bte_lanes path, const doubl
 }
 
 /* d holds the right side on entry. */
-BTE_KERNEL void bte_apply_inverse(const struct bte_brick_inverse *m, bte_lanes d[BTE_MAX_DOFS],
-                                  int dimension)
+BTE_KERNEL void bte_apply_inverse(const struct bte_brick_inverse *m, bte_lanes d[BTE_MAX_DOFS], int dimension)
 {
     const int n = 1 << dimension, last = dimension - 1;
     bte_lanes turned[3][BTE_MAX_DOFS];

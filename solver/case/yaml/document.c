@@ -24,11 +24,11 @@ const struct bte_yaml_node *bte_yaml_get(const struct bte_yaml_node *map, const 
     return NULL;
 }
 
-int bte_yaml_add(struct bte_yaml_node *parent, const char *key, struct bte_place place, struct bte_yaml_node **child,
-                 struct bte_error *err)
+int bte_yaml_add(struct bte_yaml_node *parent, const char *key, struct bte_place place,
+                 struct bte_yaml_node **child, struct bte_error *err)
 {
-    BTE_APPEND(parent->children, parent->n_children, ((struct bte_yaml_node){.kind = BTE_MAP, .place = place}),
-               err);
+    BTE_APPEND(parent->children, parent->n_children,
+               ((struct bte_yaml_node){.kind = BTE_MAP, .place = place}), err);
     *child = &parent->children[parent->n_children - 1];
     return bte_format(&(*child)->key, err, "%s", key);
 }
@@ -89,8 +89,8 @@ static int move_place(const struct copy *copy, struct bte_place *place, struct b
 }
 
 /* Fills a node whose key is set. */
-static int copy_node(const struct copy *copy, const struct bte_yaml_node *original, struct bte_yaml_node *node,
-                     struct bte_error *err)
+static int copy_node(const struct copy *copy, const struct bte_yaml_node *original,
+                     struct bte_yaml_node *node, struct bte_error *err)
 {
     node->kind = original->kind;
     node->place = original->place;
@@ -121,8 +121,8 @@ void bte_document_free(struct bte_document *document)
 }
 
 /* Finds the child that a step of a path names, adding it to a map that lacks it. */
-static int descend(struct bte_yaml_node *parent, const char *step, struct bte_place place, struct bte_yaml_node **child,
-                   struct bte_error *err)
+static int descend(struct bte_yaml_node *parent, const char *step, struct bte_place place,
+                   struct bte_yaml_node **child, struct bte_error *err)
 {
     if (parent->kind == BTE_SCALAR)
         return BTE_REJECT(err, place, "'%s' is a single value, so it has no '%s'", parent->key, step);

@@ -39,8 +39,8 @@ int bte_document_set(struct bte_document *document, const char *setting, struct 
 const struct bte_yaml_node *bte_yaml_get(const struct bte_yaml_node *map, const char *key);
 
 /* Appends an empty map, which may move the parent's other children. Copies `key`. */
-int bte_yaml_add(struct bte_yaml_node *parent, const char *key, struct bte_place place, struct bte_yaml_node **child,
-                 struct bte_error *err);
+int bte_yaml_add(struct bte_yaml_node *parent, const char *key, struct bte_place place,
+                 struct bte_yaml_node **child, struct bte_error *err);
 
 /* Frees what a node holds. */
 void bte_yaml_free(struct bte_yaml_node *node);

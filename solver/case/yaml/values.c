@@ -94,8 +94,8 @@ int bte_require(const struct bte_yaml_node *map, const char *key, const struct b
     return *child ? BTE_OK : BTE_REJECT(err, map->place, "%s needs '%s'", map->key, key);
 }
 
-int bte_require_one(const struct bte_yaml_node *map, const char *const keys[], const struct bte_yaml_node **child,
-                    struct bte_error *err)
+int bte_require_one(const struct bte_yaml_node *map, const char *const keys[],
+                    const struct bte_yaml_node **child, struct bte_error *err)
 {
     int n_found = 0;
     for (int k = 0; keys[k]; k++)
@@ -132,7 +132,8 @@ int bte_read_text(const struct bte_yaml_node *node, const char **text, struct bt
     return BTE_OK;
 }
 
-int bte_read_number(const struct bte_yaml_node *node, enum bte_range range, double *value, struct bte_error *err)
+int bte_read_number(const struct bte_yaml_node *node, enum bte_range range, double *value,
+                    struct bte_error *err)
 {
     const char *text = NULL;
     BTE_TRY(bte_read_text(node, &text, err));

@@ -19,16 +19,18 @@ int bte_require(const struct bte_yaml_node *map, const char *key, const struct b
                 struct bte_error *err);
 
 /* Finds the one key of `keys` that the map has. */
-int bte_require_one(const struct bte_yaml_node *map, const char *const keys[], const struct bte_yaml_node **child,
-                    struct bte_error *err);
+int bte_require_one(const struct bte_yaml_node *map, const char *const keys[],
+                    const struct bte_yaml_node **child, struct bte_error *err);
 
 /* A single value counts as a list of one. */
 int bte_n_items(const struct bte_yaml_node *node);
 const struct bte_yaml_node *bte_item(const struct bte_yaml_node *node, int index);
 
 int bte_read_text(const struct bte_yaml_node *node, const char **text, struct bte_error *err);
-int bte_read_number(const struct bte_yaml_node *node, enum bte_range range, double *value, struct bte_error *err);
-int bte_read_integer(const struct bte_yaml_node *node, int least, int most, int *value, struct bte_error *err);
+int bte_read_number(const struct bte_yaml_node *node, enum bte_range range, double *value,
+                    struct bte_error *err);
+int bte_read_integer(const struct bte_yaml_node *node, int least, int most, int *value,
+                     struct bte_error *err);
 int bte_read_flag(const struct bte_yaml_node *node, bool *value, struct bte_error *err);
 int bte_read_choice(const struct bte_yaml_node *node, const char *const choices[], int *index,
                     struct bte_error *err);

@@ -14,8 +14,7 @@ struct interface {
 static void find_first_faces(const struct bte_importer *im, double (*centres)[3])
 {
     const struct bte_raw_mesh *raw = &im->raw;
-    for (const struct bte_raw_group *listed = raw->groups; listed < raw->groups + raw->n_groups;
-         listed++) {
+    for (const struct bte_raw_group *listed = raw->groups; listed < raw->groups + raw->n_groups; listed++) {
         const int b = bte_find_numbered(&im->mesh->boundaries, listed->group.number);
         if (listed->dimension != im->mesh->dimension - 1 || b < 0 || listed->group.n_members == 0)
             continue;

@@ -116,7 +116,8 @@ int bte_word_text(const struct bte_line *line, int index, const char *what, char
 
 /* A word as the case file's readers take it. */
 #define WORD_NODE(line, what, word)                                                                          \
-    (&(struct bte_yaml_node){.kind = BTE_SCALAR, .place = (line)->place, .key = (char *)(what), .text = (word)})
+    (&(struct bte_yaml_node){                                                                                \
+        .kind = BTE_SCALAR, .place = (line)->place, .key = (char *)(what), .text = (word)})
 
 int bte_word_number(const struct bte_line *line, int index, const char *what, double *value,
                     struct bte_error *err)

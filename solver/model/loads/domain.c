@@ -90,8 +90,7 @@ void bte_domain_element(const struct bte_domain *domain, int32_t patch, struct b
 void bte_domain_patch(const struct bte_domain *domain, int32_t patch, struct bte_patch *samples)
 {
     if (!domain->space)
-        *samples =
-            (struct bte_patch){.n_dofs = 1, .n_samples = 1, .samples = {{.value = {1}, .measure = 1}}};
+        *samples = (struct bte_patch){.n_dofs = 1, .n_samples = 1, .samples = {{.value = {1}, .measure = 1}}};
     else
         (domain->has_sides ? bte_side_patch : bte_cell_patch)(domain->space, domain->members[patch], samples);
 }

@@ -130,7 +130,7 @@ int bte_add_named_groups(struct bte_domain *domain, const struct bte_yaml_node *
 
 static int find_heated_cells(const struct bte_source *source, struct bte_domain *cells, struct bte_error *err)
 {
-    const struct bte_yaml_node *regions = bte_yaml_get(source->dof, "region");
+    const struct bte_yaml_node *regions = bte_yaml_get(source->node, "region");
     if (regions && bte_n_items(regions) == 0)
         return BTE_REJECT(err, regions->place, "region needs a name; leave it out to heat the whole mesh");
     return regions ? bte_add_named_groups(cells, regions, err) : bte_domain_add_all_cells(cells, err);
@@ -165,7 +165,7 @@ static int gather_sources(struct bte_model *model, struct bte_error *err)
          source < model->spec.sources + model->spec.n_sources; source++) {
         struct bte_load *load = &model->loads.items[model->loads.count++];
         *load =
-            (struct bte_load){BTE_HEAT_SOURCE, source->dof, source->power_density,
+            (struct bte_load){BTE_HEAT_SOURCE, source->node, source->power_density,
                               bte_formula_varies_in_time(source->power_density) ? NULL : source->modulation,
                               .domain = {&model->space}};
         BTE_TRY(find_heated_cells(source, &load->domain, err));
@@ -183,7 +183,7 @@ static int gather_walls(struct bte_model *model, struct bte_error *err)
     for (const struct bte_wall *wall = spec->walls; wall < spec->walls + spec->n_walls; wall++)
         if (wall->value)
             loads->items[load_of_wall[wall - spec->walls] = loads->count++] =
-                (struct bte_load){wall->type == BTE_FLUX ? BTE_WALL_FLUX : BTE_WALL_TEMPERATURE, wall->dof,
+                (struct bte_load){wall->type == BTE_FLUX ? BTE_WALL_FLUX : BTE_WALL_TEMPERATURE, wall->node,
                                   wall->value, .domain = {&model->space, .has_sides = true}};
 
     const struct bte_boundary *boundary = &model->boundary;

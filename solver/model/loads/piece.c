@@ -6,10 +6,8 @@
 #include "base/memory.h"
 #include "mesh/cube.h"
 
-enum {
-    PATCH_ORDER = 3,
-    PIECE_ORDER = 6
-}; /* of the errors of a patch's own rule, and of three Gauss points */
+/* The orders of the errors of a patch's own rule, and of three Gauss points. */
+enum { PATCH_ORDER = 3, PIECE_ORDER = 6 };
 
 /* Of a patch's width. Bounds leave out a rim, so that a switch along its faces lies outside it. */
 static const double rim = 1e-9, thinnest = 16 * rim;
@@ -112,13 +110,21 @@ static struct bte_window interior(const struct bte_integrand *f, const struct bt
     return box;
 }
 
+/* Where two switches meet, both axes have the same error however thin the piece is. Then they take turns. */
+static double favour(double width)
+{
+    return width < thinnest ? 0 : 1 / (1 - 0.1 * log2(width));
+}
+
 /* The cube's axis whose edges do most to widen the box along the axes that the error comes from. */
 static int choose_axis(const struct bte_piece *piece, const struct outline *outline,
                        const struct bte_window *box, const double error[BTE_N_AXES])
 {
     const bool is_unbounded = isinf(bte_sum_axes(error));
+    const double duration = piece->width[BTE_TIME_AXIS];
     int best = BTE_TIME_AXIS;
-    double most = is_unbounded ? isinf(error[best]) * piece->width[best] : error[best];
+    double most =
+        (is_unbounded ? isinf(error[best]) * duration : error[best]) * favour(fmax(duration, thinnest));
     for (int j = 0; j < outline->dimension; j++) {
         double blame = 0;
         for (int k = 0; k < 3; k++) {
@@ -128,12 +134,12 @@ static int choose_axis(const struct bte_piece *piece, const struct outline *outl
                     BTE_MAX(edge, fabs(outline->corners[corner | 1 << j][k] - outline->corners[corner][k]));
             if (edge > 0)
                 blame += (is_unbounded ? isinf(error[k]) * piece->width[j] : error[k]) * edge /
-                         (box->upper[k] - box->lower[k]);
+                         (box->upper[k] - box->lower[k]) * favour(piece->width[j]);
         }
         best = blame > most ? j : best;
         most = BTE_MAX(most, blame);
     }
-    return most == 0 || (best != BTE_TIME_AXIS && piece->width[best] < thinnest) ? BTE_NONE : best;
+    return most == 0 ? BTE_NONE : best;
 }
 
 static void grade(const struct bte_integrand *f, const struct bte_element *element,

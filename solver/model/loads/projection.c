@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "codelets/diffusion/multigrid.h"
 #include "mesh/vector3.h"
 #include "solver/model/loads/piece.h"
@@ -17,16 +18,37 @@ static const double allowed_bias = 2e-4, allowed_deviation = 7e-4;
 enum { SPARE_HALVINGS = 1500, MOST_HALVINGS = 1 << 20 };
 static const double exact_deviation = 1e-9;
 
-struct cubature {
+struct errors {
+    double size, bias, deviation;
+    int32_t n_pieces;
+    const struct bte_piece *worst[BTE_ROUGH + 1]; /* of each texture; NULL if there is none */
+};
+
+/* Consecutive patches, with their own pieces and random numbers, so that no result depends on the threads. */
+enum { BATCH_PATCHES = 4096 };
+
+struct batch {
     struct bte_integrand f;
+    int32_t first_patch, end_patch;
+    double *values;
     int32_t n_pieces, n_halvings;
     struct bte_piece *pieces;
     double settled_size; /* of the patches that have no piece */
+    struct errors errors;
+};
+
+struct cubature {
+    int32_t n_patches, n_batches;
+    struct batch *batches;
+    double size;            /* the yardstick: at first a lower bound, and in the end its estimate */
+    struct bte_piece worst; /* of this round */
 };
 
 static void free_cubature(struct cubature *c)
 {
-    free(c->pieces);
+    for (int32_t b = 0; b < c->n_batches; b++)
+        free(c->batches[b].pieces);
+    free(c->batches);
 }
 
 static int compare_values(const void *left, const void *right)
@@ -117,8 +139,8 @@ static int project_whole(struct bte_integrand *f, const struct bte_piece *whole,
     for (int q = 0; q < patch.n_samples; q++) {
         const struct bte_sample *at = &patch.samples[q];
         BTE_TRY(sample_mean(f, at->position, &sampled[q]));
-        for (int i = 0; i < patch.n_dofs;
-             i++) /* less the first sample, so that a constant comes out exact */
+        /* Less the first sample, so that a constant comes out exact. */
+        for (int i = 0; i < patch.n_dofs; i++)
             moments[i] += at->measure * at->value[patch.dofs[i]] * (sampled[q] - sampled[0]);
     }
     fit_moments(&patch, moments, sampled[0], values);
@@ -143,54 +165,78 @@ static int project_pieces(struct bte_integrand *f, const struct bte_piece *piece
 /* Of what is known of the yardstick, the share that all patches together may ignore. */
 static double negligible_error(const struct cubature *c, double size)
 {
-    return 1e-6 * size / c->f.domain->count;
+    return 1e-6 * size / c->n_patches;
 }
 
-static int survey_patches(struct cubature *c, double *values)
+static void keep_worst(struct errors *sum, const struct bte_piece *piece)
 {
-    const struct bte_domain *domain = c->f.domain;
-    double least = 0;
-    for (int32_t patch = 0; patch < domain->count; values += bte_domain_n_dofs(domain, patch++)) {
-        struct bte_piece whole = bte_whole_piece(&c->f, patch, negligible_error(c, least));
-        least += whole.least;
-        if (whole.error == 0) {
-            BTE_TRY(project_whole(&c->f, &whole, values));
-            c->settled_size += whole.size;
-        } else {
-            BTE_TRY(bte_size_piece(&c->f, &whole));
-            BTE_APPEND(c->pieces, c->n_pieces, whole, c->f.err);
-        }
-    }
-    return BTE_OK;
+    if (piece && (!sum->worst[piece->texture] || piece->error > sum->worst[piece->texture]->error))
+        sum->worst[piece->texture] = piece;
 }
 
-struct errors {
-    double size, bias, deviation;
-    const struct bte_piece *worst[BTE_ROUGH + 1]; /* of each texture; NULL if there is none */
-};
-
-static struct errors sum_errors(const struct cubature *c)
+static void sum_errors(struct batch *batch)
 {
-    struct errors sum = {.size = c->settled_size};
-    for (const struct bte_piece *piece = c->pieces; piece < c->pieces + c->n_pieces; piece++) {
+    const struct bte_piece *const end = batch->pieces + batch->n_pieces;
+    struct errors sum = {.size = batch->settled_size, .n_pieces = batch->n_pieces};
+    for (const struct bte_piece *piece = batch->pieces; piece < end; piece++) {
         sum.size += piece->size;
-        if (!sum.worst[piece->texture] || piece->error > sum.worst[piece->texture]->error)
-            sum.worst[piece->texture] = piece;
+        keep_worst(&sum, piece);
     }
     const double unit = sum.worst[BTE_ROUGH] ? sum.worst[BTE_ROUGH]->error : 0; /* or squares may underflow */
     double squares = 1;
-    for (const struct bte_piece *piece = c->pieces; piece < c->pieces + c->n_pieces; piece++)
+    for (const struct bte_piece *piece = batch->pieces; piece < end; piece++)
         if (piece->texture == BTE_GENTLE)
             sum.bias += piece->error;
         else if (piece != sum.worst[BTE_ROUGH] && piece->error > 0 && unit < INFINITY)
             squares += (piece->error / unit) * (piece->error / unit);
     sum.deviation = unit * sqrt(squares);
-    return sum;
+    batch->errors = sum;
+}
+
+static struct errors total_errors(const struct cubature *c)
+{
+    struct errors total = {0};
+    for (const struct batch *batch = c->batches; batch < c->batches + c->n_batches; batch++) {
+        total.size += batch->errors.size;
+        total.bias += batch->errors.bias;
+        total.deviation = hypot(total.deviation, batch->errors.deviation);
+        total.n_pieces += batch->n_pieces;
+        keep_worst(&total, batch->errors.worst[BTE_GENTLE]);
+        keep_worst(&total, batch->errors.worst[BTE_ROUGH]);
+    }
+    return total;
+}
+
+static struct batch *take_batch(const struct cubature *c, int32_t index, struct bte_error *err)
+{
+    c->batches[index].f.err = err;
+    return &c->batches[index];
+}
+
+static int survey_batch(void *context, int32_t index, struct bte_error *err)
+{
+    const struct cubature *c = context;
+    struct batch *b = take_batch(c, index, err);
+    double least = 0, *values = b->values;
+    for (int32_t patch = b->first_patch; patch < b->end_patch;
+         values += bte_domain_n_dofs(b->f.domain, patch++)) {
+        struct bte_piece whole = bte_whole_piece(&b->f, patch, negligible_error(c, fmax(least, c->size)));
+        least += whole.least;
+        if (whole.error == 0) {
+            BTE_TRY(project_whole(&b->f, &whole, values));
+            b->settled_size += whole.size;
+        } else {
+            BTE_TRY(bte_size_piece(&b->f, &whole));
+            BTE_APPEND(b->pieces, b->n_pieces, whole, err);
+        }
+    }
+    sum_errors(b);
+    return BTE_OK;
 }
 
 static int reject_unresolved(struct bte_integrand *f, const struct bte_piece *worst)
 {
-    const struct bte_yaml_node *dof = bte_formula_dof(f->formula);
+    const struct bte_yaml_node *node = bte_formula_node(f->formula);
     double at[BTE_N_AXES], value;
     char where[96] = "", when[64] = "";
     BTE_TRY(bte_sample_piece(f, worst, at, &value));
@@ -204,37 +250,46 @@ static int reject_unresolved(struct bte_integrand *f, const struct bte_piece *wo
         node->text ? "Widen it, or refine the mesh" : "Check the points' 'scale', or refine the mesh");
 }
 
-static int halve_worst(struct cubature *c, const struct bte_piece worst)
+static int halve_worst(void *context, int32_t index, struct bte_error *err)
 {
-    for (int32_t p = 0, count = c->n_pieces; p < count; p++) {
-        struct bte_piece *piece = &c->pieces[p], upper;
-        if (piece->texture != worst.texture || piece->error < 0.3 * worst.error || piece->axis == BTE_NONE)
+    const struct cubature *c = context;
+    struct batch *b = take_batch(c, index, err);
+    const double least_error = 0.3 * c->worst.error;
+    const struct bte_piece *own_worst = b->errors.worst[c->worst.texture];
+    if (!own_worst || own_worst->error < least_error)
+        return BTE_OK;
+    for (int32_t p = 0, count = b->n_pieces; p < count; p++) {
+        struct bte_piece *piece = &b->pieces[p], upper;
+        if (piece->texture != c->worst.texture || piece->error < least_error || piece->axis == BTE_NONE)
             continue;
-        BTE_TRY(bte_halve_piece(&c->f, piece, &upper));
-        BTE_APPEND(c->pieces, c->n_pieces, upper, c->f.err);
-        c->n_halvings++;
+        BTE_TRY(bte_halve_piece(&b->f, piece, &upper));
+        BTE_APPEND(b->pieces, b->n_pieces, upper, err);
+        b->n_halvings++;
     }
+    sum_errors(b);
     return BTE_OK;
 }
 
-/* Leaves the yardstick in `size`. */
-static int refine(struct cubature *c, double *size)
+static int refine(struct cubature *c, struct bte_error *err)
 {
+    const int32_t n_whole = total_errors(c).n_pieces;
     for (;;) {
-        const struct errors sum = sum_errors(c);
+        const struct errors sum = total_errors(c);
         const bool is_biased = sum.bias > allowed_bias * sum.size,
                    is_noisy = sum.deviation > allowed_deviation * sum.size;
         const struct bte_piece *worst = sum.worst[is_biased && !is_noisy ? BTE_GENTLE : BTE_ROUGH];
         const bool can_halve =
-            worst && worst->axis != BTE_NONE && c->n_halvings - c->f.domain->count < MOST_HALVINGS;
-        const bool polishes = can_halve && worst->switches && c->n_pieces < SPARE_HALVINGS &&
+            worst && worst->axis != BTE_NONE && sum.n_pieces - n_whole - c->n_patches < MOST_HALVINGS;
+        const bool polishes = can_halve && worst->switches && sum.n_pieces < SPARE_HALVINGS &&
                               sum.deviation > exact_deviation * sum.size;
-        *size = sum.size;
+        c->size = sum.size;
         if (!is_biased && !is_noisy && !polishes)
             return BTE_OK;
         if (!can_halve)
-            return reject_unresolved(&c->f, worst);
-        BTE_TRY(halve_worst(c, *worst));
+            return reject_unresolved(&take_batch(c, 0, err)->f, worst);
+        c->worst = *worst;
+        BTE_TRY(bte_parallel_for(halve_worst, c, c->n_batches,
+                                 sum.n_pieces < BATCH_PATCHES ? c->n_batches : 1, err));
     }
 }
 
@@ -248,20 +303,42 @@ static int compare_pieces(const void *left, const void *right)
     return order;
 }
 
-static int project_refined(struct cubature *c, double size, double *values)
+static int project_refined(void *context, int32_t index, struct bte_error *err)
 {
-    qsort(c->pieces, c->n_pieces, sizeof *c->pieces, compare_pieces);
-    int32_t patch = 0;
-    for (const struct bte_piece *first = c->pieces, *end = first; first < c->pieces + c->n_pieces;
+    const struct cubature *c = context;
+    struct batch *b = take_batch(c, index, err);
+    if (b->n_halvings > 0)
+        qsort(b->pieces, b->n_pieces, sizeof *b->pieces, compare_pieces);
+    int32_t patch = b->first_patch;
+    double *values = b->values;
+    for (const struct bte_piece *first = b->pieces, *end = first; first < b->pieces + b->n_pieces;
          first = end) {
-        while (end < c->pieces + c->n_pieces && end->patch == first->patch)
+        while (end < b->pieces + b->n_pieces && end->patch == first->patch)
             end++;
         while (patch < first->patch)
-            values += bte_domain_n_dofs(c->f.domain, patch++);
-        const bool own_rule_serves =
-            end == first + 1 && (first->texture == BTE_GENTLE || first->error <= negligible_error(c, size));
-        BTE_TRY(own_rule_serves ? project_whole(&c->f, first, values)
-                                : project_pieces(&c->f, first, (int32_t)(end - first), values));
+            values += bte_domain_n_dofs(b->f.domain, patch++);
+        const bool own_rule_serves = end == first + 1 && (first->texture == BTE_GENTLE ||
+                                                          first->error <= negligible_error(c, c->size));
+        BTE_TRY(own_rule_serves ? project_whole(&b->f, first, values)
+                                : project_pieces(&b->f, first, (int32_t)(end - first), values));
+    }
+    return BTE_OK;
+}
+
+/* A few patches of each batch bound the yardstick from below, so that a batch in a spot's far tail knows it.
+ */
+static int make_batches(struct cubature *c, struct bte_integrand f, double *values)
+{
+    BTE_ALLOCATE(c->batches, BTE_CEIL_DIV(c->n_patches, BATCH_PATCHES), f.err);
+    for (int32_t patch = 0; patch < c->n_patches; values += bte_domain_n_dofs(f.domain, patch++)) {
+        if (patch % 512 == 511)
+            c->size += bte_whole_piece(&f, patch, INFINITY).least;
+        if (patch % BATCH_PATCHES != 0)
+            continue;
+        struct batch *batch = &c->batches[c->n_batches++];
+        *batch = (struct batch){f, patch, BTE_MIN(patch + BATCH_PATCHES, c->n_patches), .values = values};
+        for (int word = 0; patch > 0 && word < BTE_COUNT(f.random); word++)
+            batch->f.random[word] = (unsigned short)nrand48(f.random);
     }
     return BTE_OK;
 }
@@ -269,7 +346,7 @@ static int project_refined(struct cubature *c, double size, double *values)
 int bte_project(const struct bte_formula *formula, const struct bte_domain *domain, struct bte_span span,
                 enum bte_yardstick yardstick, double *values, struct bte_error *err)
 {
-    double constant, size;
+    double constant;
     if (bte_formula_is_constant(formula, &constant) || domain->count == 0) {
         for (size_t i = bte_domain_n_values(domain); i-- > 0;)
             values[i] = constant;
@@ -277,15 +354,17 @@ int bte_project(const struct bte_formula *formula, const struct bte_domain *doma
     }
     if (bte_formula_rests(formula, span))
         span.start = span.end = (span.start + span.end) / 2;
-    __attribute__((cleanup(free_cubature))) struct cubature c = {
-        .f = {formula, domain, span, .random = {0x330E, 0xABCD, 0x1234}, .err = err}};
+    struct bte_integrand f = {formula, domain, span, .random = {0x330E, 0xABCD, 0x1234}, .err = err};
     if (yardstick == BTE_CONTRAST)
-        BTE_TRY(find_median(&c.f));
-    BTE_TRY(survey_patches(&c, values));
-    if (c.n_pieces == 0)
+        BTE_TRY(find_median(&f));
+
+    __attribute__((cleanup(free_cubature))) struct cubature c = {.n_patches = domain->count};
+    BTE_TRY(make_batches(&c, f, values));
+    BTE_TRY(bte_parallel_for(survey_batch, &c, c.n_batches, 1, err));
+    if (total_errors(&c).n_pieces == 0)
         return BTE_OK;
-    BTE_TRY(refine(&c, &size));
-    return project_refined(&c, size, values);
+    BTE_TRY(refine(&c, err));
+    return bte_parallel_for(project_refined, &c, c.n_batches, 1, err);
 }
 
 int bte_time_mean(const struct bte_formula *formula, struct bte_span span, double *mean,

@@ -216,7 +216,8 @@ int32_t bte_meet_beyond(const struct bte_model *model, int32_t side, int across[
     if (!face || beyond == BTE_NO_CELL)
         return beyond;
     const struct bte_boundary_dof *bdofs = model->boundary.bdofs;
-    for (const struct bte_boundary_dof *bdof = bdofs + face->first_bdof; bdof < bdofs + face->end_bdof; bdof++)
+    for (const struct bte_boundary_dof *bdof = bdofs + face->first_bdof; bdof < bdofs + face->end_bdof;
+         bdof++)
         across[bdof->dof - space->first_dof[bte_side_cell(model->mesh, side)]] =
             bdofs[bdof->partner].dof - space->first_dof[beyond];
     return beyond;

@@ -55,7 +55,7 @@ static int check_mutual(const struct bte_model *model, const struct bte_wall *wa
                           "the partner '%s' already has another condition, from '%s' on line %ld; a partner "
                           "needs no entry",
                           wall->partner->text, other->node->key, other->node->place.line);
-    if (bte_yaml_get(wall->dof, "temperature_jump") && bte_yaml_get(other->dof, "temperature_jump") &&
+    if (bte_yaml_get(wall->node, "temperature_jump") && bte_yaml_get(other->node, "temperature_jump") &&
         wall->jump != -other->jump)
         return BTE_REJECT(err, place,
                           "'%s' and '%s' have temperature jumps of %g and %g K, which are not opposite; give "

@@ -31,7 +31,7 @@ static void transfer_shared_out(struct bte_checkpoint *file, double *values, siz
 
 /* A count, and then [lagged][polar][band]. `own` is NULL if another rank has the beam. */
 static int transfer_lagged(struct bte_checkpoint *file, const struct bte_transport *t,
-                          const struct bte_beam *own, double *vector, double shift, struct bte_error *err)
+                           const struct bte_beam *own, double *vector, double shift, struct bte_error *err)
 {
     const double n_lagged = bte_ranks_max(file->ranks, own ? own->n_lagged : 0);
     double n_stored = n_lagged;

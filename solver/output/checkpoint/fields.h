@@ -3,8 +3,8 @@
 #ifndef BTE_SOLVER_OUTPUT_CHECKPOINT_FIELDS_H
 #define BTE_SOLVER_OUTPUT_CHECKPOINT_FIELDS_H
 
-#include "solver/output/checkpoint/file.h"
 #include "solver/methods/solver.h"
+#include "solver/output/checkpoint/file.h"
 
 /* The lattice temperature comes first. */
 int bte_transfer_vector(struct bte_checkpoint *file, const struct bte_solver *solver,

@@ -22,7 +22,7 @@ static int write_file(const struct bte_solution *solution, const json_t *summary
                       struct bte_error *err)
 {
     static void (*const tables[N_FILES])(const struct bte_solution *, FILE *) = {
-        [SERIES] = bte_write_series, [PROBES] = bte_write_probes, [CONVERGENCE] = bte_write_convergence};
+        [SERIES] = bte_write_frame_index, [PROBES] = bte_write_probes, [CONVERGENCE] = bte_write_convergence};
     if (file == FIELDS)
         return bte_write_vtu(solution, stream, err);
     if (tables[file])
@@ -35,7 +35,7 @@ static int write_file(const struct bte_solution *solution, const json_t *summary
 }
 
 static int write_aside(const struct bte_solution *solution, const json_t *summary, const char *folder,
-                      int file, struct bte_output *output, struct bte_error *err)
+                       int file, struct bte_output *output, struct bte_error *err)
 {
     BTE_SCOPED char *path = NULL;
     BTE_TRY(bte_format(&path, err, "%s/%s", folder, file_names[file]));

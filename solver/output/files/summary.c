@@ -13,7 +13,7 @@
 enum { FORMAT_VERSION = 1 };
 
 /* A name such as 007, 1e3 or true stays as it is spelt. A group's plain number is still a number. */
-static bool is_name(const struct bte_yaml_node *dof)
+static bool is_name(const struct bte_yaml_node *node)
 {
     char plain[32];
     snprintf(plain, sizeof plain, "%ld", strtol(node->text, NULL, 10));
@@ -24,24 +24,25 @@ static bool is_name(const struct bte_yaml_node *dof)
     return false;
 }
 
-static json_t *dof_json(const struct bte_yaml_node *dof)
+static json_t *node_json(const struct bte_yaml_node *node)
 {
     double number;
-    if (dof->kind == BTE_SCALAR && is_name(dof))
+    if (node->kind == BTE_SCALAR && is_name(node))
         return json_string(node->text);
-    if (dof->kind == BTE_SCALAR && bte_parse_number(node->text, &number))
+    if (node->kind == BTE_SCALAR && bte_parse_number(node->text, &number))
         return number == floor(number) && fabs(number) < 1e9 ? json_integer((json_int_t)number)
                                                              : json_real(number);
-    if (dof->kind == BTE_SCALAR && (strcmp(node->text, "true") == 0 || strcmp(node->text, "false") == 0))
+    if (node->kind == BTE_SCALAR && (strcmp(node->text, "true") == 0 || strcmp(node->text, "false") == 0))
         return json_boolean(strcmp(node->text, "true") == 0);
-    if (dof->kind == BTE_SCALAR)
+    if (node->kind == BTE_SCALAR)
         return json_string(node->text);
-    json_t *json = dof->kind == BTE_LIST ? json_array() : json_object();
-    for (const struct bte_yaml_node *child = dof->children; child < dof->children + dof->n_children; child++)
-        if (dof->kind == BTE_LIST)
-            json_array_append_new(json, dof_json(child));
+    json_t *json = node->kind == BTE_LIST ? json_array() : json_object();
+    for (const struct bte_yaml_node *child = node->children; child < node->children + node->n_children;
+         child++)
+        if (node->kind == BTE_LIST)
+            json_array_append_new(json, node_json(child));
         else
-            json_object_set_new(json, child->key, dof_json(child));
+            json_object_set_new(json, child->key, node_json(child));
     return json;
 }
 
@@ -49,7 +50,7 @@ json_t *bte_case_json(const struct bte_model *model)
 {
     const struct bte_case *spec = &model->spec;
     const struct bte_settings *settings = &spec->settings;
-    json_t *json = dof_json(&spec->document.root);
+    json_t *json = node_json(&spec->document.root);
     json_object_set_new(
         json, "angles",
         json_pack("{si si}", "polar", spec->quadrature.n_polar, "azimuthal", spec->quadrature.n_azimuthal));
@@ -85,8 +86,7 @@ static json_t *temperature_json(const struct bte_solution *solution)
         highest = fmax(highest, solution->temperature[cell]);
     }
     return json_pack("{sf sf sf}", "min", lowest, "max", highest, "mean",
-                     model->reference_temperature +
-                         bte_space_mean(&model->space, solution->dof_temperature));
+                     model->reference_temperature + bte_space_mean(&model->space, solution->dof_temperature));
 }
 
 static json_t *probes_json(const struct bte_solution *solution)
@@ -99,17 +99,16 @@ static json_t *probes_json(const struct bte_solution *solution)
             json_pack("{sf so*}", "temperature", bte_read_probe(model, p, solution->dof_temperature),
                       "energy_temperature",
                       solution->dof_energy ? json_real(bte_read_probe(model, p, solution->dof_energy))
-                                            : NULL));
+                                           : NULL));
     return json;
 }
 
 static json_t *time_json(const struct bte_time_state *state)
 {
-    return json_pack("{sf sI sI sf s{sf sf sf}}", "reached", state->time, "steps",
-                     (json_int_t)state->n_steps, "rejected_steps", (json_int_t)state->n_rejected,
-                     "sweeps_per_step", state->n_sweeps / fmax(state->n_steps, 1), "energy", "stored",
-                     state->energy.stored, "supplied", state->energy.supplied, "escaped",
-                     state->energy.escaped);
+    return json_pack("{sf sI sI sf s{sf sf sf}}", "reached", state->time, "steps", (json_int_t)state->n_steps,
+                     "rejected_steps", (json_int_t)state->n_rejected, "sweeps_per_step",
+                     state->n_sweeps / fmax(state->n_steps, 1), "energy", "stored", state->energy.stored,
+                     "supplied", state->energy.supplied, "escaped", state->energy.escaped);
 }
 
 /* A boundary goes by the name or the number that the case first calls it. names is [boundary]. */

@@ -56,7 +56,7 @@ void bte_write_probes(const struct bte_solution *solution, FILE *stream)
     fputc('\n', stream);
 }
 
-void bte_write_series(const struct bte_solution *solution, FILE *stream)
+void bte_write_frame_index(const struct bte_solution *solution, FILE *stream)
 {
     fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n", stream);
     for (size_t frame = 0; frame < solution->series.n_frames; frame++)

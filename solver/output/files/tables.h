@@ -14,6 +14,6 @@ void bte_write_convergence(const struct bte_solution *solution, FILE *stream);
 void bte_write_probes(const struct bte_solution *solution, FILE *stream);
 
 /* ParaView's index of the frames. */
-void bte_write_series(const struct bte_solution *solution, FILE *stream);
+void bte_write_frame_index(const struct bte_solution *solution, FILE *stream);
 
 #endif

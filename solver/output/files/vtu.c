@@ -127,7 +127,7 @@ static int write_vertex_temperature(const struct writer *w, const struct bte_sol
         for (int i = 0; i < bte_cell_shape(mesh, cell)->n_vertices; i++) {
             const int32_t vertex = bte_cell_vertices(mesh, cell)[i];
             temperature[vertex] += solution->dof_temperature[model->space.first_dof[cell] +
-                                                              i % bte_cell_n_dofs(&model->space, cell)];
+                                                             i % bte_cell_n_dofs(&model->space, cell)];
             n_cells[vertex]++;
         }
     for (int32_t vertex = 0; vertex < mesh->n_vertices; vertex++)
@@ -144,8 +144,7 @@ static int write_energy_temperature(const struct writer *w, const struct bte_sol
     BTE_SCOPED double *means = NULL;
     BTE_ALLOCATE(means, w->mesh->n_cells, err);
     for (int32_t cell = 0; cell < w->mesh->n_cells; cell++)
-        means[cell] =
-            model->reference_temperature + bte_cell_mean(&model->space, solution->dof_energy, cell);
+        means[cell] = model->reference_temperature + bte_cell_mean(&model->space, solution->dof_energy, cell);
     write_cell_array(w, "energy_temperature", "Float64", 1, means, sizeof *means);
     return BTE_OK;
 }

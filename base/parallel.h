@@ -1,0 +1,25 @@
+/* A parallel loop for set-up, which any layer may use. It needs no workers, so it also serves before they
+ * start, and on a rank that has none on its cores. */
+#ifndef BTE_BASE_PARALLEL_H
+#define BTE_BASE_PARALLEL_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef int bte_loop_body(void *context, int32_t index, struct bte_error *err);
+
+/* Runs body(context, i, err) for each i below `count`, and waits. `grain` indices are worth a thread's
+ * start. Of several failures, it reports that of the lowest index. */
+int bte_parallel_for(bte_loop_body *body, void *context, int32_t count, int32_t grain, struct bte_error *err);
+
+/* The grain of a loop whose body costs as much as the integrals of this many cells. */
+static inline int32_t bte_grain(double n_cells)
+{
+    return 1 + (int32_t)(1024 / (n_cells + 1));
+}
+
+/* The runtime says how many threads a loop may have, the caller's among them. Until then, it has one. */
+void bte_set_loop_threads(int n_threads);
+
+#endif
