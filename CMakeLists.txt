@@ -89,9 +89,9 @@ target_compile_definitions(starbte_command PRIVATE
     STARBTE_PLOT_SCRIPT="../${python_folder}/plot.py" STARBTE_DEFAULT_PYTHON="${STARBTE_DEFAULT_PYTHON}")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/starbte)
 file(REAL_PATH ${PROJECT_BINARY_DIR}/share/starbte share)
-file(REAL_PATH tools tools)
-file(RELATIVE_PATH tools ${share} ${tools})
-file(CREATE_LINK ${tools} ${PROJECT_BINARY_DIR}/${python_folder} SYMBOLIC)
+file(REAL_PATH tools/python python_source)
+file(RELATIVE_PATH python_source ${share} ${python_source})
+file(CREATE_LINK ${python_source} ${PROJECT_BINARY_DIR}/${python_folder} SYMBOLIC)
 
 add_library(gpu_first MODULE examples/policy/gpu_first.c)
 set_target_properties(gpu_first PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -3,21 +3,22 @@
 GPU hosts often lack Gmsh and meshio, so nothing here needs them.
 """
 
-import base64
-import csv
-import json
 import os
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import yaml
 
 ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT / "tools/python"))  # the checkout's package, and not one that is installed
+
+from starbte import results  # noqa: E402
+
 BINARY = Path(os.environ.get("STARBTE", ROOT / "build/bin/starbte")).resolve()
 PATIENCE = 600  # seconds after which a run counts as hung
 WORKERS = ("--cpus", "1", "--gpus", "0")
@@ -43,20 +44,12 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def read_array(element):
-    data = base64.b64decode(element.text)
-    assert int.from_bytes(data[:8], "little") == len(data) - 8
-    values = np.frombuffer(data, element.get("type").lower(), offset=8)
-    width = int(element.get("NumberOfComponents", 1))
-    return values.reshape(-1, width) if width > 1 else values
-
-
-class Result:
-    """A folder of results. Indexing reads the summary."""
+class Result(results.Result):
+    """With the process that wrote it, and shorthands. Indexing reads the summary."""
 
     def __init__(self, folder, process=None):
-        self.folder, self.process = folder, process
-        self.summary = json.loads((folder / "summary.json").read_text())
+        super().__init__(folder)
+        self.process = process
 
     def __getitem__(self, key):
         return self.summary[key]
@@ -68,36 +61,27 @@ class Result:
     def probes(self):
         return {name: probe["temperature"] for name, probe in self["probes"].items()}
 
-    @cached_property
+    @property
     def curves(self):
-        """The columns of probes.csv."""
-        with (self.folder / "probes.csv").open(newline="") as table:
-            names, *rows = csv.reader(table)
-        return dict(zip(names, np.array(rows, float).T, strict=True))
+        return self.histories
 
     @property
-    def frames(self):
-        """The files of fields.pvd, by their times."""
-        listed = ElementTree.parse(self.folder / "fields.pvd").iterfind(".//DataSet")
-        return {float(frame.get("timestep")): frame.get("file") for frame in listed}
-
-    def arrays(self, section, file="fields.vtu"):
-        found = ElementTree.parse(self.folder / file).iterfind(f".//{section}/DataArray")
-        return {element.get("Name"): read_array(element) for element in found}
-
-    @cached_property
     def cells(self):
-        return self.arrays("CellData")
+        return self.fields.cell_data
 
-    @cached_property
+    @property
     def points(self):
-        return self.arrays("Points")["Points"]
+        return self.fields.points
+
+    def arrays(self, section, file=None):
+        """By the name of their element in the VTK file."""
+        fields = self.read_fields(file) if file else self.fields
+        return {"Cells": vars(fields), "PointData": fields.point_data, "CellData": fields.cell_data}[section]
 
     @cached_property
     def centres(self):
         """The mean of each cell's vertices."""
-        topology = self.arrays("Cells")
-        corners = np.split(self.points[topology["connectivity"]], topology["offsets"][:-1])
+        corners = np.split(self.points[self.fields.connectivity], self.fields.offsets[:-1])
         return np.array([cell.mean(axis=0) for cell in corners])
 
 

@@ -1,4 +1,4 @@
-"""What tools/plot.py draws, and what it refuses."""
+"""What `starbte plot` draws, and what it refuses."""
 
 import json
 import runpy
@@ -15,13 +15,13 @@ from cases import BANDS, box, grating, gray, isothermal, mesh_file, slab
 from devices import film, porous_cell, stack
 from harness import ROOT, TIGHT, Starbte
 from meshing import DIMENSIONS, SOLIDS, jittered_mesh
-from pictures.album import draw_result
-from pictures.cuts import Line, Plane, most_telling_plane, profile, section
-from pictures.files import InputError
-from pictures.mesh import measures
-from pictures.result import read_result
-from pictures.study import draw_study, read_study
-from pictures.style import house_style
+from starbte import BadInput, read
+from starbte.pictures.cuts import Line, Plane, most_telling_plane, profile, section
+from starbte.pictures.mesh import measures
+from starbte.pictures.selection import draw_result
+from starbte.pictures.solution import solution_of
+from starbte.pictures.study import draw_study, read_study
+from starbte.pictures.style import house_style
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +43,7 @@ def plot(monkeypatch, capsys):
     def run(folder, *options, status=0):
         monkeypatch.setattr(sys, "argv", ["plot.py", *options, "--", str(folder)])
         with pytest.raises(SystemExit) as exit:
-            runpy.run_path(str(ROOT / "tools/plot.py"), run_name="__main__")
+            runpy.run_path(str(ROOT / "tools/python/plot.py"), run_name="__main__")
         printed = capsys.readouterr()
         assert exit.value.code == status, printed.err
         return printed
@@ -64,7 +64,7 @@ def pore(solved_pore, tmp_path):
 
 
 def picture(folder, name, slices=(), lines=()):
-    return next(figure for drawn, figure in draw_result(folder, slices, lines) if drawn == name)
+    return next(figure for drawn, figure in draw_result(read(folder), slices, lines) if drawn == name)
 
 
 def pixels(axes):
@@ -93,7 +93,7 @@ def test_cuts_and_profiles_of_a_linear_field_are_exact(starbte, shape):
         "materials": {"solid": gray(1e-7)},
         "default_boundary": isothermal("9 + x - 2*y + z/2"),
     }
-    field = read_result(starbte.solve(case | TWO_STREAMS).folder).field
+    field = solution_of(starbte.solve(case | TWO_STREAMS)).field
 
     oblique, diagonal = [[0.1, 0.9, 0.2], [0.8, 0.3, 1]], [[1, 1, 1], [0, 0, 0]]
     along_an_edge, along_a_wall = [[0, 1, 1], [1, 1, 1]], [[0, 0, 0.5], [1, 0, 0.5]]
@@ -121,7 +121,7 @@ def test_the_jump_at_an_interface_stays_sharp(starbte, shape):
         case, cosine = case | {"angles": {"polar": 1}}, 0.5
     else:
         case, cosine = case | TWO_STREAMS, COSINE
-    field = read_result(starbte.solve(case, *TIGHT).folder).field
+    field = solution_of(starbte.solve(case, *TIGHT)).field
 
     resistances = 0.5 / (paths * cosine)  # in units of the jump at a wall
     jump = 1 / (resistances.sum() + 4)
@@ -172,7 +172,7 @@ def test_the_default_plane_shows_the_broad_side_of_the_hottest_cell(starbte, thi
         "default_boundary": {"type": "diffuse"},
         "sources": [{"power_density": f"x > {0.7 * size[0]} && y > {0.7 * size[1]} && z > {0.7 * size[2]}"}],
     }
-    result = read_result(starbte.solve(case | TWO_STREAMS).folder)
+    result = solution_of(starbte.solve(case | TWO_STREAMS))
     assert result.hottest == pytest.approx(5 / 6 * size)
     assert most_telling_plane(result.field, result.hottest) == Plane(thin_axis, pytest.approx(0.5 / 6))
 
@@ -183,7 +183,7 @@ def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
     other = starbte.solve(diffusive).folder.rename(result.folder / "fourier")
     posed = result["case"] | {"solver": result["case"]["solver"] | {"equation": "fourier"}}
     edit_summary(other, lambda summary: summary.update(case=posed))
-    figures = dict(draw_result(result.folder, [], []))
+    figures = dict(draw_result(result))
     panels = figures["temperature"].axes[:2]
     assert panels[1].get_title("left") == "Fourier: 300.00 to 301.00 K"
     assert [axes.images[0].get_clim() for axes in panels] == [pytest.approx((300, 301), abs=1e-9)] * 2
@@ -230,15 +230,13 @@ def test_free_paths_accumulate_in_their_order(pore):
     assert in_bulk.get_ydata()[1:-1] == pytest.approx(bulk.cumsum())
 
 
-def test_an_older_result_lacks_only_the_free_paths(pore, plot):
-    edit_summary(
-        pore, lambda summary: (summary.pop("bands", 0), summary["case"]["solver"].pop("equation", 0))
-    )
+def test_the_pictures_of_a_steady_run(pore, plot):
     printed = plot(pore)
-    paths = [pore / f"pictures/{name}.png" for name in ("temperature", "profiles", "convergence")]
+    names = "temperature", "profiles", "convergence", "free-paths"
+    paths = [pore / f"pictures/{name}.png" for name in names]
     assert printed.out.splitlines() == list(map(str, paths))
     assert all(path.read_bytes().startswith(b"\x89PNG") for path in paths)
-    assert "has no 'bands'" in printed.err
+    assert printed.err == ""
 
 
 STUDY = """\
@@ -285,7 +283,7 @@ def test_a_study_of_words(tmp_path, plot):
 )
 def test_a_damaged_study(tmp_path, text, cause):
     (tmp_path / "study.csv").write_text(text)
-    with pytest.raises(InputError, match=f"study.csv is damaged: .*{cause}"):
+    with pytest.raises(BadInput, match=f"study.csv is damaged: .*{cause}"):
         read_study(tmp_path)
 
 
@@ -331,6 +329,6 @@ def test_a_missing_folder(tmp_path, plot):
 
 
 def test_missing_modules(tmp_path, plot, monkeypatch):
-    monkeypatch.delitem(sys.modules, "pictures.album")
+    monkeypatch.delitem(sys.modules, "starbte.pictures.selection")
     monkeypatch.setitem(sys.modules, "numpy", None)
     assert "install python3-matplotlib" in plot(tmp_path, status=1).err

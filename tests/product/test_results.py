@@ -21,10 +21,11 @@ def test_meshio_finds_the_cells_in_the_order_of_the_mesh_file(starbte, shape):
         return np.concatenate([mesh.points[block.data].mean(axis=1) for block in mesh.cells])
 
     np.testing.assert_allclose(centres(written), 2 * centres(given)[-result["size"]["cells"] :])
-    assert set(written.cell_data) == {"temperature", "heat_flux", "region"}
-    np.testing.assert_array_equal(
-        np.concatenate(written.cell_data["temperature"]), result.cells["temperature"]
-    )
+    assert set(written.cell_data) == set(result.cells) == {"temperature", "heat_flux", "region"}
+    for array, blocks in written.cell_data.items():
+        np.testing.assert_array_equal(np.concatenate(blocks), result.cells[array])
+    np.testing.assert_array_equal(written.points, result.points)
+    np.testing.assert_array_equal(written.point_data["temperature"], result.fields.point_data["temperature"])
     assert written.point_data["temperature"].shape == (len(given.points),)
 
 

@@ -54,7 +54,7 @@ def fourier_error(starbte: Starbte, shape: str, n: int) -> float:
         }
     )
     expected = np.sin(np.pi * result.points[:, :dimension]).prod(axis=1)
-    return float(np.sqrt(np.mean((result.arrays("PointData")["temperature"] - expected) ** 2)))
+    return float(np.sqrt(np.mean((result.fields.point_data["temperature"] - expected) ** 2)))
 
 
 def fourier_limit(starbte: Starbte) -> Check:

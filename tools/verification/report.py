@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pictures.style import COLOURS, house_style
+from starbte.pictures.style import COLOURS, house_style
 
 
 @dataclass

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pictures.field import Field
-from pictures.mesh import measures
+from starbte.pictures.field import Field
+from starbte.pictures.mesh import measures
 
 ROUNDING = 1e-9  # of the body's extent: what is nearer to a plane lies on it
 

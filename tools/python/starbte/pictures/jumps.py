@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pictures.mesh import Mesh
-from pictures.ragged import integers_within, sum_by
+from starbte.pictures.mesh import Mesh
+from starbte.pictures.ragged import integers_within, sum_by
 
 
 def extrapolate(group: np.ndarray, offsets: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

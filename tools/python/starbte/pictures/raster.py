@@ -5,7 +5,7 @@ Matplotlib's own search for a point's triangle is far slower, and refuses the sl
 
 import numpy as np
 
-from pictures.ragged import integers_within
+from starbte.pictures.ragged import integers_within
 
 
 def interpolate(start: np.ndarray, end: np.ndarray, column: int, position: np.ndarray) -> np.ndarray:

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
-from pictures.cuts import Line, Plane, profile, section
-from pictures.field import Field
-from pictures.files import InputError
+from starbte.errors import BadInput
+from starbte.pictures.cuts import Line, Plane, profile, section
+from starbte.pictures.field import Field
 
 SLACK = 1e-5  # of the extent, so that a bound may be copied from a message
 
 
-def outside(option: str, field: Field, folder: Path) -> InputError:
+def outside(option: str, field: Field, folder: Path) -> BadInput:
     bounds = zip("xyz", field.points.min(axis=0), field.points.max(axis=0), strict=False)
     spans = ", ".join(f"{axis} {low:g} to {high:g} m" for axis, low, high in bounds)
-    return InputError(f"{option} lies outside the mesh of {folder / 'fields.vtu'}, which spans {spans}")
+    return BadInput(f"{option} lies outside the mesh of {folder / 'fields.vtu'}, which spans {spans}")
 
 
 def snap(values: np.ndarray, coordinates: np.ndarray) -> np.ndarray | None:
@@ -29,9 +29,9 @@ def parse_slice(text: str, field: Field, folder: Path) -> Plane:
     try:
         axis, position = ["x", "y", "z"].index(name.strip().lower()), np.array(float(number))
     except ValueError:
-        raise InputError(f"{option}: expected an axis and a position in metres, such as z=2e-8") from None
+        raise BadInput(f"{option}: expected an axis and a position in metres, such as z=2e-8") from None
     if field.dimension < 3:
-        raise InputError(
+        raise BadInput(
             f"{option} needs a 3D mesh, but {folder / 'fields.vtu'} is {field.dimension}D: try --line"
         )
     snapped = snap(position, field.points[:, axis])
@@ -48,12 +48,12 @@ def parse_line(text: str, field: Field, folder: Path) -> Line:
         ends = np.empty(0)
     if ends.shape != (2, field.dimension):
         point = ",".join("XYZ"[: field.dimension])
-        raise InputError(
+        raise BadInput(
             f"{option}: expected {point}:{point} in metres, as {folder / 'fields.vtu'} is {field.dimension}D"
         )
     snapped = snap(ends, field.points)
     if snapped is not None and (snapped[0] == snapped[1]).all():
-        raise InputError(f"{option}: its two ends are the same point")
+        raise BadInput(f"{option}: its two ends are the same point")
     if snapped is None or len(profile(field, line := Line(*snapped)).share) == 0:
         raise outside(option, field, folder)
     return line

@@ -11,7 +11,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 
-from pictures.result import Result
+from starbte.pictures.solution import Solution
 
 COLOURS = ["#c8402f", "#1f6fb2", "#e69f00", "#009e73", "#8e5fa8", "#56b4e9", "#cc79a7", "#6b6b6b"]
 INK, FAINT = "#222222", "#6b6b6b"
@@ -93,10 +93,10 @@ def plain(name: str, width: int = 36) -> str:
     return ("\n".join(lines[:3]) + "…" * (len(lines) > 3)).replace("$", r"\$")
 
 
-def caption(result: Result) -> str:
+def caption(solution: Solution) -> str:
     """What a reader must know before trusting a field."""
-    moment = [] if result.time is None else [f"t = {with_unit(result.time, 's')}"]
-    return ", ".join([result.equation, *moment] + ["not converged"] * (not result.convergence.converged))
+    moment = [] if solution.time is None else [f"t = {with_unit(solution.time, 's')}"]
+    return ", ".join([solution.equation, *moment] + ["not converged"] * (not solution.convergence.converged))
 
 
 def temperature_range(temperatures: Sequence[np.ndarray]) -> tuple[float, float]:

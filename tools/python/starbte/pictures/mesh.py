@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pictures.ragged import sum_by
+from starbte.pictures.ragged import sum_by
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The picture of a study: each quantity against the varied key."""
 
-import json
 import math
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,8 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, NullFormatter
 
-from pictures.files import InputError, read_rows, reading
-from pictures.style import CURVES, INK, Unit, plain, scale_to_temperatures
+from starbte.errors import BadInput
+from starbte.pictures.style import CURVES, INK, Unit, plain, scale_to_temperatures
+from starbte.results import read
+from starbte.results.files import read_rows, reading
 
 NOISE = 1e-5  # of a quantity's scale: what the iteration's error may leave
 COLUMNS = 3
@@ -36,8 +37,8 @@ class Study:
 
 def read_flow_unit(folder: Path) -> str:
     """The table does not say. Without the first run's summary, the picture does not either."""
-    with suppress(InputError), reading(folder / "1/summary.json") as path:
-        return FLOW_UNITS[json.loads(path.read_bytes())["size"]["dimension"]]
+    with suppress(BadInput), reading(folder / "1/summary.json"):
+        return FLOW_UNITS[read(folder / "1").summary["size"]["dimension"]]
     return ""
 
 

@@ -12,13 +12,13 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pictures.cuts import Plane, section
-from pictures.field import Field
-from pictures.mesh import measures
-from pictures.ragged import sum_by
-from pictures.raster import rasterise
-from pictures.result import Result
-from pictures.style import FAINT, INK, Unit, caption, coordinate, temperature_range, with_unit
+from starbte.pictures.cuts import Plane, section
+from starbte.pictures.field import Field
+from starbte.pictures.mesh import measures
+from starbte.pictures.ragged import sum_by
+from starbte.pictures.raster import rasterise
+from starbte.pictures.solution import Solution
+from starbte.pictures.style import FAINT, INK, Unit, caption, coordinate, temperature_range, with_unit
 
 LONGEST, STRETCHED = 6, 3  # a body more slender than the first ratio is stretched to the second
 PIXELS_PER_INCH = 260
@@ -153,9 +153,9 @@ def describe_range(field: Field, colours: matplotlib.cm.ScalarMappable) -> str:
     return f"{field.temperature.min():.{decimals}f} to {field.temperature.max():.{decimals}f} K"
 
 
-def draw_map(results: Sequence[Result], plane: Plane | None) -> Figure:
-    """A panel for each result, on one scale. A 3D body needs a plane."""
-    fields = [section(result.field, plane) if plane else result.field for result in results]
+def draw_map(solutions: Sequence[Solution], plane: Plane | None) -> Figure:
+    """A panel for each solution, on one scale. A 3D body needs a plane."""
+    fields = [section(solution.field, plane) if plane else solution.field for solution in solutions]
     frame = Frame.around(fields[0], plane.axes if plane else [0, 1])
     colours = colour_scale(fields)
     fluxes = [sample_flux(field, frame) for field in fields]
@@ -167,13 +167,13 @@ def draw_map(results: Sequence[Result], plane: Plane | None) -> Figure:
     figure = Figure(figsize=size, layout="compressed")
     panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     x_label, y_label = (unit.label("xyz"[axis]) for unit, axis in zip(frame.units, frame.axes, strict=True))
-    joint = ": " if width > 0.075 * (len(caption(results[0])) + 24) else "\n"
-    for axes, result, field, flux in zip(panels, results, fields, fluxes, strict=True):
+    joint = ": " if width > 0.075 * (len(caption(solutions[0])) + 24) else "\n"
+    for axes, solution, field, flux in zip(panels, solutions, fields, fluxes, strict=True):
         draw_body(axes, frame, field, colours)
         if strongest > 0:
             draw_flux(axes, frame, flux, strongest)
         axes.set(xlim=frame.limits[0], ylim=frame.limits[1], xlabel=x_label, ylabel=y_label)
-        axes.set(box_aspect=height / width, title=caption(result) + joint + describe_range(field, colours))
+        axes.set(box_aspect=height / width, title=caption(solution) + joint + describe_range(field, colours))
         axes.grid(False)
         axes.spines[:].set_position(("outward", 5))
         axes.label_outer()
@@ -182,7 +182,7 @@ def draw_map(results: Sequence[Result], plane: Plane | None) -> Figure:
 
     notes = []
     if plane:
-        depth = np.ptp(results[0].field.points[:, plane.axis])
+        depth = np.ptp(solutions[0].field.points[:, plane.axis])
         notes.append(f"Cut at {'xyz'[plane.axis]} = {coordinate(plane.position, depth)}.")
     if strongest > 0:
         notes.append(f"Lines follow the heat flux, and are widest at {with_unit(strongest, 'W/m²')}.")

@@ -1,13 +1,13 @@
 """The temperature and the heat flux of a result, on simplices."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from pictures.files import Vtu
-from pictures.jumps import restore_jumps
-from pictures.mesh import SHAPES, Mesh
+from starbte.pictures.jumps import restore_jumps
+from starbte.pictures.mesh import SHAPES, Mesh
+from starbte.results.fields import Fields
 
 
 @dataclass(frozen=True)
@@ -25,29 +25,27 @@ class Field:
         return int(self.points.shape[1])
 
 
-def read_mesh(vtu: Vtu) -> Mesh:
-    types = vtu.array("Cells", "types")
-    if len(types) == 0 or not np.isin(types, list(SHAPES)).all():
-        raise ValueError("its cells are not of StarBTE's shapes")
-    ends = vtu.array("Cells", "offsets", len(types))
-    return Mesh(vtu.array("Points", "Points"), vtu.array("Cells", "connectivity", ends[-1]), ends, types)
+def finite(arrays: Mapping[str, np.ndarray], name: str) -> np.ndarray:
+    if not np.isfinite(arrays[name]).all():
+        raise ValueError(f"its array '{name}' holds values that are not finite")
+    return arrays[name]
 
 
-def read_field(path: Path, has_interfaces: bool) -> tuple[Field, np.ndarray]:
+def on_simplices(fields: Fields, has_interfaces: bool) -> tuple[Field, np.ndarray]:
     """The field, and the centre of its hottest cell."""
-    vtu = Vtu(path)
-    mesh = read_mesh(vtu)
+    if len(fields.types) == 0 or not np.isin(fields.types, list(SHAPES)).all():
+        raise ValueError("its cells are not of StarBTE's shapes")
+    mesh = Mesh(finite(vars(fields), "points"), fields.connectivity, fields.offsets, fields.types)
     cell_means, flux, region = (
-        vtu.array("CellData", name, len(mesh.types)) for name in ("temperature", "heat_flux", "region")
+        finite(fields.cell_data, name) for name in ("temperature", "heat_flux", "region")
     )
-    temperature = vtu.array("PointData", "temperature", len(mesh.points))[mesh.connectivity]
+    temperature = finite(fields.point_data, "temperature")[mesh.connectivity]
     if has_interfaces:
         restore_jumps(mesh, temperature, cell_means, region)
 
     corners, cell = mesh.split(np.arange(len(mesh.types)))
-    used = (
-        np.bincount(mesh.connectivity, minlength=len(mesh.points)) > 0
-    )  # a stray point must not widen the bounds
+    # A stray point must not widen the bounds.
+    used = np.bincount(mesh.connectivity, minlength=len(mesh.points)) > 0
     field = Field(
         points=mesh.points[used, : mesh.dimension],
         simplices=(np.cumsum(used, dtype=np.int32) - 1)[mesh.connectivity][corners],

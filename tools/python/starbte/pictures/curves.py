@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
-from pictures.result import Bands, Convergence, Histories
-from pictures.style import COLOURS, CURVES, FAINT, INK, Unit, plain, scale_to_temperatures
+from starbte.pictures.solution import Bands, Convergence, Histories
+from starbte.pictures.style import COLOURS, CURVES, FAINT, INK, Unit, plain, scale_to_temperatures
 
 LEGEND_ROWS = 16
 

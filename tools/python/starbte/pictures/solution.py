@@ -1,13 +1,13 @@
-"""What the pictures need from a folder of results."""
+"""A result in the form that the pictures need, with all that they rely on checked."""
 
-import json
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from pictures.field import Field, read_field
-from pictures.files import read_columns, reading
+from starbte.pictures.field import Field, on_simplices
+from starbte.results import Result
+from starbte.results.files import reading
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Histories:
 
 
 @dataclass(frozen=True)
-class Result:
+class Solution:
     equation: str
     problem: dict[str, object]  # the case, less how it was solved
     time: float | None  # of the field, if transient
@@ -45,7 +45,7 @@ class Result:
     hottest: np.ndarray  # the centre of that cell
     convergence: Convergence
     histories: Histories | None
-    bands: dict[str, Bands] | None
+    bands: dict[str, Bands]  # by material; only a steady Boltzmann solve has any
 
 
 def sort_bands(lists: dict[str, list[float]]) -> Bands:
@@ -56,33 +56,29 @@ def sort_bands(lists: dict[str, list[float]]) -> Bands:
     return Bands(*present[:, present[0].argsort()])
 
 
-def read_histories(path: Path) -> Histories:
-    headings, columns = read_columns(path)
-    if headings[0] != "time":
-        raise KeyError("time")
-    if columns.size == 0:
+def lattice_histories(columns: Mapping[str, np.ndarray]) -> Histories:
+    """Each probe's column is followed by one of its energy temperature."""
+    if len(columns["time"]) == 0:
         raise ValueError("it has no rows")
-    return Histories(columns[0], dict(zip(headings[1::2], columns[1::2], strict=True)))
+    return Histories(columns["time"], dict(list(columns.items())[1::2]))
 
 
-def read_result(folder: Path) -> Result:
-    with reading(folder / "summary.json") as path:
-        summary = json.loads(path.read_bytes())
+def solution_of(result: Result) -> Solution:
+    folder, summary = result.folder, result.summary
+    with reading(folder / "summary.json"):
         solver = summary["case"]["solver"]
-        equation = "Fourier" if solver.get("equation") == "fourier" else "Boltzmann"
+        equation = "Fourier" if solver["equation"] == "fourier" else "Boltzmann"
         problem = {key: value for key, value in summary["case"].items() if key not in ("solver", "angles")}
         converged, tolerance = bool(summary["converged"]), float(solver["tolerance"])
         time = float(summary["time"]["reached"]) if "time" in summary else None
-        bands = None
-        if "bands" in summary:
-            bands = {material: sort_bands(lists) for material, lists in summary["bands"].items()}
-    with reading(folder / "convergence.csv") as path:
-        columns = dict(zip(*read_columns(path), strict=True))
+        bands = {material: sort_bands(lists) for material, lists in summary.get("bands", {}).items()}
+    with reading(folder / "convergence.csv"):
+        columns = result.convergence
         convergence = Convergence(
             converged, tolerance, columns["sweep"], columns["residual"], columns.get("time")
         )
-    with reading(folder / "probes.csv") as path:
-        histories = None if time is None else read_histories(path)
-    with reading(folder / "fields.vtu") as path:
-        field, hottest = read_field(path, has_interfaces=bool(summary.get("interfaces")))
-    return Result(equation, problem, time, field, hottest, convergence, histories, bands)
+    with reading(folder / "probes.csv"):
+        histories = None if time is None else lattice_histories(result.histories)
+    with reading(folder / "fields.vtu"):
+        field, hottest = on_simplices(result.fields, has_interfaces=bool(summary.get("interfaces")))
+    return Solution(equation, problem, time, field, hottest, convergence, histories, bands)

@@ -20,8 +20,8 @@ def main() -> int:
     arguments = parse_arguments()
     sys.dont_write_bytecode = True  # it would outlive the package
     try:
-        from pictures.album import notice, plot
-        from pictures.files import InputError
+        from starbte import BadInput
+        from starbte.pictures.selection import notice, plot
     except ImportError as error:
         print(
             f"starbte: pictures need NumPy and Matplotlib 3.6 or later in {sys.executable} ({error}): "
@@ -31,7 +31,7 @@ def main() -> int:
         return 1
     try:
         plot(arguments.folder, arguments.output, arguments.slice, arguments.line, arguments.format)
-    except InputError as error:
+    except BadInput as error:
         notice(str(error))
         return 2
     return 0
