@@ -1,51 +1,7 @@
 #!/usr/bin/python3
-"""Solves cases that have exact solutions, prints their errors as Markdown tables, and plots them.
+"""Compares StarBTE with exact solutions."""
 
-The command is build/bin/starbte, or the one that STARBTE names. The status is 1 if an error passes its limit.
-"""
-
-import argparse
-import importlib
-import os
-import sys
-import tempfile
-from pathlib import Path
-
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.append(str(ROOT / "tests"))  # for their cases and exact solutions
-
-from harness import BINARY, Starbte  # noqa: E402
-from verification.report import draw, markdown  # noqa: E402
-
-PARTS = ["gray", "silicon", "order"]
-
-
-def verify(name: str, starbte: Starbte, output: Path) -> list[str]:
-    """Reports one part, and returns the names of the rows that fail."""
-    part = importlib.import_module(f"verification.{name}")
-    checks = [check(starbte) for check in part.CHECKS]
-    print(markdown(part.HEADINGS, checks), end="\n\n", flush=True)
-    draw(checks, output / f"verification-{name}.png")
-    return [row.name for check in checks for row in check.rows if not row.passes]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=PARTS, help="default: all parts")
-    parser.add_argument(
-        "-o", "--output", type=Path, default=ROOT / "docs/pictures", help="default: docs/pictures"
-    )
-    arguments = parser.parse_args()
-    if not BINARY.is_file():
-        parser.error(f"there is no {BINARY}: build it, or set STARBTE")
-    arguments.output.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["STARPU_HOME"] = scratch  # keeps these tiny cases out of the user's performance models
-        starbte = Starbte(Path(scratch))
-        failed = [row for name in arguments.only or PARTS for row in verify(name, starbte, arguments.output)]
-    if failed:
-        sys.exit(f"Past the limit: {'; '.join(failed)}")
-
+from lab.verification.command import main
 
 if __name__ == "__main__":
     main()

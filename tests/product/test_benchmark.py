@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from benchmarks.growth import COUNTS
-from benchmarks.running import ONE_CORE, Bench
 
-from benchmark import SILICON, cube_file, slab
 from harness import BINARY, ROOT
+from lab.benchmarks.growth import COUNTS
+from lab.benchmarks.running import ONE_CORE, Bench
+from lab.cases import SILICON, cube_file, slab
 
 
 @pytest.mark.slow

@@ -5,14 +5,14 @@ import json
 
 import pytest
 
-from benchmark import SILICON, slab
 from harness import BINARY, ROOT, mpirun
-from simulation.collectives import exchange_costs
-from simulation.jobs import Job, Models
-from simulation.machine import Refusal, read_machine
-from simulation.measure import Host
+from lab.cases import SILICON, slab
+from lab.simulation.collectives import exchange_costs
+from lab.simulation.jobs import Job, Models
+from lab.simulation.machine import Refusal, read_machine
+from lab.simulation.measure import Host
 
-DGX2 = ROOT / "tools/simulation/dgx2.toml"
+DGX2 = ROOT / "tools/lab/simulation/dgx2.toml"
 BOX = {"box": {"size": [1e-6, 1e-6], "cells": [6, 6], "simplices": True}}
 CASE = slab(BOX, SILICON | {"bands": 4}, 2, 4)
 ONE_CORE = "--cpus", 1, "--gpus", 0
@@ -73,7 +73,7 @@ def test_every_kernel_of_a_rank_is_measured(starbte, tmp_path):
 def test_the_shipped_models_are_of_the_present_kernels(name):
     """A kernel whose cost changes gets a new symbol, and `tools/simulate.py refresh` measures it."""
     present = "".join(path.read_text() for path in (ROOT / "codelets").glob("*.c"))
-    models = Models.load(ROOT / f"tools/simulation/h100/{name}.json")
+    models = Models.load(ROOT / f"tools/lab/simulation/h100/{name}.json")
     symbols = {kernel.symbol for measurement in models.measurements for kernel in measurement.kernels}
     assert symbols and all(f'"{symbol}"' in present for symbol in symbols)
 

@@ -11,19 +11,19 @@ from pathlib import Path
 
 import pytest
 
-from benchmark import SILICON, slab
 from harness import BINARY, ROOT
-from simulation import reports
-from simulation.collectives import EXCHANGES, exchange_costs
-from simulation.jobs import Job, Models
-from simulation.machine import Refusal, read_machine
-from simulation.measure import Host
-from simulation.simgrid import simulate, time_in
+from lab.cases import SILICON, slab
+from lab.simulation import reports
+from lab.simulation.collectives import EXCHANGES, exchange_costs
+from lab.simulation.jobs import Job, Models
+from lab.simulation.machine import Refusal, read_machine
+from lab.simulation.measure import Host
+from lab.simulation.simgrid import simulate, time_in
 
 SIMULATOR = Path(os.environ.get("STARBTE_SIMULATOR", ""))
 pytestmark = pytest.mark.skipif(not SIMULATOR.name, reason="tools/test --simulate runs these")
 
-DGX2 = read_machine(ROOT / "tools/simulation/dgx2.toml")
+DGX2 = read_machine(ROOT / "tools/lab/simulation/dgx2.toml")
 BOX = {"box": {"size": [1e-6, 1e-6], "cells": [20, 20], "simplices": True}}
 SWEEPS, BEAMS = 6, 32
 GPU_BEAM, CPU_BEAM, OTHER = 1e-3, 4e-3, 1e-5  # seconds

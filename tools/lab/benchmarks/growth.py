@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.cases import SILICON, Json, line, slab
-from benchmarks.running import ONE_CORE, Bench, Row, measure
+from lab import Json
+from lab.benchmarks.running import ONE_CORE, Bench, Row, measure
+from lab.cases import SILICON, line, slab
 
 WIDTH = 1e-8  # m, of a cell
 N_ROWS = 4

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from unittest.mock import patch
 
-from benchmarks.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube, line, slab
-from benchmarks.running import ALL_CORES, ONE_CORE, ONE_GPU, Bench, Measurement, Row
+from lab.benchmarks.running import ALL_CORES, ONE_CORE, ONE_GPU, Bench, Measurement, Row
+from lab.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube, line, slab
 
 
 def sweep(bench: Bench) -> Iterator[Row]:

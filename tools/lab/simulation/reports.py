@@ -4,9 +4,10 @@ import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from benchmark import Json, Row
-from simulation.jobs import Measurement
-from simulation.simgrid import time_in
+from lab import Json
+from lab.benchmarks.running import Row
+from lab.simulation.jobs import Measurement
+from lab.simulation.simgrid import time_in
 
 PUBLISHED = {"mpi": 68, "cuda-mpi": 97, "nccl": 107}  # the speed-ups of Wen et al. (2020) on 128 GPUs
 PARTS = "Solve tasks", "Exchange", "Correction", "Other tasks", "No task"

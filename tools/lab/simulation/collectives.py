@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from simulation.machine import Link, Machine
+from lab.simulation.machine import Link, Machine
 
 EXCHANGES = ("mpi", "cuda-mpi", "nccl")
 

@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmark import Json
-from simulation.machine import Refusal
+from lab import Json
+from lab.simulation.machine import Refusal
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from benchmarks.cases import GRAY_SILICON, PAPER_CELLS, SILICON, Json, cube_file, grid, line, slab
-from benchmarks.running import ALL_CORES, ONE_CORE, ONE_GPU, Bench, Failure, Measurement, Row
-from benchmarks.traffic import sweep_bytes
+from lab import Json
+from lab.benchmarks.running import ALL_CORES, ONE_CORE, ONE_GPU, Bench, Failure, Measurement, Row
+from lab.benchmarks.traffic import sweep_bytes
+from lab.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube_file, grid, line, slab
 
 HEADING = "Case", "Figure", "Measured", "Target", "Met", "Notes"
 

@@ -6,8 +6,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmark import Json
-from simulation.jobs import Job, Kernel, Measurement, gpu_memory_limit, output_of, starpu_environment
+from lab import Json
+from lab.simulation.jobs import Job, Kernel, Measurement, gpu_memory_limit, output_of, starpu_environment
 
 # StarPU would drop samples that are far from the mean, but a solve takes the sum of them all.
 CALIBRATE = {"STARPU_CALIBRATE": "1", "STARPU_HISTORY_MAX_ERROR": "100000000"}

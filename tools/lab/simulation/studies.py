@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchmark import GRAY_SILICON, PAPER_CELLS, SILICON, Json, cube, slab, square
-from simulation.jobs import Job, Measurement, Models
-from simulation.machine import Refusal
-from simulation.measure import Host
+from lab import Json
+from lab.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube, slab, square
+from lab.simulation.jobs import Job, Measurement, Models
+from lab.simulation.machine import Refusal
+from lab.simulation.measure import Host
 
 RANKS = (1, 4, 16, 32, 64, 128)
 MIXED_TILE = "16x4"

@@ -5,9 +5,9 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from benchmarks import traffic
-from benchmarks.cases import Json
-from benchmarks.running import Bench, Measurement, Row, find_number, measure
+from lab import Json
+from lab.benchmarks import traffic
+from lab.benchmarks.running import Bench, Measurement, Row, find_number, measure
 
 Table = Sequence[Mapping[str, str]]
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from cases import box, gray, isothermal, mesh_file, slab
 from harness import TIGHT, Starbte
+from lab.verification.gray import exact_flux
+from lab.verification.report import Check, Refinement, Series
 from meshing import DIMENSIONS, jittered_mesh
-from verification.gray import exact_flux
-from verification.report import Check, Refinement, Series
 
 HEADINGS = ["Refinement", "n", "2 n", "4 n", "Order", "Least order"]
 HALVINGS = np.array([1, 2, 4])

@@ -5,8 +5,8 @@ import numpy as np
 from cases import box, silicon, slab
 from devices import film
 from harness import Result, Starbte
+from lab.verification.report import Check, Errors, Series
 from reference import exact
-from verification.report import Check, Errors, Series
 
 THICKNESSES, DRAWN = np.geomspace(1e-8, 1e-4, 5), np.geomspace(1e-8, 1e-4, 41)
 NAMES = ["10 nm", "100 nm", "1 um", "10 um", "100 um"]

@@ -2,16 +2,13 @@
 
 import subprocess
 from pathlib import Path
-from typing import Any
 
-from benchmarks.kuhn import write_cube
+from lab import ROOT, Json
+from lab.kuhn import write_cube
 
-ROOT = Path(__file__).resolve().parents[2]
 SILICON = {"builtin": "silicon", "bands": 16}
 GRAY_SILICON = {"gray": {"velocity": 2677, "relaxation_time": 3.99e-11, "heat_capacity": 1.627e6}}
 PAPER_CELLS = (6282, 11974, 18060, 24912)
-
-Json = dict[str, Any]
 
 
 def slab(mesh: Json, material: Json, polar: int = 4, azimuthal: int = 4, **solver: object) -> Json:

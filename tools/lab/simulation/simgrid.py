@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from pathlib import Path
 
-from benchmark import ROOT, Json
-from simulation.collectives import exchange_costs, mpi_costs
-from simulation.jobs import Job, Models, gpu_memory_limit, output_of, starpu_environment
-from simulation.machine import Link, Machine, Refusal
+from lab import ROOT, Json
+from lab.simulation.collectives import exchange_costs, mpi_costs
+from lab.simulation.jobs import Job, Models, gpu_memory_limit, output_of, starpu_environment
+from lab.simulation.machine import Link, Machine, Refusal
 
 # The links are buses, so none of SimGrid's corrections for TCP applies.
 PLATFORM = """<?xml version="1.0"?>

@@ -11,7 +11,8 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.cases import Json, square
+from lab import Json
+from lab.cases import square
 
 ONE_CORE = ("--cpus", "1", "--gpus", "0")
 ALL_CORES = ("--gpus", "0")

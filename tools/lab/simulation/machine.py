@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomllib
 
-from benchmark import Json
+from lab import Json
 
 GB_PER_SECOND = 1e3
 

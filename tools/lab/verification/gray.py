@@ -5,8 +5,8 @@ import numpy as np
 from cases import SPECULAR, box, grating, gray, heated_slab, slab
 from devices import stack
 from harness import TIGHT, Result, Starbte
+from lab.verification.report import Check, Errors, Series
 from reference import exact
-from verification.report import Check, Errors, Series
 
 KNUDSEN = [0.01, 0.1, 1, 10]
 HEADINGS = ["Gray solid", *(f"Kn {knudsen:g}" for knudsen in KNUDSEN), "Limit"]

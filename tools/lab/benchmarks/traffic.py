@@ -11,7 +11,7 @@ vector      A step of GMRES reads its basis twice, to project and to subtract, a
 from collections.abc import Sequence
 from itertools import takewhile
 
-from benchmarks.cases import Json
+from lab import Json
 
 DOUBLE = 8
 

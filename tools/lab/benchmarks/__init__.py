@@ -1,0 +1,1 @@
+"""Measures speed and memory. docs/performance.md has the figures."""

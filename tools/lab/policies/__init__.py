@@ -1,0 +1,1 @@
+"""Compares scheduling policies on one case. docs/scheduling.md describes it."""

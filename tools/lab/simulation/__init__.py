@@ -1,0 +1,1 @@
+"""Predicts solves on a described machine. docs/simulation.md describes it."""

@@ -1,1 +1,0 @@
-"""What tools/simulate.py is made of. docs/simulation.md describes it."""

@@ -1,1 +1,0 @@
-"""The cases and the report of tools/verify.py."""
