@@ -1,4 +1,4 @@
-"""The figures that StarBTE aims at, each beside its target."""
+"""The speed of sweeps and of whole solves, on CPUs and a GPU, and its change with the size of a case."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -7,15 +7,11 @@ from lab.benchmarks.running import ALL_CORES, ONE_CORE, ONE_GPU, Bench, Failure,
 from lab.benchmarks.traffic import sweep_bytes
 from lab.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube_file, grid, line, slab
 
-HEADING = "Case", "Figure", "Measured", "Target", "Met", "Notes"
+HEADING = "Case", "Figure", "Measured", "Notes"
 
 
-def at_least(target: float, case: str, figure: str, value: float, notes: str) -> Row:
-    return case, figure, f"{value:.3g}", f">= {target}", "yes" if value >= target else "no", notes
-
-
-def at_most(target: float, case: str, figure: str, value: float, notes: str) -> Row:
-    return case, figure, f"{value:.3g}", f"<= {target}", "yes" if value <= target else "no", notes
+def row(case: str, figure: str, value: float, notes: str) -> Row:
+    return case, figure, f"{value:.3g}", notes
 
 
 def converge(bench: Bench, case: Json, options: Sequence[str]) -> Measurement:
@@ -40,27 +36,27 @@ def time_sweep(bench: Bench, options: Sequence[str], order: int, n_sweeps: int) 
 
 def cpu(bench: Bench, _: Json) -> Iterator[Row]:
     one, notes = time_sweep(bench, ONE_CORE, 1, 2)
-    yield at_least(2, "CPU sweep, order 1, one core", "G updates/s", one["updates_per_second"] / 1e9, notes)
+    yield row("CPU sweep, order 1, one core", "G updates/s", one["updates_per_second"] / 1e9, notes)
     every, notes = time_sweep(bench, ALL_CORES, 1, 10)
     n_cores = every["run"]["cpu_workers"]
     efficiency = 100 * every["updates_per_second"] / one["updates_per_second"] / n_cores
-    yield at_least(80, f"CPU sweep, order 1, {n_cores} cores", "% efficiency", efficiency, notes)
+    yield row(f"CPU sweep, order 1, {n_cores} cores", "% efficiency", efficiency, notes)
 
 
 def gpu(bench: Bench, _: Json) -> Iterator[Row]:
-    for order, target in (1, 150), (2, 45):
+    for order in (1, 2):
         figures, notes = time_sweep(bench, ONE_GPU, order, 20)
         rate = figures["updates_per_second"] / 1e9
-        yield at_least(target, f"GPU sweep, order {order}", "G updates/s", rate, notes)
+        yield row(f"GPU sweep, order {order}", "G updates/s", rate, notes)
 
 
 def gray(bench: Bench, _: Json) -> Iterator[Row]:
     """The paper's largest case, by sweep and with the default iteration."""
     name, case = "GPU, the paper's largest", slab(bench.square(PAPER_CELLS[-1]), GRAY_SILICON, 4, 16, order=1)
     seconds = bench.time_sweeps(case, ONE_GPU, 200)["seconds_per_sweep"]
-    yield at_most(0.5, name, "ms a sweep", 1e3 * seconds, "the mean of 200")
+    yield row(name, "ms a sweep", 1e3 * seconds, "the mean of 200")
     run = converge(bench, case, ONE_GPU)
-    yield at_most(50, name, "ms to convergence", 1e3 * run.summary["seconds"]["solve"], accuracy(run))
+    yield row(name, "ms to convergence", 1e3 * run.summary["seconds"]["solve"], accuracy(run))
 
 
 def million(bench: Bench, material: Json) -> Iterator[Row]:
@@ -69,7 +65,7 @@ def million(bench: Bench, material: Json) -> Iterator[Row]:
     parts = "set-up {setup:.3g} s, solve {solve:.3g} s, of which sweeps {sweeps:.3g} s"
     memory = f"{run.host_megabytes:.0f} host MB, {run.gpu_megabytes:.0f} GPU MB"
     notes = "; ".join([accuracy(run), parts.format(**run.summary["seconds"]), memory])
-    yield at_most(20, name.format(**run.summary["size"]), "s, whole process", run.seconds, notes)
+    yield row(name.format(**run.summary["size"]), "s, whole process", run.seconds, notes)
 
 
 def tenfold(bench: Bench, _: Json) -> Iterator[Row]:
@@ -88,9 +84,9 @@ def tenfold(bench: Bench, _: Json) -> Iterator[Row]:
         name = f"One core, {base.summary['size'][what]:,} to {run.summary['size'][what]:,} {what}"
         before, after = (r.seconds - alone.seconds for r in (base, run))
         notes = f"{before:.3g} to {after:.3g} s; {base.summary['sweeps']} to {accuracy(run)}"
-        yield at_most(12, name, "times the time", after / before, notes)
+        yield row(name, "times the time", after / before, notes)
         before, after = (r.host_megabytes - alone.host_megabytes for r in (base, run))
-        yield at_most(10, name, "times the memory", after / before, f"{before:.0f} to {after:.0f} MB")
+        yield row(name, "times the memory", after / before, f"{before:.0f} to {after:.0f} MB")
 
 
 GROUPS: dict[str, Callable[[Bench, Json], Iterator[Row]]] = {
@@ -99,17 +95,17 @@ GROUPS: dict[str, Callable[[Bench, Json], Iterator[Row]]] = {
 NEED_GPU = "gpu", "gray", "million"
 
 
-def targets(bench: Bench, groups: Sequence[str], material: Json) -> Iterator[Row]:
+def speed(bench: Bench, groups: Sequence[str], material: Json) -> Iterator[Row]:
     yield HEADING
     failed = []
     for name in groups:
         if name in NEED_GPU and not bench.gpu:
-            yield name, "", "", "", "", "needs a GPU"
+            yield name, "", "", "needs a GPU"
             continue
         try:
             yield from GROUPS[name](bench, material)
         except Exception as error:  # whatever it is, the other rows are still wanted
             failed.append(name)
-            yield name, "", "", "", "failed", " ".join(str(error).split())
+            yield name, "", "failed", " ".join(str(error).split())
     if failed:
         raise Failure(f"no figures for {', '.join(failed)}")
