@@ -3,6 +3,7 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 
 from harness import BINARY, ROOT, mpirun
@@ -11,6 +12,7 @@ from lab.simulation.collectives import exchange_costs
 from lab.simulation.jobs import Job, Models
 from lab.simulation.machine import Refusal, read_machine
 from lab.simulation.measure import Host
+from lab.simulation.simgrid import write_bus
 
 DGX2 = ROOT / "tools/lab/simulation/dgx2.toml"
 BOX = {"box": {"size": [1e-6, 1e-6], "cells": [6, 6], "simplices": True}}
@@ -76,6 +78,16 @@ def test_the_shipped_models_are_of_the_present_kernels(name):
     models = Models.load(ROOT / f"tools/lab/simulation/h100/{name}.json")
     symbols = {kernel.symbol for measurement in models.measurements for kernel in measurement.kernels}
     assert symbols and all(f'"{symbol}"' in present for symbol in symbols)
+
+
+@pytest.mark.parametrize(("table", "figure"), [("latency", "latency"), ("bandwidth", "speed")])
+def test_starpu_keeps_the_links_of_the_last_gpu(tmp_path, table, figure):
+    """It discards the last row and column of a table that is smaller than its own."""
+    machine = read_machine(DGX2)
+    write_bus(machine, tmp_path / "bus")
+    kept = np.loadtxt(tmp_path / f"bus/node.{table}")[:-1, :-1]
+    last = [getattr(machine.pcie, figure), *[getattr(machine.nvlink, figure)] * 15, 0]
+    assert list(kept[-1]) == list(kept[:, -1]) == last
 
 
 def test_collectives_cost_what_their_steps_add_up_to():

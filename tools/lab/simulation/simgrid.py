@@ -68,6 +68,12 @@ def platform_elements(machine: Machine) -> Iterator[str]:
         yield route(source, target, f"{source} nvlink out", f"{target} nvlink in")
 
 
+def bus_table(rows: Sequence[Sequence[float]]) -> str:
+    """StarPU overwrites the last row and column of a short table with NaN, so this has a spare of each."""
+    padded = [*([*row, math.nan] for row in rows), [math.nan] * (len(rows) + 1)]
+    return "".join("".join(f"{value}\t" for value in row) + "\n" for row in padded)
+
+
 def write_bus(machine: Machine, folder: Path) -> None:
     """The platform that SimGrid simulates, and the tables from which StarPU's policies predict transfers."""
     folder.mkdir()
@@ -78,12 +84,8 @@ def write_bus(machine: Machine, folder: Path) -> None:
         [Link(0, 0) if a == b else machine.nvlink if a and b else machine.pcie for b in memories]
         for a in memories
     ]
-    (folder / "node.latency").write_text(
-        "".join("".join(f"{x.latency}\t" for x in row) + "\n" for row in links)
-    )
-    (folder / "node.bandwidth").write_text(
-        "".join("".join(f"{x.speed}\t" for x in row) + "\n" for row in links)
-    )
+    (folder / "node.latency").write_text(bus_table([[link.latency for link in row] for row in links]))
+    (folder / "node.bandwidth").write_text(bus_table([[link.speed for link in row] for row in links]))
 
 
 def ranks_per_node(machine: Machine, job: Job) -> int:
