@@ -1,6 +1,5 @@
 """Values in the wrong unit draw warnings, and users' names stay text in the results."""
 
-import json
 import zlib
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 
 from cases import BANDS, box, gray, isothermal, mesh_file, silicon, slab, table_text
 from meshing import jittered_mesh
+from starbte import read
 
 FILM = box(2, size=1e-7)
 
@@ -102,7 +102,7 @@ def test_names_stay_text(starbte):
     starbte(
         "run", "case.yaml", "-o", result.folder, "--resume", "--set", "time.end=2", "--cpus", 1, "--gpus", 0
     )
-    assert json.loads((result.folder / "summary.json").read_text())["time"]["steps"] == 2
+    assert read(result.folder).summary["time"]["steps"] == 2
 
 
 def test_a_name_that_is_not_utf_8_is_refused(starbte):

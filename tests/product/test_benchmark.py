@@ -1,6 +1,5 @@
 """tools/benchmark.py on tiny cases. Nothing here depends on how fast the machine is."""
 
-import json
 import subprocess
 import sys
 
@@ -10,6 +9,7 @@ from harness import BINARY, ROOT
 from lab.benchmarks.growth import COUNTS
 from lab.benchmarks.running import ONE_CORE, Bench
 from lab.cases import SILICON, cube_file, slab
+from starbte import read
 
 
 @pytest.mark.slow
@@ -50,5 +50,5 @@ def test_a_profile_beside_another_command_is_consistent(starbte, tmp_path):
 def test_each_case_of_growth_solves(starbte, tmp_path, command):
     _, *arguments = command(Bench(BINARY, tmp_path, tmp_path), 4)
     starbte(*arguments, *ONE_CORE, "-o", "results")
-    summaries = [json.loads(path.read_text()) for path in tmp_path.glob("results/**/summary.json")]
+    summaries = [read(path.parent).summary for path in tmp_path.glob("results/**/summary.json")]
     assert summaries and all(summary["converged"] for summary in summaries)

@@ -1,15 +1,16 @@
 """An installation works by itself, wherever it is moved, and other projects build against it."""
 
-import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from harness import BINARY, PATIENCE, ROOT
+from starbte import read
 
 pytestmark = pytest.mark.slow
 BUILD = BINARY.parents[1]
@@ -76,8 +77,17 @@ def options(prefix):
 def test_an_example_solves(prefix, tmp_path):
     case = prefix / "share/starbte/examples/slab/slab.yaml"
     run(prefix / "bin/starbte", "run", case, "--cpus", "1", "--gpus", "0", cwd=tmp_path)
-    summary = json.loads((tmp_path / "slab-results/summary.json").read_text())
+    summary = read(tmp_path / "slab-results").summary
     assert summary["probes"]["centre"]["temperature"] == pytest.approx(300.5, abs=1e-6)
+
+
+def test_the_command_draws_with_the_installed_package(prefix, tmp_path):
+    pytest.importorskip("matplotlib", minversion="3.6")
+    program, case = prefix / "bin/starbte", prefix / "share/starbte/examples/slab/slab.yaml"
+    run(program, "run", case, "--cpus", "1", "--gpus", "0", cwd=tmp_path)
+    run(program, "plot", "slab-results", cwd=tmp_path, STARBTE_PYTHON=sys.executable)
+    assert (tmp_path / "slab-results/pictures/temperature.png").read_bytes().startswith(b"\x89PNG")
+    assert list(prefix.rglob("__pycache__")) == []
 
 
 def test_nothing_leads_back_to_the_build(cache, prefix, libdir):

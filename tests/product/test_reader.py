@@ -21,7 +21,7 @@ def modules_after(statements):
 
 def test_summaries_and_traces_need_no_library_and_arrays_only_numpy(starbte):
     opening = f"result = starbte.read('{starbte.solve(slab(box(4), gray(1)), '--trace').folder}')"
-    assert "numpy" not in modules_after(f"{opening}; result.summary, result.tasks")
+    assert "numpy" not in modules_after(f"{opening}; result.summary, result.residuals, result.tasks")
     loaded = modules_after(f"{opening}; result.fields, result.convergence")
     assert {"numpy", "matplotlib", "meshio"}.intersection(loaded) == {"numpy"}
 
@@ -31,6 +31,7 @@ def test_the_files_of_a_transient_run_agree(starbte):
     assert result.histories["time"] == pytest.approx([0, 0.1, 0.2, 0.3])
     assert result.histories["crest"][-1] == result.summary["probes"]["crest"]["temperature"]
     assert result.convergence["sweep"][-1] == result.summary["sweeps"]
+    assert result.residuals == list(result.convergence["residual"])
     last = result.read_fields(result.frames[max(result.frames)])
     np.testing.assert_array_equal(last.cell_data["temperature"], result.fields.cell_data["temperature"])
     solves = [task for task in result.tasks if task.kind == "solve"]

@@ -88,7 +88,7 @@ def test_summary_and_history(starbte):
     assert result["case"]["solver"]["restart"] == 70
     assert result["version"] in starbte("--version").stdout
 
-    history = np.genfromtxt(result.folder / "convergence.csv", delimiter=",", names=True)
+    history = result.convergence
     assert list(history["sweep"]) == list(range(1, result["sweeps"] + 1))
     assert history["residual"][-1] == result["residual"] <= 1e-8
 

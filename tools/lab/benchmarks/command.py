@@ -25,6 +25,7 @@ from lab.benchmarks.profile import profile
 from lab.benchmarks.running import ALL_CORES, ONE_CORE, ONE_GPU, Bench, Failure, Row
 from lab.benchmarks.speed import GROUPS, speed
 from lab.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube_file, grid, slab
+from starbte import BadInput
 
 BENCHMARKS = "profile", "speed", "sweep", "size", "growth", "paper", "mixed", "scaling"
 WORKERS = {"core": ONE_CORE, "cores": ALL_CORES, "gpu": ONE_GPU}
@@ -84,7 +85,7 @@ def print_table(rows: Iterator[Row]) -> bool:
             print("|", " | ".join(row), "|", flush=True)
             if number == 0:
                 print("|---" * len(row) + "|")
-    except (Failure, OSError, subprocess.CalledProcessError) as error:
+    except (Failure, BadInput, OSError, subprocess.CalledProcessError) as error:
         print(f"benchmark: {error}", file=sys.stderr)
         return False
     return True

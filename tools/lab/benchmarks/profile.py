@@ -1,15 +1,14 @@
 """Where the time of a whole run goes, and how it compares with another solver's."""
 
-import csv
-import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lab import Json
 from lab.benchmarks import traffic
 from lab.benchmarks.running import Bench, Measurement, Row, find_number, measure
-
-Table = Sequence[Mapping[str, str]]
+from lab.traces import seconds_in
+from starbte import Result, read
+from starbte.results.trace import Task
 
 PARTS = {
     "Sweeps": ("solve", "band_temperature", "exits", "lattice_temperature"),
@@ -19,20 +18,7 @@ PARTS = {
 }
 
 
-def read_table(path: Path) -> Table:
-    return list(csv.DictReader(path.read_text().splitlines()))
-
-
-def seconds_in(tasks: Table, kinds: Collection[str]) -> float:
-    """The time during which any worker ran a task of these kinds."""
-    total, reached = 0.0, -math.inf
-    for start, end in sorted((float(t["start"]), float(t["end"])) for t in tasks if t["kind"] in kinds):
-        total += max(0, end - max(start, reached))
-        reached = max(reached, end)
-    return total
-
-
-def times(run: Measurement, tasks: Table) -> Iterator[Row]:
+def times(run: Measurement, tasks: Sequence[Task]) -> Iterator[Row]:
     parts = {name: seconds_in(tasks, kinds) for name, kinds in PARTS.items()}
     seconds, output = run.summary["seconds"], find_number("writing", run.output)
     parts = {
@@ -47,16 +33,16 @@ def times(run: Measurement, tasks: Table) -> Iterator[Row]:
         yield f"{name}, s", f"{part:.4f}", f"{part / run.seconds:.0%} of the process"
 
 
-def speeds(bench: Bench, summary: Json, tasks: Table, bandwidth: float) -> Iterator[Row]:
-    n_sweeps = max(int(task["sweep"]) for task in tasks)
+def speeds(result: Result, bandwidth: float) -> Iterator[Row]:
+    summary, tasks = result.summary, result.tasks
+    n_sweeps = max(task.sweep for task in tasks)
     rate = n_sweeps * traffic.updates_per_sweep(summary) / seconds_in(tasks, PARTS["Sweeps"])
     yield "G updates/s", f"{rate / 1e9:.3g}", "while sweeping"
     yield "Bandwidth, GB/s", f"{bandwidth / 1e9:.4g}", "of y += a x on these workers"
-    residuals = [float(row["residual"]) for row in read_table(bench.scratch / "convergence.csv")]
     least = {
         "solve": n_sweeps * traffic.sweep_bytes(summary),
         "correction": traffic.correction_bytes(summary),
-        "vector": traffic.vector_bytes(summary, residuals),
+        "vector": traffic.vector_bytes(summary, result.residuals),
     }
     for kind, n_bytes in least.items():
         if seconds := seconds_in(tasks, [kind]):
@@ -88,16 +74,16 @@ def profile(
     bench: Bench, case: Json | Path, options: Sequence[str], beside: str | None, folder: Path
 ) -> Iterator[Row]:
     run = bench.solve(case, options, trace=True)
-    tasks = read_table(bench.scratch / "tasks.csv")
+    result = read(bench.scratch)
     size = "{cells:,} cells x {bands} bands x {swept_directions} swept directions"
     yield "Figure", "Value", size.format(**run.summary["size"])
-    yield from times(run, tasks)
+    yield from times(run, result.tasks)
     yield from outcome(run.summary)
     loaded = bench.info(*options).host_megabytes
     yield "Peak host MB", f"{run.host_megabytes:.1f}", ""
     yield "Host MB of `starbte info`", f"{loaded:.1f}", ""
     if run.gpu_megabytes:
         yield "Peak GPU MB", f"{run.gpu_megabytes:.0f}", "with CUDA's own context"
-    yield from speeds(bench, run.summary, tasks, bench.bandwidth(options))
+    yield from speeds(result, bench.bandwidth(options))
     if beside:
         yield from compare(run, loaded, beside, folder)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from lab import Json
 from lab.cases import square
+from starbte import read
 
 ONE_CORE = ("--cpus", "1", "--gpus", "0")
 ALL_CORES = ("--gpus", "0")
@@ -120,4 +121,4 @@ class Bench:
         """Leaves the results in the scratch folder."""
         command = [*launcher, *self.command("run", case), *options, "-o", str(self.scratch)]
         cost = measure(command + ["--trace"] * trace, (0, 3), options == ONE_GPU, limit=self.limit)
-        return Measurement(**vars(cost), summary=json.loads((self.scratch / "summary.json").read_text()))
+        return Measurement(**vars(cost), summary=read(self.scratch).summary)

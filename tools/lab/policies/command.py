@@ -20,6 +20,7 @@ from pathlib import Path
 
 from lab import PROGRAM, Json
 from lab.policies.plots import Bar, draw_comparison, draw_gantt
+from starbte import Result, read
 
 
 @dataclass(frozen=True)
@@ -72,15 +73,10 @@ class Study:
             sys.exit(process.returncode)
         return process.stdout
 
-    def solve(self, trial: Trial, *options: str) -> Json:
+    def solve(self, trial: Trial, *options: str) -> Result:
+        """Its files last until the next solve."""
         self.call("run", *trial.options, "-o", str(self.scratch), *options)
-        summary: Json = json.loads((self.scratch / "summary.json").read_text())
-        return summary
-
-    def trace(self, trial: Trial) -> list[dict[str, str]]:
-        self.solve(trial, "--trace")
-        with (self.scratch / "tasks.csv").open() as table:
-            return list(csv.DictReader(table))
+        return read(self.scratch)
 
     def speed(self, worker: Workers) -> float:
         """Sweeps a second of one worker by itself, with the default tile: the best of three."""
@@ -136,7 +132,8 @@ def report(study: Study, trials: list[Trial], folder: Path) -> None:
         print(f"{solve:9.4f} {sweeps:9.4f} {bar.bound:9.4f}  {bar.label}")
     draw_comparison(bars, folder / "comparison.png")
     extremes = {trial.label: trial for trial in (trials[0], trials[-1])}
-    draw_gantt({label: study.trace(trial) for label, trial in extremes.items()}, folder / "gantt.png")
+    traces = {label: study.solve(trial, "--trace").tasks for label, trial in extremes.items()}
+    draw_gantt(traces, folder / "gantt.png")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -176,6 +173,6 @@ def main() -> None:
         for repeat in range(-arguments.warm_up, arguments.repeats):
             print("warming up" if repeat < 0 else f"repeat {repeat + 1}", file=sys.stderr)
             for trial in trials:
-                summary = study.solve(trial)
+                summary = study.solve(trial).summary
                 trial.summaries += [summary] if repeat >= 0 else []
         report(study, trials, arguments.output)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lab import Json
 from lab.simulation.jobs import Job, Kernel, Measurement, gpu_memory_limit, output_of, starpu_environment
+from starbte import read
 
 # StarPU would drop samples that are far from the mean, but a solve takes the sum of them all.
 CALIBRATE = {"STARPU_CALIBRATE": "1", "STARPU_HISTORY_MAX_ERROR": "100000000"}
@@ -76,5 +77,4 @@ class Host:
         results = self.folder / "results"
         command = [str(self.program), "run", str(case), "--quiet", "-o", str(results), *job.solver_options()]
         output_of(command, self.environment, self.patience)
-        summary: Json = json.loads((results / "summary.json").read_text())
-        return summary
+        return read(results).summary

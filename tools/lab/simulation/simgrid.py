@@ -1,6 +1,5 @@
 """Runs StarBTE under StarPU's SimGrid mode, on one node of a described machine."""
 
-import csv
 import json
 import math
 import subprocess
@@ -14,6 +13,8 @@ from lab import ROOT, Json
 from lab.simulation.collectives import exchange_costs, mpi_costs
 from lab.simulation.jobs import Job, Models, gpu_memory_limit, output_of, starpu_environment
 from lab.simulation.machine import Link, Machine, Refusal
+from lab.traces import seconds_in
+from starbte.results.trace import parse_trace
 
 # The links are buses, so none of SimGrid's corrections for TCP applies.
 PLATFORM = """<?xml version="1.0"?>
@@ -104,13 +105,13 @@ def ranks_per_node(machine: Machine, job: Job) -> int:
 def kernel_times(models: Models, job: Job) -> Json:
     """The measurements that are most like the job come first, and the first that fits a task is used."""
 
-    def unlikeness(other: Job) -> tuple[float, ...]:
+    def distance(other: Job) -> tuple[float, ...]:
         workers = (other.cpus, other.gpus) != (job.cpus, job.gpus)
         ranks = abs(math.log(other.ranks / job.ranks))
         return ranks, other.rank != job.rank, other.tile != job.tile, workers, other.options != job.options
 
     times: Json = {}
-    for measurement in sorted(models.measurements, key=lambda m: unlikeness(m.job)):
+    for measurement in sorted(models.measurements, key=lambda m: distance(m.job)):
         for symbol, worker, *row in measurement.kernels:
             times.setdefault(symbol, {}).setdefault(worker, []).append(row)
     return times
@@ -150,12 +151,4 @@ def simulate(
 
 
 def time_in(solve: Json, *kinds: str) -> float:
-    """Seconds during which a task of these kinds, or with none given of any kind, was running."""
-    tasks = (
-        task for task in csv.DictReader(solve["trace"].splitlines()) if not kinds or task["kind"] in kinds
-    )
-    total = reached = 0.0
-    for start, end in sorted((float(task["start"]), float(task["end"])) for task in tasks):
-        total += max(end - max(start, reached), 0)
-        reached = max(reached, end)
-    return total
+    return seconds_in(parse_trace(solve["trace"]), kinds)

@@ -13,6 +13,7 @@ from lab.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube, slab, square
 from lab.simulation.jobs import Job, Measurement, Models
 from lab.simulation.machine import Refusal
 from lab.simulation.measure import Host
+from starbte import BadInput
 
 RANKS = (1, 4, 16, 32, 64, 128)
 MIXED_TILE = "16x4"
@@ -59,7 +60,7 @@ class Campaign:
         start = time.perf_counter()
         try:
             yield
-        except (Refusal, OSError, ValueError) as failure:
+        except (Refusal, BadInput, OSError, ValueError) as failure:
             self.n_failures += 1
             print(failure, file=sys.stderr)
         self.models.save(self.output)

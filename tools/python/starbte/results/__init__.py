@@ -1,6 +1,6 @@
 """Reads the folder that a run writes, which docs/results.md describes.
 
-NumPy is imported with the first array, so a script that reads only summaries and traces runs in any Python.
+NumPy is imported with the first array, so a script that reads no arrays runs in any Python.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
-from starbte.results.files import read_columns, reading
+from starbte.results.files import read_columns, read_rows, reading
 from starbte.results.trace import Task, read_trace
 
 if TYPE_CHECKING:
@@ -53,6 +53,13 @@ class Result:
     def convergence(self) -> dict[str, np.ndarray]:
         """The columns of convergence.csv."""
         return read_columns(self.folder / "convergence.csv")
+
+    @cached_property
+    def residuals(self) -> list[float]:
+        """That column of `convergence`, without NumPy."""
+        with reading(self.folder / "convergence.csv") as path:
+            headings, rows = read_rows(path)
+            return [float(dict(zip(headings, row, strict=True))["residual"]) for row in rows]
 
     @cached_property
     def histories(self) -> dict[str, np.ndarray]:
