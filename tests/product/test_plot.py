@@ -14,10 +14,11 @@ pytest.importorskip("matplotlib", minversion="3.6")
 from cases import BANDS, box, grating, gray, isothermal, mesh_file, slab
 from devices import film, porous_cell, stack
 from harness import ROOT, TIGHT, Starbte
-from meshing import DIMENSIONS, SOLIDS, jittered_mesh
+from meshing import CORNERS, DIMENSIONS, SOLIDS, jittered_mesh
 from starbte import BadInput, read
+from starbte.pictures.basis import Interpolant
 from starbte.pictures.cuts import Line, Plane, most_telling_plane, profile, section
-from starbte.pictures.mesh import measures
+from starbte.pictures.mesh import Mesh, measures
 from starbte.pictures.selection import draw_result
 from starbte.pictures.solution import solution_of
 from starbte.pictures.study import draw_study, read_study
@@ -110,6 +111,48 @@ def test_cuts_and_profiles_of_a_linear_field_are_exact(starbte, shape):
         assert corners[..., plane.axis] == pytest.approx(plane.position)
         assert measures(corners[..., plane.axes]).sum() / 2 == pytest.approx(1)
         assert cut.temperature == pytest.approx(9 + corners @ gradient, abs=1e-4)
+
+
+@pytest.mark.parametrize("cells", [(3, 3), (3, 3, 3)], ids=["quadrilaterals", "hexahedra"])
+def test_a_profile_past_a_hot_spot_follows_the_cells_own_functions(starbte, cells):
+    case = {
+        "mesh": box(*cells),
+        "materials": {"solid": gray(0.1)},
+        "default_boundary": isothermal(0),
+        "sources": [{"power_density": "x < 1/3 && y < 1/3 && z < 1/3"}],
+    }
+    result, dimension = starbte.solve(case | TWO_STREAMS), len(cells)
+    at_points = result.fields.point_data["temperature"]
+    start, end = np.array([[0, 0.6, 0.1], [0.7, 0, 0.5]])[:, :dimension]
+    along = profile(solution_of(result).field, Line(start, end))
+
+    share = np.linspace(0, 1, 97)  # also between the drawn points
+    places = start + np.outer(share, end - start)
+    hats = (1 - 3 * abs(places[:, None] - result.points[:, :dimension])).clip(0).prod(axis=2)
+    drawn = np.interp(share, along.share, along.temperature)
+    assert drawn == pytest.approx(hats @ at_points, abs=1e-4 * np.ptp(at_points))
+
+
+@pytest.mark.parametrize(
+    ("number", "corners", "function"),
+    [
+        (9, CORNERS[2], lambda x, y: x * y),
+        (12, CORNERS[3], lambda x, y, z: x * y * z + y * z),
+        (13, [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1), (0, 1, 1)], lambda x, y, z: (x - y) * z),
+        (14, [*CORNERS[3][:4], (0, 0, 1)], lambda x, y, z: z + x * y / np.maximum(1 - z, 1e-99)),
+    ],
+    ids=["quadrilateral", "hexahedron", "prism", "pyramid"],
+)
+def test_a_warped_and_flat_cell_has_the_functions_of_its_reference(number, corners, function):
+    """The warp is itself such a function. The corners are among the places, for a pyramid's apex."""
+    corners, random = np.array(corners, float), np.random.default_rng(1)
+    n_corners, dimension = corners.shape
+    places = np.vstack([corners, random.dirichlet(np.full(n_corners, 0.3), 200) @ corners])
+    expected = function(*places.T)
+    warped = (places + 0.3 * expected[:, None]) * [1e-6, 1e-10, 1e-6][:dimension]
+    mesh = Mesh(warped[:n_corners], np.arange(n_corners), np.array([n_corners]), np.array([number]))
+    found = Interpolant(mesh, expected[:n_corners]).at(np.zeros(len(places), int), warped)
+    assert found == pytest.approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize("shape", DIMENSIONS)

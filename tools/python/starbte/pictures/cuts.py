@@ -6,8 +6,10 @@ import numpy as np
 
 from starbte.pictures.field import Field
 from starbte.pictures.mesh import measures
+from starbte.pictures.ragged import integers_within
 
 ROUNDING = 1e-9  # of the body's extent: what is nearer to a plane lies on it
+LONGEST_PIECE = 1 / 400  # of a profile: temperatures curve in a cell that is no simplex
 
 # The pieces of a cut simplex, as the edges that hold their corners. Its own corners are sorted by height,
 # and the keys are their number and how many of them are not above the plane.
@@ -88,6 +90,8 @@ def cut(field: Field, point_heights: np.ndarray) -> Field:
         temperature=(temperature[..., 0] + share * (temperature[..., 1] - temperature[..., 0]))[kept],
         flux=field.flux[parent[kept]],
         region=field.region[parent[kept]],
+        cell=field.cell[parent[kept]],
+        interpolant=field.interpolant,
     )
 
 
@@ -106,6 +110,14 @@ def most_telling_plane(field: Field, point: np.ndarray) -> Plane:
     return max((Plane(axis, point[axis]) for axis in (2, 1, 0)), key=interest)
 
 
+def subdivide(spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Equal pieces of spans [span, end]: the span of each, and its ends [piece, end]."""
+    counts = np.ceil((spans[:, 1] - spans[:, 0]) / LONGEST_PIECE)
+    parent, number = integers_within(np.zeros_like(counts), counts)
+    along = (number[:, None] + [0, 1]) / counts[parent, None]
+    return parent, (1 - along) * spans[parent, :1] + along * spans[parent, 1:]
+
+
 def profile(field: Field, line: Line) -> Profile:
     """Cuts by planes that meet in the line. The arrays are empty if it misses the body."""
     extent = np.ptp(field.points, axis=0)  # in its units, a thin film is as well resolved as a cube
@@ -115,16 +127,16 @@ def profile(field: Field, line: Line) -> Profile:
             field = cut(field, (field.points - line.start) @ (normal / extent))
 
     shares = ((field.points - line.start) @ (direction / extent) / (direction @ direction))[field.simplices]
-    order = shares.argsort(axis=1)
-    shares, temperature = (np.take_along_axis(values, order, 1) for values in (shares, field.temperature))
+    shares.sort(axis=1)
     clipped = shares.clip(0, 1)
     inside = np.flatnonzero(clipped[:, 1] - clipped[:, 0] > ROUNDING * (shares[:, 1] - shares[:, 0]))
     inside = inside[clipped[inside, 0].argsort()]
-    shares, temperature, clipped = shares[inside], temperature[inside], clipped[inside]
-    temperature = temperature[:, :1] + (clipped - shares[:, :1]) * np.diff(temperature) / np.diff(shares)
+    parent, pieces = subdivide(clipped[inside])
+    simplex, share = inside[parent].repeat(2), pieces.ravel()
+    places = line.start + np.outer(share, line.end - line.start)
 
-    gaps = 2 + 2 * np.flatnonzero(clipped[1:, 0] - clipped[:-1, 1] > ROUNDING)
-    ends = clipped.ravel(), temperature.ravel(), field.flux[inside].repeat(2, axis=0)
+    gaps = 2 + 2 * np.flatnonzero(pieces[1:, 0] - pieces[:-1, 1] > ROUNDING)
+    ends = share, field.interpolant.at(field.cell[simplex], places), field.flux[simplex]
     return Profile(*(np.insert(values, gaps, np.nan, axis=0) for values in ends))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from starbte.pictures.basis import Interpolant
 from starbte.pictures.jumps import restore_jumps
 from starbte.pictures.mesh import SHAPES, Mesh
 from starbte.results.fields import Fields
@@ -19,6 +20,8 @@ class Field:
     temperature: np.ndarray  # [simplex, corner], K
     flux: np.ndarray  # [simplex, axis of the mesh], W/m^2
     region: np.ndarray  # [simplex]
+    cell: np.ndarray  # [simplex], the one that it is a piece of
+    interpolant: Interpolant  # the cells' own temperatures, which the simplices match only at their corners
 
     @property
     def dimension(self) -> int:
@@ -52,6 +55,8 @@ def on_simplices(fields: Fields, has_interfaces: bool) -> tuple[Field, np.ndarra
         temperature=temperature[corners],
         flux=flux[cell, : mesh.dimension],
         region=region[cell],
+        cell=cell,
+        interpolant=Interpolant(mesh, temperature),
     )
     # Where a whole layer is equally hot, rounding must not choose the cell.
     hottest = np.flatnonzero(cell_means >= cell_means.max() - 1e-6 * np.ptp(temperature))

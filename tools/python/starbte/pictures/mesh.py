@@ -1,4 +1,4 @@
-"""Cells of every shape, and how they split into simplices, so that nothing else needs to know shapes."""
+"""Cells of every shape, and how they split into simplices, so that cuts and maps need not know shapes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
