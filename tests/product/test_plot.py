@@ -261,6 +261,29 @@ def test_probes_keep_their_names(starbte, plot):
     assert {"_first", r"$\nosuch$ &lt;&amp;&gt;", 'a,"b"', "x_energy"} <= set(texts)
 
 
+def solve_grating(starbte, tolerance):
+    return starbte.solve(grating(gray(1), 1, 2, 2, cells=4, polar=1, tolerance=tolerance))
+
+
+def test_reporting_intervals_are_not_called_steps(starbte):
+    result = solve_grating(starbte, "auto")
+    n_steps = result["time"]["steps"]
+    assert n_steps > len(result.convergence["time"]) == 2
+    residuals, sweeps = picture(result.folder, "convergence").axes
+    assert residuals.get_title("left") == f"Converged after {result['sweeps']:,} sweeps in {n_steps} steps"
+    assert sweeps.get_ylabel() == "Sweeps between reported times"
+    assert sweeps.lines[0].get_ydata()[::2].sum() == result["sweeps"]
+
+
+@pytest.mark.parametrize("tolerance", ["off", 0.01])
+def test_steps_are_drawn_if_each_is_reported(starbte, tolerance):
+    result = solve_grating(starbte, tolerance)
+    _, sweeps, steps = picture(result.folder, "convergence").axes
+    assert sweeps.get_ylabel() == "Sweeps a step"
+    assert steps.get_ylabel().startswith("Step (")
+    assert len(steps.lines[0].get_ydata()) == 2 * result["time"]["steps"]
+
+
 def test_free_paths_accumulate_in_their_order(pore):
     velocity, lifetime, capacity = BANDS.T
     bulk = capacity * velocity**2 * lifetime / (capacity * velocity**2 @ lifetime)

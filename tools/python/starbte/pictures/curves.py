@@ -16,15 +16,21 @@ from starbte.pictures.style import COLOURS, CURVES, FAINT, INK, Unit, plain, sca
 LEGEND_ROWS = 16
 
 
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'s' * int(number != 1)}"
+
+
 def draw_residuals(axes: Axes, abscissa: np.ndarray, convergence: Convergence) -> None:
     verdict = "Converged" if convergence.converged else "Not converged"
-    n_sweeps = convergence.sweep.max(initial=0)
+    work = counted(convergence.sweep.max(initial=0), "sweep")
+    if convergence.n_steps:
+        work += f" in {counted(convergence.n_steps, 'step')}"
     axes.axhline(convergence.tolerance, color=FAINT, linestyle=":", linewidth=1.2, label="Tolerance")
     axes.set_yscale("log", nonpositive="mask")
     axes.plot(
         abscissa, convergence.residual, color=COLOURS[0], marker="o" if len(abscissa) <= 60 else "", ms=3.5
     )
-    axes.set(ylabel="Residual", title=f"{verdict} after {n_sweeps:,.0f} sweep{'s' * int(n_sweeps != 1)}")
+    axes.set(ylabel="Residual", title=f"{verdict} after {work}")
     axes.legend()
 
 
@@ -37,18 +43,26 @@ def draw_convergence(convergence: Convergence) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         return figure
 
-    figure = Figure(figsize=(7, 6))
-    residuals, sweeps, steps = figure.subplots(3, sharex=True)
     edges = np.r_[0, convergence.time]
     unit, step_unit = Unit.fitting(edges, "s"), Unit.fitting(np.diff(edges), "s")
+    sweeps = np.diff(convergence.sweep, prepend=0)
+    # Where a row covers several steps, the files do not hold their lengths.
+    divided = convergence.n_steps > len(convergence.time)
+    stairs = (
+        {"Sweeps between reported times": sweeps}
+        if divided
+        else {"Sweeps a step": sweeps, step_unit.label("Step"): np.diff(edges) / step_unit.size}
+    )
+
+    figure = Figure(figsize=(7, 6))
+    residuals, *others = figure.subplots(1 + len(stairs), sharex=True)
     draw_residuals(residuals, convergence.time / unit.size, convergence)
-    for axes, values, label in (
-        (sweeps, np.diff(convergence.sweep, prepend=0), "Sweeps a step"),
-        (steps, np.diff(edges) / step_unit.size, step_unit.label("Step")),
-    ):
+    if divided:
+        residuals.set_ylabel("Residual at reported times")
+    for axes, (label, values) in zip(others, stairs.items(), strict=True):
         axes.plot((edges / unit.size).repeat(2)[1:-1], values.repeat(2), color=COLOURS[0])
         axes.set(ylabel=label, ylim=(0, 1.1 * values.max(initial=1)))
-    steps.set(xlabel=unit.label("Time"), xlim=(0, None))
+    others[-1].set(xlabel=unit.label("Time"), xlim=(0, None))
     figure.align_ylabels()
     return figure
 

@@ -21,13 +21,14 @@ class Bands:
 
 @dataclass(frozen=True)
 class Convergence:
-    """A row for each sweep, or for each step of a transient run."""
+    """A row for each sweep, or for each time that a transient run reports, which may be many steps apart."""
 
     converged: bool
     tolerance: float
     sweep: np.ndarray
     residual: np.ndarray
     time: np.ndarray | None
+    n_steps: int  # 0 if steady
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,12 @@ def solution_of(result: Result) -> Solution:
         problem = {key: value for key, value in summary["case"].items() if key not in ("solver", "angles")}
         converged, tolerance = bool(summary["converged"]), float(solver["tolerance"])
         time = float(summary["time"]["reached"]) if "time" in summary else None
+        n_steps = int(summary["time"]["steps"]) if "time" in summary else 0
         bands = {material: sort_bands(lists) for material, lists in summary.get("bands", {}).items()}
     with reading(folder / "convergence.csv"):
         columns = result.convergence
         convergence = Convergence(
-            converged, tolerance, columns["sweep"], columns["residual"], columns.get("time")
+            converged, tolerance, columns["sweep"], columns["residual"], columns.get("time"), n_steps
         )
     with reading(folder / "probes.csv"):
         histories = None if time is None else lattice_histories(result.histories)
