@@ -113,15 +113,27 @@ def test_cuts_and_profiles_of_a_linear_field_are_exact(starbte, shape):
         assert cut.temperature == pytest.approx(9 + corners @ gradient, abs=1e-4)
 
 
-@pytest.mark.parametrize("cells", [(3, 3), (3, 3, 3)], ids=["quadrilaterals", "hexahedra"])
-def test_a_profile_past_a_hot_spot_follows_the_cells_own_functions(starbte, cells):
-    case = {
-        "mesh": box(*cells),
+def hot_corner(mesh):
+    return TWO_STREAMS | {
+        "mesh": mesh,
         "materials": {"solid": gray(0.1)},
         "default_boundary": isothermal(0),
         "sources": [{"power_density": "x < 1/3 && y < 1/3 && z < 1/3"}],
     }
-    result, dimension = starbte.solve(case | TWO_STREAMS), len(cells)
+
+
+@pytest.mark.parametrize("shape", ["hexahedron", *SOLIDS])
+def test_a_profile_is_continuous_across_faces_that_are_not_flat(starbte, shape):
+    mesh = mesh_file(starbte.write("mesh.msh", jittered_mesh(shape, 3)))
+    field = solution_of(starbte.solve(hot_corner(mesh))).field
+    for start, end in np.random.default_rng(1).random((10, 2, 3)):
+        jumps = np.diff(profile(field, Line(0.4 * start, end)).temperature)[1::2]
+        assert abs(jumps).max() < 1e-6 * np.ptp(field.temperature)
+
+
+@pytest.mark.parametrize("cells", [(3, 3), (3, 3, 3)], ids=["quadrilaterals", "hexahedra"])
+def test_a_profile_past_a_hot_spot_follows_the_cells_own_functions(starbte, cells):
+    result, dimension = starbte.solve(hot_corner(box(*cells))), len(cells)
     at_points = result.fields.point_data["temperature"]
     start, end = np.array([[0, 0.6, 0.1], [0.7, 0, 0.5]])[:, :dimension]
     along = profile(solution_of(result).field, Line(start, end))

@@ -7,6 +7,7 @@ import numpy as np
 from starbte.pictures.mesh import SHAPES, Mesh
 
 NEWTON_STEPS = 8  # one suffices unless a cell is warped
+SLACK = 1e-6  # of a cell: what is less far outside lies in it
 
 
 def simplex(coordinates: np.ndarray) -> np.ndarray:
@@ -52,12 +53,31 @@ class Interpolant:
     mesh: Mesh
     values: np.ndarray  # [corner]
 
-    def at(self, cells: np.ndarray, places: np.ndarray) -> np.ndarray:
-        """Each place [place, axis] lies in its cell, or just beyond a face that is not flat."""
-        mesh, found = self.mesh, np.empty(len(cells))
+    def extended(self, cells: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each cell's function at a place, how far outside the cell that is, and its nearest point."""
+        mesh = self.mesh
+        found, outside, nearest = np.empty(len(cells)), np.empty(len(cells)), np.empty(len(cells), int)
         for number in np.unique(mesh.types[cells]):
             alike = mesh.types[cells] == number
             corners = mesh.ends[cells[alike], None] + np.arange(-SHAPES[number].n_corners, 0)
             offsets = mesh.points[mesh.connectivity[corners], : mesh.dimension] - places[alike, None]
-            found[alike] = (weights_at_origin(number, offsets) * self.values[corners]).sum(axis=1)
+            offsets /= np.ptp(offsets, axis=1, keepdims=True)
+            weights = weights_at_origin(number, offsets)
+            miss = abs(np.einsum("pc,pca->pa", weights, offsets)).max(axis=1)  # if Newton's method failed
+            found[alike] = (weights * self.values[corners]).sum(axis=1)
+            outside[alike] = miss - weights.clip(max=0).sum(axis=1)
+            nearest[alike] = mesh.connectivity[corners[:, 0] + weights.argmax(axis=1)]
+        return found, outside, nearest
+
+    def at(self, cells: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """The places [place, axis] lie in the simplices of these cells.
+
+        Simplices cut across a face that is not flat, so a place may truly lie in a neighbour.
+        """
+        found, outside, nearest = self.extended(cells, places)
+        strays = np.flatnonzero(outside > SLACK)
+        stray, neighbours = self.mesh.cells_around(nearest[strays])
+        offered, outside, _ = self.extended(neighbours, places[strays[stray]])
+        order = np.lexsort((outside, stray))
+        found[strays] = offered[order[np.searchsorted(stray, np.arange(len(strays)))]]
         return found

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from starbte.pictures.ragged import sum_by
+from starbte.pictures.ragged import integers_within, sum_by
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,14 @@ class Mesh:
         volumes = measures(places)[:, None]
         moments = sum_by(cell, np.hstack([volumes, volumes * places.mean(axis=1)]), len(self.types))[cells]
         return moments[:, 1:] / moments[:, :1]
+
+    def cells_around(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every cell at each of the points: the index into `points`, which rises, and the cell."""
+        corners = np.flatnonzero(np.isin(self.connectivity, points))
+        corners = corners[self.connectivity[corners].argsort()]
+        held = self.connectivity[corners]
+        index, place = integers_within(held.searchsorted(points), held.searchsorted(points, "right"))
+        return index, self.ends.searchsorted(corners[place], "right")
 
     def split(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The corners of each simplex, and its cell. Neighbours meet face to face."""
