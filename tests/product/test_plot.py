@@ -1,4 +1,4 @@
-"""What tools/plot.py draws, and what it refuses."""
+"""What `starbte plot` draws, and what it refuses."""
 
 import json
 import runpy
@@ -14,14 +14,15 @@ pytest.importorskip("matplotlib", minversion="3.6")
 from cases import BANDS, box, grating, gray, isothermal, mesh_file, slab
 from devices import film, porous_cell, stack
 from harness import ROOT, TIGHT, Starbte
-from meshing import DIMENSIONS, SOLIDS, jittered_mesh
-from pictures.album import draw_result
-from pictures.cuts import Line, Plane, most_telling_plane, profile, section
-from pictures.files import InputError
-from pictures.mesh import measures
-from pictures.result import read_result
-from pictures.study import draw_study, read_study
-from pictures.style import house_style
+from meshing import CORNERS, DIMENSIONS, SOLIDS, jittered_mesh
+from starbte import BadInput, read
+from starbte.pictures.basis import Interpolant
+from starbte.pictures.cuts import Line, Plane, most_telling_plane, profile, section
+from starbte.pictures.mesh import Mesh, measures
+from starbte.pictures.selection import draw_result
+from starbte.pictures.solution import solution_of
+from starbte.pictures.study import draw_study, read_study
+from starbte.pictures.style import house_style
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +44,7 @@ def plot(monkeypatch, capsys):
     def run(folder, *options, status=0):
         monkeypatch.setattr(sys, "argv", ["plot.py", *options, "--", str(folder)])
         with pytest.raises(SystemExit) as exit:
-            runpy.run_path(str(ROOT / "tools/plot.py"), run_name="__main__")
+            runpy.run_path(str(ROOT / "tools/python/plot.py"), run_name="__main__")
         printed = capsys.readouterr()
         assert exit.value.code == status, printed.err
         return printed
@@ -64,7 +65,7 @@ def pore(solved_pore, tmp_path):
 
 
 def picture(folder, name, slices=(), lines=()):
-    return next(figure for drawn, figure in draw_result(folder, slices, lines) if drawn == name)
+    return next(figure for drawn, figure in draw_result(read(folder), slices, lines) if drawn == name)
 
 
 def pixels(axes):
@@ -93,7 +94,7 @@ def test_cuts_and_profiles_of_a_linear_field_are_exact(starbte, shape):
         "materials": {"solid": gray(1e-7)},
         "default_boundary": isothermal("9 + x - 2*y + z/2"),
     }
-    field = read_result(starbte.solve(case | TWO_STREAMS).folder).field
+    field = solution_of(starbte.solve(case | TWO_STREAMS)).field
 
     oblique, diagonal = [[0.1, 0.9, 0.2], [0.8, 0.3, 1]], [[1, 1, 1], [0, 0, 0]]
     along_an_edge, along_a_wall = [[0, 1, 1], [1, 1, 1]], [[0, 0, 0.5], [1, 0, 0.5]]
@@ -112,6 +113,60 @@ def test_cuts_and_profiles_of_a_linear_field_are_exact(starbte, shape):
         assert cut.temperature == pytest.approx(9 + corners @ gradient, abs=1e-4)
 
 
+def hot_corner(mesh):
+    return TWO_STREAMS | {
+        "mesh": mesh,
+        "materials": {"solid": gray(0.1)},
+        "default_boundary": isothermal(0),
+        "sources": [{"power_density": "x < 1/3 && y < 1/3 && z < 1/3"}],
+    }
+
+
+@pytest.mark.parametrize("shape", ["hexahedron", *SOLIDS])
+def test_a_profile_is_continuous_across_faces_that_are_not_flat(starbte, shape):
+    mesh = mesh_file(starbte.write("mesh.msh", jittered_mesh(shape, 3)))
+    field = solution_of(starbte.solve(hot_corner(mesh))).field
+    for start, end in np.random.default_rng(1).random((10, 2, 3)):
+        jumps = np.diff(profile(field, Line(0.4 * start, end)).temperature)[1::2]
+        assert abs(jumps).max() < 1e-6 * np.ptp(field.temperature)
+
+
+@pytest.mark.parametrize("cells", [(3, 3), (3, 3, 3)], ids=["quadrilaterals", "hexahedra"])
+def test_a_profile_past_a_hot_spot_follows_the_cells_own_functions(starbte, cells):
+    result, dimension = starbte.solve(hot_corner(box(*cells))), len(cells)
+    at_points = result.fields.point_data["temperature"]
+    start, end = np.array([[0, 0.6, 0.1], [0.7, 0, 0.5]])[:, :dimension]
+    along = profile(solution_of(result).field, Line(start, end))
+
+    share = np.linspace(0, 1, 97)  # also between the drawn points
+    places = start + np.outer(share, end - start)
+    hats = (1 - 3 * abs(places[:, None] - result.points[:, :dimension])).clip(0).prod(axis=2)
+    drawn = np.interp(share, along.share, along.temperature)
+    assert drawn == pytest.approx(hats @ at_points, abs=1e-4 * np.ptp(at_points))
+
+
+@pytest.mark.parametrize(
+    ("number", "corners", "function"),
+    [
+        (9, CORNERS[2], lambda x, y: x * y),
+        (12, CORNERS[3], lambda x, y, z: x * y * z + y * z),
+        (13, [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1), (0, 1, 1)], lambda x, y, z: (x - y) * z),
+        (14, [*CORNERS[3][:4], (0, 0, 1)], lambda x, y, z: z + x * y / np.maximum(1 - z, 1e-99)),
+    ],
+    ids=["quadrilateral", "hexahedron", "prism", "pyramid"],
+)
+def test_a_warped_and_flat_cell_has_the_functions_of_its_reference(number, corners, function):
+    """The warp is itself such a function. The corners are among the places, for a pyramid's apex."""
+    corners, random = np.array(corners, float), np.random.default_rng(1)
+    n_corners, dimension = corners.shape
+    places = np.vstack([corners, random.dirichlet(np.full(n_corners, 0.3), 200) @ corners])
+    expected = function(*places.T)
+    warped = (places + 0.3 * expected[:, None]) * [1e-6, 1e-10, 1e-6][:dimension]
+    mesh = Mesh(warped[:n_corners], np.arange(n_corners), np.array([n_corners]), np.array([number]))
+    found = Interpolant(mesh, expected[:n_corners]).at(np.zeros(len(places), int), warped)
+    assert found == pytest.approx(expected, abs=1e-12)
+
+
 @pytest.mark.parametrize("shape", DIMENSIONS)
 def test_the_jump_at_an_interface_stays_sharp(starbte, shape):
     """The interface emits one value into both layers, so they are two slabs in series."""
@@ -121,7 +176,7 @@ def test_the_jump_at_an_interface_stays_sharp(starbte, shape):
         case, cosine = case | {"angles": {"polar": 1}}, 0.5
     else:
         case, cosine = case | TWO_STREAMS, COSINE
-    field = read_result(starbte.solve(case, *TIGHT).folder).field
+    field = solution_of(starbte.solve(case, *TIGHT)).field
 
     resistances = 0.5 / (paths * cosine)  # in units of the jump at a wall
     jump = 1 / (resistances.sum() + 4)
@@ -172,7 +227,7 @@ def test_the_default_plane_shows_the_broad_side_of_the_hottest_cell(starbte, thi
         "default_boundary": {"type": "diffuse"},
         "sources": [{"power_density": f"x > {0.7 * size[0]} && y > {0.7 * size[1]} && z > {0.7 * size[2]}"}],
     }
-    result = read_result(starbte.solve(case | TWO_STREAMS).folder)
+    result = solution_of(starbte.solve(case | TWO_STREAMS))
     assert result.hottest == pytest.approx(5 / 6 * size)
     assert most_telling_plane(result.field, result.hottest) == Plane(thin_axis, pytest.approx(0.5 / 6))
 
@@ -183,7 +238,7 @@ def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
     other = starbte.solve(diffusive).folder.rename(result.folder / "fourier")
     posed = result["case"] | {"solver": result["case"]["solver"] | {"equation": "fourier"}}
     edit_summary(other, lambda summary: summary.update(case=posed))
-    figures = dict(draw_result(result.folder, [], []))
+    figures = dict(draw_result(result))
     panels = figures["temperature"].axes[:2]
     assert panels[1].get_title("left") == "Fourier: 300.00 to 301.00 K"
     assert [axes.images[0].get_clim() for axes in panels] == [pytest.approx((300, 301), abs=1e-9)] * 2
@@ -218,6 +273,29 @@ def test_probes_keep_their_names(starbte, plot):
     assert {"_first", r"$\nosuch$ &lt;&amp;&gt;", 'a,"b"', "x_energy"} <= set(texts)
 
 
+def solve_grating(starbte, tolerance):
+    return starbte.solve(grating(gray(1), 1, 2, 2, cells=4, polar=1, tolerance=tolerance))
+
+
+def test_reporting_intervals_are_not_called_steps(starbte):
+    result = solve_grating(starbte, "auto")
+    n_steps = result["time"]["steps"]
+    assert n_steps > len(result.convergence["time"]) == 2
+    residuals, sweeps = picture(result.folder, "convergence").axes
+    assert residuals.get_title("left") == f"Converged after {result['sweeps']:,} sweeps in {n_steps} steps"
+    assert sweeps.get_ylabel() == "Sweeps between reported times"
+    assert sweeps.lines[0].get_ydata()[::2].sum() == result["sweeps"]
+
+
+@pytest.mark.parametrize("tolerance", ["off", 0.01])
+def test_steps_are_drawn_if_each_is_reported(starbte, tolerance):
+    result = solve_grating(starbte, tolerance)
+    _, sweeps, steps = picture(result.folder, "convergence").axes
+    assert sweeps.get_ylabel() == "Sweeps a step"
+    assert steps.get_ylabel().startswith("Step (")
+    assert len(steps.lines[0].get_ydata()) == 2 * result["time"]["steps"]
+
+
 def test_free_paths_accumulate_in_their_order(pore):
     velocity, lifetime, capacity = BANDS.T
     bulk = capacity * velocity**2 * lifetime / (capacity * velocity**2 @ lifetime)
@@ -230,15 +308,13 @@ def test_free_paths_accumulate_in_their_order(pore):
     assert in_bulk.get_ydata()[1:-1] == pytest.approx(bulk.cumsum())
 
 
-def test_an_older_result_lacks_only_the_free_paths(pore, plot):
-    edit_summary(
-        pore, lambda summary: (summary.pop("bands", 0), summary["case"]["solver"].pop("equation", 0))
-    )
+def test_the_pictures_of_a_steady_run(pore, plot):
     printed = plot(pore)
-    paths = [pore / f"pictures/{name}.png" for name in ("temperature", "profiles", "convergence")]
+    names = "temperature", "profiles", "convergence", "free-paths"
+    paths = [pore / f"pictures/{name}.png" for name in names]
     assert printed.out.splitlines() == list(map(str, paths))
     assert all(path.read_bytes().startswith(b"\x89PNG") for path in paths)
-    assert "has no 'bands'" in printed.err
+    assert printed.err == ""
 
 
 STUDY = """\
@@ -285,7 +361,7 @@ def test_a_study_of_words(tmp_path, plot):
 )
 def test_a_damaged_study(tmp_path, text, cause):
     (tmp_path / "study.csv").write_text(text)
-    with pytest.raises(InputError, match=f"study.csv is damaged: .*{cause}"):
+    with pytest.raises(BadInput, match=f"study.csv is damaged: .*{cause}"):
         read_study(tmp_path)
 
 
@@ -331,6 +407,6 @@ def test_a_missing_folder(tmp_path, plot):
 
 
 def test_missing_modules(tmp_path, plot, monkeypatch):
-    monkeypatch.delitem(sys.modules, "pictures.album")
+    monkeypatch.delitem(sys.modules, "starbte.pictures.selection")
     monkeypatch.setitem(sys.modules, "numpy", None)
     assert "install python3-matplotlib" in plot(tmp_path, status=1).err
