@@ -1,7 +1,7 @@
 """Measures StarBTE's speed and memory, and prints the tables of docs/performance.md.
 
 profile   a whole run's times, its kernels' shares of the memory bandwidth, and another solver beside it
-speed     sweeps and whole solves on CPUs and a GPU, and the cost of tenfold cells, bands or directions
+targets   sweeps and whole solves on CPUs and a GPU, and the cost of tenfold cells, bands or directions
 sweep     updates a second on 250,000 triangles x 16 bands x 256 swept directions
 size      time and memory of a whole solve, as the cells grow tenfold
 growth    time and memory, as the boundaries, study values, sources, probes or materials grow tenfold
@@ -27,7 +27,7 @@ from lab.benchmarks.speed import GROUPS, speed
 from lab.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube_file, grid, slab
 from starbte import BadInput
 
-BENCHMARKS = "profile", "speed", "sweep", "size", "growth", "paper", "mixed", "scaling"
+BENCHMARKS = "profile", "targets", "sweep", "size", "growth", "paper", "mixed", "scaling"
 WORKERS = {"core": ONE_CORE, "cores": ALL_CORES, "gpu": ONE_GPU}
 BUILT_IN: dict[str, Callable[[Bench, Json], Json]] = {
     "square": lambda bench, material: slab(grid(50), material),
@@ -47,7 +47,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--table", type=Path, help="a band table in place of the built-in silicon, for square and million")
     add("--limit", type=float, metavar="SECONDS", help="give up on any run of StarBTE that takes longer")
     add("--quick", action="store_true", help="paper: only the largest mesh; mixed: no repeats")
-    add("--rows", nargs="+", choices=GROUPS, default=list(GROUPS), help="speed: only these")
+    add("--rows", nargs="+", choices=GROUPS, default=list(GROUPS), help="targets: only these")
     add("--case", nargs="+", default=["square"], help=f"profile: case files, or any of {', '.join(BUILT_IN)}")
     add("--on", nargs="+", choices=WORKERS, default=["core"], help="profile: the workers; default: core")
     add("--beside", metavar="COMMAND", help="profile: also time this shell command")
@@ -68,7 +68,7 @@ def tables(name: str, bench: Bench, arguments: argparse.Namespace) -> Iterator[t
             for on in arguments.on:
                 rows = profile(bench, case, WORKERS[on], arguments.beside, arguments.beside_folder)
                 yield f"profile of {given} on {on}", rows
-    elif name == "speed":
+    elif name == "targets":
         yield name, speed(bench, arguments.rows, material)
     elif name == "growth":
         yield name, growth(bench)
