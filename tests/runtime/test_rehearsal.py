@@ -74,7 +74,7 @@ def test_every_kernel_of_a_rank_is_measured(starbte, tmp_path):
 @pytest.mark.parametrize("name", ["paper", "tetrahedra", "triangles"])
 def test_the_shipped_models_are_of_the_present_kernels(name):
     """A kernel whose cost changes gets a new symbol, and `tools/simulate.py refresh` measures it."""
-    present = "".join(path.read_text() for path in (ROOT / "codelets").glob("*.c"))
+    present = "".join(path.read_text() for path in (ROOT / "codelets").rglob("*.c"))
     models = Models.load(ROOT / f"tools/lab/simulation/h100/{name}.json")
     symbols = {kernel.symbol for measurement in models.measurements for kernel in measurement.kernels}
     assert symbols and all(f'"{symbol}"' in present for symbol in symbols)
