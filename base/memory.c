@@ -69,6 +69,12 @@ void *bte_allocate(size_t count, size_t size, struct bte_error *err)
     return memory;
 }
 
+void *bte_duplicate(const void *original, size_t count, size_t size, struct bte_error *err)
+{
+    void *copy = bte_allocate(count, size, err);
+    return copy && count > 0 ? memcpy(copy, original, count * size) : copy;
+}
+
 void *bte_reallocate(void *array, size_t count, size_t size, struct bte_error *err)
 {
     const double bytes = (double)count * (double)size, held = (double)malloc_usable_size(array);

@@ -29,6 +29,14 @@
             return BTE_FAILED;                                                                               \
     } while (0)
 
+/* Points `pointer` at a copy of `count` elements. */
+#define BTE_DUPLICATE(pointer, original, count, err)                                                         \
+    do {                                                                                                     \
+        (pointer) = bte_duplicate(original, count, sizeof(__typeof__(*(pointer))), err);                     \
+        if (!(pointer))                                                                                      \
+            return BTE_FAILED;                                                                               \
+    } while (0)
+
 /* Adds an element to an array of `count` elements that starts as NULL and grows only this way. */
 #define BTE_APPEND(array, count, value, err)                                                                 \
     do {                                                                                                     \
@@ -41,6 +49,7 @@
     } while (0)
 
 void *bte_allocate(size_t count, size_t size, struct bte_error *err);
+void *bte_duplicate(const void *original, size_t count, size_t size, struct bte_error *err);
 void *bte_reallocate(void *array, size_t count, size_t size, struct bte_error *err);
 void *bte_grow(void *array, size_t count, size_t size, struct bte_error *err);
 void bte_free_pointee(void *pointer_address);

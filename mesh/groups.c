@@ -77,3 +77,18 @@ const struct bte_group *bte_groups_find(const struct bte_groups *groups, const c
         return named;
     return bte_groups_numbered(groups, (int)number);
 }
+
+int bte_find_group(const struct bte_groups *groups, const char *what, struct bte_word name,
+                   const struct bte_group **group, struct bte_error *err)
+{
+    *group = bte_groups_find(groups, name.text);
+    if (*group)
+        return BTE_OK;
+    BTE_SCOPED const char **names = NULL;
+    BTE_ALLOCATE(names, groups->count + 1, err);
+    for (int g = 0; g < groups->count; g++)
+        names[g] = groups->items[g].name;
+    name.key = what;
+    (void)bte_reject_unknown(name, names, err);
+    return BTE_BAD_INPUT;
+}

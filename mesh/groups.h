@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/words.h"
 
 /* A named set of cells or of exterior sides. Groups may overlap, and a boundary may be empty. */
 struct bte_group {
@@ -32,5 +32,9 @@ const struct bte_group *bte_groups_numbered(const struct bte_groups *groups, int
 
 /* The group with this name or, failing that, this number; NULL if there is none. */
 const struct bte_group *bte_groups_find(const struct bte_groups *groups, const char *name);
+
+/* The same, but it rejects an unknown name. `what` is "region" or "boundary". */
+int bte_find_group(const struct bte_groups *groups, const char *what, struct bte_word name,
+                   const struct bte_group **group, struct bte_error *err);
 
 #endif

@@ -56,6 +56,15 @@ void bte_side_centre(const struct bte_mesh *mesh, int32_t side, double centre[3]
         bte_add_scaled(centre, 1.0 / n, mesh->vertices[vertices[outline->vertices[j]]]);
 }
 
+double bte_side_distance(const struct bte_mesh *mesh, int32_t side)
+{
+    double offset[3], centre[3];
+    bte_side_centre(mesh, side, offset);
+    bte_cell_centre(mesh, bte_side_cell(mesh, side), centre);
+    bte_add_scaled(offset, -1, centre);
+    return fabs(bte_dot(offset, mesh->normal[side])) / bte_length(mesh->normal[side]);
+}
+
 int32_t bte_side_across(const struct bte_mesh *mesh, int32_t side)
 {
     /* Two cells may share more than one face, so the normal must match too. */

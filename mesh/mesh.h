@@ -39,6 +39,12 @@ struct bte_mesh {
 
 void bte_mesh_destroy(struct bte_mesh *mesh);
 
+/* Roughly, with its vertices and groups. */
+static inline double bte_mesh_bytes(double n_cells, int max_faces)
+{
+    return n_cells * (50 + 40.0 * max_faces);
+}
+
 static inline const struct bte_shape *bte_cell_shape(const struct bte_mesh *mesh, int32_t cell)
 {
     return &bte_shapes[mesh->kind[cell]];
@@ -91,6 +97,9 @@ void bte_mesh_element(const struct bte_mesh *mesh, int32_t cell, struct bte_elem
 struct bte_bounds bte_cell_bounds(const struct bte_mesh *mesh, int32_t cell);
 void bte_cell_centre(const struct bte_mesh *mesh, int32_t cell, double centre[3]);
 void bte_side_centre(const struct bte_mesh *mesh, int32_t side, double centre[3]);
+
+/* From the cell's centre to the plane of the face. */
+double bte_side_distance(const struct bte_mesh *mesh, int32_t side);
 
 /* For an inner side: the neighbour's view of the same face. */
 int32_t bte_side_across(const struct bte_mesh *mesh, int32_t side);

@@ -13,7 +13,7 @@ struct sorter {
     int32_t n_queued, n_visited;
 };
 
-static void classify_faces(const struct sorter *s)
+static void classify_faces(const struct sorter *s, const uint8_t *open_faces)
 {
     const struct bte_mesh *mesh = s->mesh;
     for (int32_t cell = 0; cell < mesh->n_cells; cell++) {
@@ -21,10 +21,11 @@ static void classify_faces(const struct sorter *s)
         for (int face = 0; face < mesh->max_faces; face++) {
             const int32_t side = bte_side(mesh, cell, face);
             const double flow = bte_dot(s->direction, mesh->normal[side]);
-            const int inner = mesh->neighbour[side] != BTE_NO_CELL;
-            faces.in |= (inner & (flow < 0)) << face;
-            faces.out |= (inner & (flow > 0)) << face;
+            faces.in |= (flow < 0) << face;
+            faces.out |= (flow > 0) << face;
         }
+        faces.in &= open_faces[cell];
+        faces.out &= open_faces[cell];
         s->order->faces[cell] = faces;
     }
 }
@@ -134,7 +135,7 @@ static void cut_cycle(struct sorter *s, int32_t start)
         s->order->cells[s->n_queued++] = cell;
 }
 
-int bte_upwind_order(const struct bte_mesh *mesh, const double direction[3], enum bte_walk walk,
+int bte_upwind_order(const struct bte_mesh *mesh, const uint8_t *open_faces, const double direction[3], enum bte_walk walk,
                      struct bte_upwind *order, struct bte_error *err)
 {
     BTE_SCOPED uint8_t *waiting = NULL;
@@ -145,7 +146,7 @@ int bte_upwind_order(const struct bte_mesh *mesh, const double direction[3], enu
     BTE_ALLOCATE(order->faces, mesh->n_cells, err);
     struct sorter s = {.mesh = mesh, .direction = direction, .order = order, .waiting = waiting};
 
-    classify_faces(&s);
+    classify_faces(&s, open_faces);
     if (visit_all(&s, walk))
         return BTE_OK;
 

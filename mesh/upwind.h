@@ -4,7 +4,7 @@
 
 #include "mesh/mesh.h"
 
-/* Sets of a cell's faces, with bit f for face f. Exterior faces are in none. */
+/* Sets of a cell's faces, with bit f for face f. Faces that are not open are in none. */
 struct bte_upwind_faces {
     uint8_t in, out; /* shared with an earlier cell, and with a later one */
     uint8_t cut;     /* inflow faces that were taken out of `in` to break a cycle */
@@ -21,8 +21,8 @@ struct bte_upwind {
  * neighbour that is still in a core's cache. Both cut the same faces. */
 enum bte_walk { BTE_IN_WIDE_LEVELS, BTE_DEPTH_FIRST };
 
-/* Free the order also after a failure. */
-int bte_upwind_order(const struct bte_mesh *mesh, const double direction[3], enum bte_walk walk,
+/* `open_faces` is [cell]: the set of its inner faces that a sweep may cross, alike from both sides. Free the order also after a failure. */
+int bte_upwind_order(const struct bte_mesh *mesh, const uint8_t *open_faces, const double direction[3], enum bte_walk walk,
                      struct bte_upwind *order, struct bte_error *err);
 void bte_upwind_free(struct bte_upwind *order);
 

@@ -81,15 +81,10 @@ BTE_KERNEL double upwind_sum(const struct system *s, const double *x, int32_t i,
     return sum;
 }
 
-BTE_KERNEL int cell_material(const struct bte_sweep *sweep, int32_t cell)
-{
-    return BTE_PACKED(const uint8_t, sweep->pack, sweep->transport.materials)[cell];
-}
-
 BTE_KERNEL double cell_term(const struct bte_sweep *sweep, const struct bte_packet *packet, int32_t cell,
                             int term)
 {
-    return *(const double *)bte_terms(packet, cell_material(sweep, cell), term);
+    return *(const double *)bte_terms(packet, sweep->arrays.material_of[cell], term);
 }
 
 /* Starts afresh from the true residual. Returns its squared norm, and that of the intensities. */
@@ -101,7 +96,7 @@ BTE_KERNEL struct pair restart(const struct bte_sweep *sweep, const struct bte_p
         const double path = cell_term(sweep, packet, i, BTE_LANE_FREE_PATH), t = s->t[i];
         double heating = sweep->power ? cell_term(sweep, packet, i, BTE_LANE_GAIN) * sweep->power[i] : 0;
         if (sweep->rate > 0)
-            heating += bte_sum_lanes(bte_inertia_source(sweep, packet, cell_material(sweep, i), i, 0));
+            heating += bte_sum_lanes(bte_inertia_source(sweep, packet, sweep->arrays.material_of[i], i, 0));
         double inflow = 0;
         for (int k = 0; k < s->width; k++)
             inflow += s->flows[(size_t)k * s->n + i];
@@ -182,9 +177,9 @@ BTE_KERNEL void solve_system(const struct bte_sweep *sweep, const struct bte_pac
         squares = restart(sweep, packet, s);
     }
     if (bte_team_member() == 0) {
-        counts[BTE_BICGSTAB_ITERATIONS] += most_iterations - (iterations_left > 0 ? iterations_left : 0);
-        counts[BTE_BICGSTAB_RESTARTS] += n_breakdowns;
-        counts[BTE_BICGSTAB_UNSOLVED] = iterations_left <= 0;
+        counts[BTE_INNER_ITERATIONS] += most_iterations - (iterations_left > 0 ? iterations_left : 0);
+        counts[BTE_INNER_RESTARTS] += n_breakdowns;
+        counts[BTE_INNER_UNSOLVED] = iterations_left <= 0;
     }
 }
 
@@ -196,14 +191,14 @@ BTE_KERNEL void add_moments(const struct bte_sweep *sweep, const struct bte_pack
     if (!sweep->flux)
         return;
     struct bte_cell cell = {
-        .index = i, .first_dof = i, .material = cell_material(sweep, i), .block = sweep->transport.blocks};
+        .index = i, .first_dof = i, .material = sweep->arrays.material_of[i], .run = sweep->transport.geometry.runs};
     cell.first_row = BTE_FIRST_CELL_SLOT + i;
     bte_add_fields(sweep, packet, &cell, sweep->transport.scheme.dimension);
 }
 
 struct batch {
     struct bte_sweep sweep;
-    double *fields, *counts;
+    double *states, *counts;
 };
 
 BTE_KERNEL void solve_pair(const struct batch *batch, int index, double *work)
@@ -216,7 +211,7 @@ BTE_KERNEL void solve_pair(const struct batch *batch, int index, double *work)
     packet.lanes = &lane;
     packet.width = packet.n_vectors = 1;
     packet.first_vector = 0;
-    bte_open_packet(sweep, index / n_lanes, index % n_lanes, batch->fields + index * bte_packet_rows(t),
+    bte_open_packet(sweep, index / n_lanes, index % n_lanes, batch->states + index * bte_packet_rows(t),
                     &packet);
 
     struct system s;
@@ -227,10 +222,10 @@ BTE_KERNEL void solve_pair(const struct batch *batch, int index, double *work)
     s.t = (double *)bte_row(&packet, BTE_FIRST_CELL_SLOT);
     double **vectors[N_WORK_VECTORS] = {&s.scale, &s.r, &s.shadow, &s.p, &s.v, &s.w};
     for (int k = 0; k < N_WORK_VECTORS; k++)
-        *vectors[k] = work + (size_t)k * t->max_slots + BTE_FIRST_CELL_SLOT;
+        *vectors[k] = work + (size_t)k * t->schedules.max_slots + BTE_FIRST_CELL_SLOT;
 
     /* The walls' inflow is known, so search directions are zero there. */
-    BTE_FOR_MY_SHARE (i, t->max_slots - BTE_FIRST_CELL_SLOT - s.n)
+    BTE_FOR_MY_SHARE (i, t->schedules.max_slots - BTE_FIRST_CELL_SLOT - s.n)
         s.r[s.n + i] = s.p[s.n + i] = 0;
     if (bte_team_member() == 0)
         bte_fill_constant_rows(sweep, &packet);
@@ -239,7 +234,7 @@ BTE_KERNEL void solve_pair(const struct batch *batch, int index, double *work)
         bte_fill_inlet(sweep, &packet, inlet);
     bte_team_wait();
 
-    solve_system(sweep, &packet, &s, batch->counts + index * BTE_BICGSTAB_N_COUNTS);
+    solve_system(sweep, &packet, &s, batch->counts + index * BTE_N_INNER_COUNTS);
     BTE_FOR_MY_SHARE (i, s.n)
         add_moments(sweep, &packet, &s, i);
     BTE_FOR_MY_SHARE (outlet, packet.beam->n_outlets)
@@ -253,7 +248,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS) solve_pairs(const BTE_GRID_CONS
     if (bte_team() >= bte_tile_pairs(&batch.sweep.tile))
         return;
     solve_pair(&batch, bte_team(),
-               batch.sweep.scratch + bte_team() * (size_t)N_WORK_VECTORS * batch.sweep.transport.max_slots);
+               batch.sweep.scratch + bte_team() * (size_t)N_WORK_VECTORS * batch.sweep.transport.schedules.max_slots);
     bte_team_wait(); /* another block may still be reading this one's last sum */
 }
 
@@ -278,27 +273,28 @@ static void solve_batch(const struct batch *batch)
 void BTE_TWIN(bte_bicgstab)(void *buffers[], void *cl_arg)
 {
     const struct bte_sweep_arguments *arguments = (const struct bte_sweep_arguments *)cl_arg;
-    const struct batch batch = {bte_sweep_view(buffers, arguments), bte_doubles(buffers[BTE_BICGSTAB_FIELD]),
-                                bte_doubles(buffers[BTE_BICGSTAB_COUNTS])};
+    void **kept = buffers + BTE_SWEEP_N_BUFFERS + bte_takes_history(arguments);
+    const struct batch batch = {bte_sweep_view(buffers, arguments), bte_doubles(kept[0]), bte_doubles(kept[1])};
     bte_clear(batch.sweep.deviation, bte_moments_to_clear(arguments));
     solve_batch(&batch);
 }
 
 #ifndef __CUDACC__
 
-size_t bte_bicgstab_field_size(const struct bte_transport *transport)
-{
-    return bte_packet_rows(transport);
-}
-
-size_t bte_bicgstab_scratch_size(const struct bte_transport *transport, const struct bte_tile *tile,
+static size_t scratch_size(const struct bte_transport *transport, const struct bte_tile *tile,
                                  bool on_gpu)
 {
-    return (size_t)N_WORK_VECTORS * transport->max_slots * (on_gpu ? bte_tile_pairs(tile) : 1);
+    return (size_t)N_WORK_VECTORS * transport->schedules.max_slots * (on_gpu ? bte_tile_pairs(tile) : 1);
+}
+
+static uint32_t footprint(struct starpu_task *task)
+{
+    const struct bte_sweep_arguments *arguments = task->cl_arg;
+    return bte_tile_footprint(arguments, arguments->tile.first_band);
 }
 
 static struct starpu_perfmodel bicgstab_model = {
-    .type = STARPU_HISTORY_BASED, .symbol = "starbte_bicgstab_2", .footprint = bte_sweep_footprint};
+    .type = STARPU_HISTORY_BASED, .symbol = "starbte_bicgstab_2", .footprint = footprint};
 
 struct starpu_codelet bte_bicgstab_codelet = {
     .name = "bicgstab",
@@ -306,5 +302,7 @@ struct starpu_codelet bte_bicgstab_codelet = {
     .nbuffers = STARPU_VARIABLE_NBUFFERS,
     .model = &bicgstab_model,
 };
+
+const struct bte_solve_kernel bte_bicgstab_kernel = {&bte_bicgstab_codelet, scratch_size, bte_packet_rows};
 
 #endif

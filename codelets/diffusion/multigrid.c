@@ -6,6 +6,7 @@
 #include <_hypre_parcsr_ls.h>
 
 #include "base/memory.h"
+#include "codelets/common/dense.h"
 
 enum { DENSE_ROWS = 200 }; /* a level this small is inverted */
 
@@ -46,31 +47,6 @@ int bte_add_restriction(struct bte_pack *pack, struct bte_level *level, int32_t 
             to.values[place] = from.values[at];
         }
     return BTE_OK;
-}
-
-BTE_WIDE static void eliminate(double *matrix, int n)
-{
-    for (int k = 0; k < n; k++) {
-        double *pivot_row = matrix + (size_t)k * n;
-        const double inverse = 1 / pivot_row[k];
-        pivot_row[k] = 1;
-        for (int j = 0; j < n; j++)
-            pivot_row[j] *= inverse;
-        for (int i = 0; i < n; i++) {
-            if (i == k)
-                continue;
-            double *row = matrix + (size_t)i * n;
-            const double factor = row[k];
-            row[k] = 0;
-            for (int j = 0; j < n; j++)
-                row[j] -= factor * pivot_row[j];
-        }
-    }
-}
-
-void bte_invert_dense(double *matrix, int n)
-{
-    eliminate(matrix, n);
 }
 
 static int copy_matrix(struct bte_pack *pack, hypre_ParCSRMatrix *source, struct bte_packed_matrix *packed,

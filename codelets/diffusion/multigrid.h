@@ -2,7 +2,7 @@
 #ifndef BTE_CODELETS_DIFFUSION_MULTIGRID_H
 #define BTE_CODELETS_DIFFUSION_MULTIGRID_H
 
-#include "codelets/precondition/precondition.h"
+#include "codelets/diffusion/hierarchy.h"
 
 /* A matrix by compressed rows. It points into a pack or into hypre, and owns nothing. */
 struct bte_matrix {
@@ -11,6 +11,19 @@ struct bte_matrix {
     int32_t *columns;
     double *values;
 };
+
+enum { BTE_MATRIX_ENTRY_BYTES = sizeof(int32_t) + sizeof(double) };
+
+/* Writes entries of consecutive columns from `at` on, and returns where they end. */
+static inline size_t bte_put_entries(const struct bte_matrix *matrix, size_t at, int32_t first_column,
+                          const double *values, int count)
+{
+    for (int j = 0; j < count; j++, at++) {
+        matrix->columns[at] = first_column + j;
+        matrix->values[at] = values[j];
+    }
+    return at;
+}
 
 /* Makes room for a matrix, filled with zeros. */
 int bte_reserve_matrix(struct bte_pack *pack, int32_t n_rows, size_t n_entries,
@@ -27,9 +40,6 @@ int bte_add_restriction(struct bte_pack *pack, struct bte_level *level, int32_t 
  * MPI must be running. Not collective. */
 int bte_add_algebraic_levels(struct bte_pack *pack, struct bte_hierarchy *hierarchy,
                              const struct bte_matrix *matrix, struct bte_error *err);
-
-/* In place, without pivoting: for matrices that are positive definite or diagonally dominant. */
-void bte_invert_dense(double *matrix, int n);
 
 const char *bte_hypre_version(void);
 

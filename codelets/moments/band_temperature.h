@@ -2,7 +2,7 @@
 #ifndef BTE_CODELETS_MOMENTS_BAND_TEMPERATURE_H
 #define BTE_CODELETS_MOMENTS_BAND_TEMPERATURE_H
 
-#include "codelets/transport/transport.h"
+#include "codelets/moments/moments.h"
 
 enum {
     BTE_BAND_TOTAL,   /* with a column for every band; written if `starts_total`, else added to */

@@ -7,22 +7,22 @@ BTE_DECLARE_TWINS(bte_lagged);
 
 struct lattice_update {
     struct bte_transport transport;
-    const char *pack;
+    struct bte_arrays arrays;
     bool with_loads;
     double rate;
     const double *arrivals, *temperature, *diffuse;
-    double *deviation, *defect, *residual;
+    double *deviation, *defect, *lattice_residual, *wall_residual;
 };
 
 /* The new lattice temperature is T + sum weight <t - T>. */
 BTE_KERNEL void update_dof(const struct lattice_update *u, size_t dof)
 {
-    const struct bte_anchor anchor = u->transport.anchor;
-    const double *share = BTE_PACKED(const double, u->pack, u->transport.dof_share);
+    const struct bte_anchor anchor = u->transport.coefficients.anchor;
+    const double *share = u->arrays.dof_share;
     if (dof - anchor.first_dof < (size_t)anchor.n_dofs)
         for (int32_t i = anchor.first_dof; i < anchor.first_dof + anchor.n_dofs; i++)
             u->deviation[dof] -= anchor.strength * share[i] * u->temperature[i];
-    u->residual[dof] = u->deviation[dof];
+    u->lattice_residual[dof] = u->deviation[dof];
 }
 
 /* An interface swaps a part of what arrives in a band for what arrives from beyond it. */
@@ -30,12 +30,12 @@ BTE_KERNEL double cross(const struct lattice_update *u, const struct bte_boundar
                         double arrived)
 {
     const struct bte_transport *t = &u->transport;
-    const double *shares = BTE_PACKED(const double, u->pack, bte_crossing_row(t, bdof->crossing, band));
+    const double *shares = u->arrays.crossings + bte_crossing_row(t, bdof->crossing, band);
     const double *beyond = u->arrivals + (size_t)bdof->partner * t->n_bands;
     double received = 0;
     for (int other = 0; other < t->n_bands; other++)
         received += shares[other] * beyond[other];
-    received /= BTE_PACKED(const struct bte_boundary_dof, u->pack, t->bdofs)[bdof->partner].half_range;
+    received /= u->arrays.half_range[bdof->partner];
     return arrived + received + shares[t->n_bands] * ((u->with_loads ? bdof->jump : 0) - arrived);
 }
 
@@ -44,19 +44,19 @@ BTE_KERNEL void update_bdof(const struct lattice_update *u, size_t index)
 {
     const struct bte_transport *t = &u->transport;
     const struct bte_boundary_dof *bdof =
-        BTE_PACKED(const struct bte_boundary_dof, u->pack, t->bdofs) + index;
+        u->arrays.bdofs + index;
     const struct bte_band_terms *bands =
-        BTE_PACKED(const struct bte_band_terms, u->pack, t->bands) + bdof->material * t->n_bands;
+        u->arrays.bands + bdof->material * t->n_bands;
     double astray = 0;
     for (int band = 0; band < t->n_bands; band++) {
         const size_t at = index * t->n_bands + band;
-        const double arrived = u->arrivals[at] / bdof->half_range;
+        const double arrived = u->arrivals[at] / u->arrays.half_range[index];
         const double residual =
             (bdof->crossing == BTE_NONE ? arrived : cross(u, bdof, band, arrived)) - u->diffuse[at];
-        u->residual[t->n_dofs + at] = residual;
+        u->wall_residual[at] = residual;
         astray += bte_scattered_share(&bands[band], u->rate) * bands[band].conductance * residual;
     }
-    u->defect[index] += (1 - bdof->specularity) * bdof->half_range * astray;
+    u->defect[index] += (1 - bdof->specularity) * u->arrays.half_range[index] * astray;
 }
 
 void BTE_TWIN(bte_lattice)(void *buffers[], void *cl_arg)
@@ -64,18 +64,20 @@ void BTE_TWIN(bte_lattice)(void *buffers[], void *cl_arg)
     const struct bte_lattice_arguments *arguments = (const struct bte_lattice_arguments *)cl_arg;
     const struct bte_transport *t = arguments->transport;
     const struct bte_moments layout = bte_moments_layout(t, arguments->detail);
-    double *moments = bte_doubles(buffers[BTE_LATTICE_MOMENTS]);
+    const double *unknowns = bte_doubles(buffers[BTE_LATTICE_UNKNOWNS]);
+    double *moments = bte_doubles(buffers[BTE_LATTICE_MOMENTS]), *residual = bte_doubles(buffers[BTE_LATTICE_RESIDUAL]);
     const struct lattice_update update = {
         .transport = *t,
-        .pack = bte_bytes(buffers[BTE_LATTICE_PACK]),
+        .arrays = bte_unpack_buffers(t, buffers),
         .with_loads = arguments->with_loads,
         .rate = arguments->rate,
         .arrivals = moments + layout.by_band,
-        .temperature = bte_doubles(buffers[BTE_LATTICE_UNKNOWNS]),
-        .diffuse = bte_doubles(buffers[BTE_LATTICE_UNKNOWNS]) + t->n_dofs,
+        .temperature = unknowns + t->block_start[BTE_LATTICE_BLOCK],
+        .diffuse = unknowns + t->block_start[BTE_WALL_BLOCK],
         .deviation = moments,
         .defect = moments + layout.defect,
-        .residual = bte_doubles(buffers[BTE_LATTICE_RESIDUAL]),
+        .lattice_residual = residual + t->block_start[BTE_LATTICE_BLOCK],
+        .wall_residual = residual + t->block_start[BTE_WALL_BLOCK],
     };
     BTE_FOR_EACH(update_dof, t->n_dofs, &update);
     BTE_FOR_EACH(update_bdof, t->n_diffuse_bdofs, &update);
@@ -107,7 +109,7 @@ void BTE_TWIN(bte_lagged)(void *buffers[], void *cl_arg)
         .n_polar = (size_t)t->n_polar,
         .n_bands = (size_t)t->n_own_bands,
         .from = bte_doubles(buffers[BTE_LAGGED_TILE]),
-        .to = bte_doubles(buffers[BTE_LAGGED_RESIDUAL]) + bte_shared_size(t) + first_row * t->n_own_bands +
+        .to = bte_doubles(buffers[BTE_LAGGED_RESIDUAL]) + t->block_start[BTE_LAGGED_BLOCK] + first_row * t->n_own_bands +
               (tile->first_band - t->first_own_band),
     };
     BTE_FOR_EACH(copy_lagged, tile->n_lagged, &copy);

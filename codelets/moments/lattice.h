@@ -2,13 +2,12 @@
 #ifndef BTE_CODELETS_MOMENTS_LATTICE_H
 #define BTE_CODELETS_MOMENTS_LATTICE_H
 
-#include "codelets/transport/transport.h"
+#include "codelets/moments/moments.h"
 
 /* The lattice temperature, the diffuse walls and the interfaces: the part of the residual that every rank
  * holds. */
 enum {
-    BTE_LATTICE_PACK,
-    BTE_LATTICE_UNKNOWNS,
+    BTE_LATTICE_UNKNOWNS = BTE_N_PACKS,
     BTE_LATTICE_MOMENTS, /* over all bands and directions; the diffuse walls add to its defect */
     BTE_LATTICE_RESIDUAL,
     BTE_LATTICE_N_BUFFERS
@@ -17,7 +16,7 @@ enum {
 struct bte_lattice_arguments {
     const struct bte_transport *transport;
     enum bte_detail detail;
-    bool with_loads; /* by the sources and the temperature jumps */
+    bool with_loads; /* here, the temperature jumps */
     double rate;
 };
 

@@ -1,25 +1,11 @@
-/* The preconditioner of a sweep's residual. One multigrid cycle of diffusion spreads the heat that is out of
- * balance, and changes every unknown. The coarse angle problem changes the lagged outflows, and the coarse
- * band problem those and the diffuse walls. */
-#ifndef BTE_CODELETS_PRECONDITION_H
-#define BTE_CODELETS_PRECONDITION_H
+/* The preconditioner of a sweep's residual. Diffusion synthetic acceleration (DSA) spreads the heat that is out of balance, by one multigrid cycle, and changes every unknown. The coarse angle problem changes the lagged outflows, and the coarse band problem those and the diffuse walls. */
+#ifndef BTE_CODELETS_PRECONDITION_PRECONDITION_H
+#define BTE_CODELETS_PRECONDITION_PRECONDITION_H
 
-#include "codelets/transport/transport.h"
+#include "codelets/diffusion/hierarchy.h"
+#include "codelets/moments/moments.h"
 
-enum { BTE_MAX_LEVELS = 24, BTE_COARSE_BAND_PARTS = 128 };
-
-/* A matrix by compressed rows, as offsets into a pack. */
-struct bte_packed_matrix {
-    int32_t n_rows;
-    size_t row_start; /* size_t [n_rows + 1] */
-    size_t columns;   /* int32_t */
-    size_t values;    /* double */
-};
-
-/* The last level has only a smoother, which is its inverse. */
-struct bte_level {
-    struct bte_packed_matrix matrix, smoother, restriction, prolongation;
-};
+enum { BTE_COARSE_BAND_PARTS = 128 };
 
 /* A row of the coarse angle problem, which has one for each beam in each zone. */
 struct bte_coarse_angle_row {
@@ -28,22 +14,21 @@ struct bte_coarse_angle_row {
 };
 
 struct bte_coarse_angle {
-    struct bte_packed_matrix gather; /* from lagged outflows to rows; it has no rows if there is no balance */
+    struct bte_packed_matrix gather; /* from lagged outflows to rows; it has no rows if there is no such problem */
     size_t rows;                     /* struct bte_coarse_angle_row */
     size_t lagged_rows;              /* int32_t [lagged] */
 };
 
-struct bte_hierarchy {
-    struct bte_coarse_angle directions;
-    size_t band_inverse;           /* double [pool][pool] */
+/* Offsets into a pack of its own. */
+struct bte_coarse_problems {
     struct bte_packed_matrix load; /* from the moments' deviation and defect to W at each dof */
-    int n_levels;
-    struct bte_level levels[BTE_MAX_LEVELS];
+    struct bte_hierarchy diffusion;
+    struct bte_coarse_angle angle;
+    size_t band_inverse; /* double [coarse band][coarse band] */
 };
 
 enum {
-    BTE_PRECONDITION_TRANSPORT, /* packs */
-    BTE_PRECONDITION_HIERARCHY,
+    BTE_PRECONDITION_PACK = BTE_N_PACKS,
     BTE_PRECONDITION_MOMENTS,
     BTE_PRECONDITION_RESIDUAL,
     BTE_PRECONDITION_SCRATCH,
@@ -52,34 +37,29 @@ enum {
 
 struct bte_precondition_arguments {
     const struct bte_transport *transport;
-    const struct bte_hierarchy *hierarchy;
+    const struct bte_coarse_problems *coarse;
     enum bte_detail detail; /* of the moments */
     double rate;
 };
 
 BTE_EXTERN struct starpu_codelet bte_precondition_codelet;
 
-BTE_INLINE size_t bte_coarse_angle_size(const struct bte_transport *transport,
-                                        const struct bte_coarse_angle *balance)
+BTE_INLINE size_t bte_coarse_angle_size(const struct bte_transport *transport, const struct bte_coarse_angle *angle)
 {
-    return balance->gather.n_rows * bte_own_lanes(transport);
+    return angle->gather.n_rows * bte_own_lanes(transport);
 }
 
-/* The coarse band problem has a row for each band of each material. */
+/* A coarse band is one band of one material. */
 BTE_INLINE size_t bte_n_coarse_bands(const struct bte_transport *transport)
 {
     return (size_t)transport->n_coarse_materials * transport->n_bands;
 }
 
-/* In doubles: a load, a solution and a residual on every level, and the first two for the balances. */
-BTE_INLINE size_t bte_precondition_scratch_size(const struct bte_transport *transport,
-                                                const struct bte_hierarchy *hierarchy)
+/* In doubles. The coarse angles and bands each need a load and a solution. */
+BTE_INLINE size_t bte_precondition_scratch_size(const struct bte_transport *transport, const struct bte_coarse_problems *coarse)
 {
-    size_t size = bte_coarse_angle_size(transport, &hierarchy->directions) * 2 +
-                  bte_n_coarse_bands(transport) * (2 + BTE_COARSE_BAND_PARTS);
-    for (int level = 0; level < hierarchy->n_levels; level++)
-        size += 3 * (size_t)hierarchy->levels[level].smoother.n_rows;
-    return size;
+    return bte_cycle_scratch_size(&coarse->diffusion) + bte_coarse_angle_size(transport, &coarse->angle) * 2 +
+           bte_n_coarse_bands(transport) * (2 + BTE_COARSE_BAND_PARTS);
 }
 
 #endif

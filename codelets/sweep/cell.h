@@ -17,7 +17,7 @@ struct bte_entry {
 BTE_KERNEL struct bte_entry bte_read_entry(const struct bte_packet *packet, int32_t index,
                                            struct bte_scheme scheme)
 {
-    const int size = BTE_ENTRY_LINKS + bte_scheme_faces(scheme);
+    const int size = bte_entry_size(scheme);
     struct bte_entry entry;
     BTE_UNROLL
     for (int word = 0; word < size; word++)
@@ -29,7 +29,7 @@ BTE_KERNEL struct bte_entry bte_read_entry(const struct bte_packet *packet, int3
 struct bte_cell {
     int32_t index, first_dof;
     int material;
-    const struct bte_cell_block *block;
+    const struct bte_cell_run *run;
     const double *geometry;
     int record_size;
     const uint32_t *across;
@@ -47,22 +47,21 @@ BTE_KERNEL struct bte_cell bte_find_cell(const struct bte_sweep *sweep, const st
     cell.slot_rows = bte_scheme_dofs(scheme);
     cell.first_row = (int32_t)(entry->words[BTE_ENTRY_SLOT] >> BTE_MATERIAL_BITS) * cell.slot_rows;
     cell.links = entry->words + BTE_ENTRY_LINKS;
-    cell.block = sweep->transport.blocks;
+    cell.run = sweep->transport.geometry.runs;
     cell.first_dof = cell.index * cell.slot_rows;
     cell.record_size = bte_short_record_size(scheme);
     size_t record = (size_t)cell.index * cell.record_size;
     if (bte_is_general(scheme)) {
-        while (cell.index >= cell.block->end_cell)
-            cell.block++;
-        cell.first_dof = cell.block->first_dof + (cell.index - cell.block->first_cell) * cell.block->n_dofs;
-        const size_t *start =
-            BTE_PACKED(const size_t, sweep->pack, sweep->transport.record_start) + cell.index;
+        while (cell.index >= cell.run->end_cell)
+            cell.run++;
+        cell.first_dof = cell.run->first_dof + (cell.index - cell.run->first_cell) * cell.run->n_dofs;
+        const size_t *start = sweep->arrays.record_start + cell.index;
         record = start[0];
         cell.record_size = (int)(start[1] - start[0]);
     }
-    cell.geometry = BTE_PACKED(const double, sweep->pack, sweep->transport.records) + record;
+    cell.geometry = sweep->arrays.records + record;
     cell.link_bits = bte_link_bits(scheme);
-    cell.across = BTE_PACKED(const uint32_t, sweep->pack, sweep->transport.across) +
+    cell.across = sweep->arrays.across +
                   (size_t)cell.index * bte_scheme_faces(scheme);
     return cell;
 }
@@ -119,13 +118,13 @@ BTE_KERNEL void bte_add_fields(const struct bte_sweep *sweep, const struct bte_p
                                const struct bte_cell *cell, int dimension)
 {
     const struct bte_transport *t = &sweep->transport;
-    const double *share = BTE_PACKED(const double, sweep->pack, t->dof_share) + cell->first_dof;
+    const double *share = sweep->arrays.dof_share + cell->first_dof;
     const size_t n_bands = sweep->tile.n_bands, sample = cell->index / t->sample_stride;
     const bool is_sampled = t->n_sampled_cells > 0 && cell->index % t->sample_stride == 0;
     bte_lanes flux = bte_broadcast(0);
     for (int v = 0; v < packet->n_vectors; v++) {
         bte_lanes mean = bte_broadcast(0);
-        for (int i = 0; i < cell->block->n_dofs; i++)
+        for (int i = 0; i < cell->run->n_dofs; i++)
             mean +=
                 share[i] * (bte_row(packet, cell->first_row + i)[v] - sweep->lattice[cell->first_dof + i]);
         const bte_lanes carried = bte_terms(packet, cell->material, BTE_LANE_FLUX)[v] * mean;
@@ -145,7 +144,7 @@ BTE_KERNEL void bte_add_fields(const struct bte_sweep *sweep, const struct bte_p
     BTE_UNROLL
     for (int k = 0; k < dimension; k++)
         bte_add_lanes(packet, &sweep->flux[(size_t)cell->index * dimension + k], packet->direction[k] * flux);
-    for (int i = 0; sweep->energy && i < cell->block->n_dofs; i++)
+    for (int i = 0; sweep->energy && i < cell->run->n_dofs; i++)
         bte_conclude_dof(sweep, packet, cell->material, cell->first_dof + i, cell->first_row + i);
 }
 

@@ -25,7 +25,7 @@ template <int order, int dimension, bool all_simplices, bool all_bricks, bool pl
  */
 BTE_KERNEL void walk_schedule(const bte_sweep &sweep, const bte_packet &packet, bte_scheme scheme)
 {
-    const int32_t *level_start = BTE_PACKED(const int32_t, sweep.pack, packet.beam->level_start);
+    const int32_t *level_start = BTE_PACKED(const int32_t, sweep.arrays.schedules, packet.beam->level_start);
     const int32_t n_levels = packet.beam->n_levels, last = sweep.transport.n_cells - 1;
     const int crew = bte_team_member() / packet.width, n_crews = bte_team_size() / packet.width;
     bte_entry next = bte_read_entry(&packet, min(crew, last), scheme);
@@ -94,7 +94,7 @@ int choose_width(const bte_tile &tile)
 
 template <class Variant> void launch(const bte_sweep &sweep)
 {
-    const int width = choose_width(sweep.tile), level_threads = sweep.transport.level_cells * width;
+    const int width = choose_width(sweep.tile), level_threads = sweep.transport.schedules.level_cells * width;
     const int packets_per_beam = BTE_CEIL_DIV(bte_tile_lanes(&sweep.tile), width * BTE_LANES);
     const int n_packets = sweep.tile.n_beams * packets_per_beam, widest_level = 3 * level_threads;
     const int threads = BTE_MIN(Variant::max_threads, BTE_MAX(BTE_CEIL_DIV(widest_level, 32) * 32, 128));

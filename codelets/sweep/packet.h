@@ -37,7 +37,7 @@ BTE_KERNEL const struct bte_band_terms *bte_lane_band(const struct bte_sweep *sw
                                                       const struct bte_lane *lane)
 {
     const struct bte_transport *t = &sweep->transport;
-    return BTE_PACKED(const struct bte_band_terms, sweep->pack, t->bands) + material * t->n_bands +
+    return sweep->arrays.bands + material * t->n_bands +
            sweep->tile.first_band + lane->band;
 }
 
@@ -71,8 +71,8 @@ BTE_KERNEL void bte_open_packet(const struct bte_sweep *sweep, int beam, int fir
 {
     const struct bte_transport *t = &sweep->transport;
     const struct bte_tile *tile = &sweep->tile;
-    packet->beam = BTE_PACKED(const struct bte_beam, sweep->pack, t->beams) + tile->first_beam + beam;
-    packet->entries = sweep->entries + beam * bte_schedule_size(t);
+    packet->beam = sweep->arrays.beams + tile->first_beam + beam;
+    packet->entries = sweep->entries + beam * t->schedules.size;
     for (int k = 0; k < 3; k++)
         packet->direction[k] = packet->beam->direction[k];
     packet->terms = (bte_lanes *)scratch + packet->first_vector;
@@ -81,7 +81,7 @@ BTE_KERNEL void bte_open_packet(const struct bte_sweep *sweep, int beam, int fir
         (size_t)beam * t->n_dofs * bte_tile_lanes(tile) + first_lane + packet->first_vector * BTE_LANES;
 
     const struct bte_polar *polar =
-        BTE_PACKED(const struct bte_polar, sweep->pack, t->polar) + tile->first_polar;
+        sweep->arrays.polar + tile->first_polar;
     for (int l = 0; l < packet->n_vectors * BTE_LANES; l++) {
         const int wanted = first_lane + packet->first_vector * BTE_LANES + l;
         const int index = wanted < bte_tile_lanes(tile) ? wanted : 0;

@@ -1,7 +1,6 @@
 #include "codelets/sweep/sweep.h"
 
 #include "base/memory.h"
-#include "codelets/bicgstab/bicgstab.h"
 #include "codelets/common/codelet.h"
 #include "codelets/sweep/view.h"
 
@@ -28,25 +27,22 @@ struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_argument
 {
     const struct bte_transport *t = arguments->transport;
     const struct bte_moments layout = bte_moments_layout(t, arguments->detail);
-    const double *sources = bte_doubles(buffers[BTE_SWEEP_SOURCES]);
+    const double *loads = bte_doubles(buffers[BTE_SWEEP_LOADS]);
     const double *unknowns = bte_doubles(buffers[BTE_SWEEP_UNKNOWNS]);
     double *moments = bte_doubles(buffers[BTE_SWEEP_MOMENTS]);
     const bool fields = arguments->detail >= BTE_FIELDS, band_fields = arguments->detail == BTE_BAND_FIELDS;
     const size_t n_bands = arguments->tile.n_bands;
-    double *history =
-        t->n_histories > 0 && arguments->with_loads
-            ? bte_doubles(buffers[t->has_matrices ? BTE_BICGSTAB_N_BUFFERS : BTE_SWEEP_N_BUFFERS])
-            : NULL;
+    double *history = bte_takes_history(arguments) ? bte_doubles(buffers[BTE_SWEEP_N_BUFFERS]) : NULL;
     return (struct bte_sweep){
         .transport = *t,
         .tile = arguments->tile,
-        .pack = bte_bytes(buffers[BTE_SWEEP_PACK]),
+        .arrays = bte_unpack_buffers(t, buffers),
         .entries = bte_buffer_data(buffers[BTE_SWEEP_ENTRIES]),
-        .power = arguments->with_loads && t->has_sources ? sources : NULL,
-        .wall_source = arguments->with_loads ? sources + t->n_dofs : NULL,
-        .lattice = unknowns,
-        .diffuse = unknowns + t->n_dofs,
-        .lagged = unknowns + bte_shared_size(t),
+        .power = arguments->with_loads && arguments->heats_cells ? loads : NULL,
+        .wall_loads = arguments->with_loads ? loads + t->n_dofs : NULL,
+        .lattice = unknowns + t->block_start[BTE_LATTICE_BLOCK],
+        .diffuse = unknowns + t->block_start[BTE_WALL_BLOCK],
+        .lagged = unknowns + t->block_start[BTE_LAGGED_BLOCK],
         .deviation = moments,
         .defect = moments + layout.defect,
         .arrivals = moments + layout.by_band,
@@ -64,7 +60,8 @@ struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_argument
     };
 }
 
-size_t bte_sweep_scratch_size(const struct bte_transport *transport, const struct bte_tile *tile, bool on_gpu)
+/* A GPU sweeps all of a tile at once, and a CPU a packet at a time. */
+static size_t scratch_size(const struct bte_transport *transport, const struct bte_tile *tile, bool on_gpu)
 {
     const size_t lanes =
         BTE_CEIL_DIV((size_t)bte_tile_lanes(tile), BTE_GPU_PACKET_LANES) * BTE_GPU_PACKET_LANES;
@@ -109,27 +106,31 @@ void bte_sweep_cpu(void *buffers[], void *cl_arg)
     simd->sweep(&sweep);
 }
 
-uint32_t bte_sweep_footprint(struct starpu_task *task)
+uint32_t bte_tile_footprint(const struct bte_sweep_arguments *arguments, int costly_band)
 {
-    const struct bte_sweep_arguments *arguments = task->cl_arg;
     const struct bte_transport *t = arguments->transport;
     const int32_t cost[] = {t->scheme.dimension,
                             bte_is_general(t->scheme),
-                            t->level_cells > 0,
+                            t->schedules.level_cells > 0,
                             t->n_histories > 0,
-                            arguments->with_loads && (t->has_sources || t->n_histories > 0),
+                            arguments->with_loads && (arguments->heats_cells || t->n_histories > 0),
                             t->n_cells,
                             t->n_dofs,
                             t->n_bdofs,
                             arguments->tile.n_beams,
                             bte_tile_lanes(&arguments->tile),
                             arguments->detail,
-                            t->has_matrices ? arguments->tile.first_band : 0};
+                            costly_band};
     return starpu_hash_crc32c_be_n(cost, sizeof cost, 0);
 }
 
+static uint32_t footprint(struct starpu_task *task)
+{
+    return bte_tile_footprint(task->cl_arg, 0);
+}
+
 static struct starpu_perfmodel sweep_model = {
-    .type = STARPU_HISTORY_BASED, .symbol = "starbte_sweep_3", .footprint = bte_sweep_footprint};
+    .type = STARPU_HISTORY_BASED, .symbol = "starbte_sweep_3", .footprint = footprint};
 
 /* The mode of the moments differs from task to task, so the modes come with each. */
 struct starpu_codelet bte_sweep_codelet = {
@@ -138,5 +139,7 @@ struct starpu_codelet bte_sweep_codelet = {
     .nbuffers = STARPU_VARIABLE_NBUFFERS,
     .model = &sweep_model,
 };
+
+const struct bte_solve_kernel bte_sweep_kernel = {&bte_sweep_codelet, scratch_size, NULL};
 
 #endif

@@ -3,37 +3,50 @@
 #ifndef BTE_CODELETS_SWEEP_H
 #define BTE_CODELETS_SWEEP_H
 
-#include "codelets/transport/transport.h"
+#include "codelets/moments/moments.h"
 
+/* After these, a transient task with loads has the history [beam][dof][polar][band], and then a kernel that keeps
+ * a state has that [pair][], and its counts [pair][]. */
 enum {
-    BTE_SWEEP_PACK,
-    BTE_SWEEP_ENTRIES, /* the schedules of the tile's beams, one after another */
-    BTE_SWEEP_SOURCES,
+    BTE_SWEEP_ENTRIES = BTE_N_PACKS, /* the schedules of the tile's beams, one after another */
+    BTE_SWEEP_LOADS,    /* [dof] W/m^3, then [bdof] W/m^2 where it re-emits, and otherwise the K that it emits */
     BTE_SWEEP_UNKNOWNS, /* the outer iteration's vector */
-    BTE_SWEEP_MOMENTS,  /* with a column for each band of the tile; written if `starts_moments`, else added to
-                         */
-    BTE_SWEEP_LAGGED,   /* [lagged][polar][band] of the tile: the intensity that leaves, less the unknown */
+    BTE_SWEEP_MOMENTS, /* with a column for each band of the tile; written if `starts_moments`, else added to */
+    BTE_SWEEP_LAGGED, /* [lagged][polar][band] of the tile: the intensity that leaves, less the unknown */
     BTE_SWEEP_SCRATCH,
-    BTE_SWEEP_N_BUFFERS /* and, last of all a transient task's, the history [beam][dof][polar][band] */
+    BTE_SWEEP_N_BUFFERS
 };
 
 struct bte_sweep_arguments {
     const struct bte_transport *transport;
     struct bte_tile tile;
     enum bte_detail detail;
-    bool with_loads; /* false leaves out the sources and the history, which makes the sweep linear in the
-                      * unknowns
-                      */
+    bool with_loads;  /* and the history; without them, the sweep is linear in the unknowns */
+    bool heats_cells; /* the loads do */
     bool starts_moments;
     double rate;    /* 1/s */
     double advance; /* the history moves by this share of the way to the solution */
 };
 
-BTE_EXTERN struct starpu_codelet bte_sweep_codelet;
+BTE_INLINE bool bte_takes_history(const struct bte_sweep_arguments *arguments)
+{
+    return arguments->with_loads && arguments->transport->n_histories > 0;
+}
 
-/* Doubles of scratch that a tile needs. A GPU sweeps all of it at once, and a CPU a packet at a time. */
-BTE_EXTERN size_t bte_sweep_scratch_size(const struct bte_transport *transport, const struct bte_tile *tile,
-                                         bool on_gpu);
+/* The first two are summed over all of a pair's solves. The last is 1 if its latest ran out of iterations. */
+enum { BTE_INNER_ITERATIONS, BTE_INNER_RESTARTS, BTE_INNER_UNSOLVED, BTE_N_INNER_COUNTS };
+
+/* What the tasks must know of an inner solver. Sizes are in doubles. */
+struct bte_solve_kernel {
+    struct starpu_codelet *codelet;
+    size_t (*scratch_size)(const struct bte_transport *transport, const struct bte_tile *tile, bool on_gpu);
+
+    /* Of what a pair keeps for its next solve, which starts as zeros. NULL for a direct solver. */
+    size_t (*state_size)(const struct bte_transport *transport);
+};
+
+BTE_EXTERN struct starpu_codelet bte_sweep_codelet;
+BTE_EXTERN const struct bte_solve_kernel bte_sweep_kernel;
 
 /* The vector instructions that the CPU codelet uses: "avx512", "avx2" or "sse2". It is the widest that the
  * processor has, and no wider than the environment's STARBTE_SIMD. NULL if that names none of them. */

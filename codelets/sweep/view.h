@@ -20,16 +20,16 @@ enum { BTE_CPU_PACKET_LANES = 64, BTE_GPU_PACKET_LANES = 16 };
 struct bte_sweep {
     struct bte_transport transport;
     struct bte_tile tile;
-    const char *pack;
+    struct bte_arrays arrays;
     const int32_t *entries;
-    const double *power, *wall_source; /* NULL unless driven */
+    const double *power, *wall_loads; /* the loads; NULL without them */
     const double *lattice, *diffuse, *lagged;
     double *deviation, *defect, *arrivals;
     double *heat, *flux, *energy, *band_flux, *band_deviation; /* NULL below their level of detail */
     double *lagged_residual;
     double *scratch;
     double rate, advance;
-    double *history, *history_end; /* NULL unless driven and transient */
+    double *history, *history_end; /* NULL unless it takes one */
 };
 
 /* Most sweeps of a steady solve want only the residual, and have no source in their cells. */
@@ -49,7 +49,7 @@ BTE_INLINE struct bte_sweep bte_plain_sweep(struct bte_sweep sweep)
 
 BTE_INLINE size_t bte_packet_rows(const struct bte_transport *t)
 {
-    return (size_t)t->n_materials * BTE_LANE_TERMS + (size_t)t->max_slots * bte_scheme_dofs(t->scheme);
+    return (size_t)t->n_materials * BTE_LANE_TERMS + (size_t)t->schedules.max_slots * bte_scheme_dofs(t->scheme);
 }
 
 /* cpu.c and cuda.cu are each compiled once for every number of lanes in a vector. */
@@ -69,8 +69,8 @@ BTE_INLINE size_t bte_moments_to_clear(const struct bte_sweep_arguments *argumen
                : 0;
 }
 
-/* For performance models: the buffers' sizes, which StarPU would hash, do not tell tiles apart. */
-struct starpu_task;
-BTE_EXTERN uint32_t bte_sweep_footprint(struct starpu_task *task);
+/* For performance models: the buffers' sizes, which StarPU would hash, do not tell tiles apart. Where bands
+ * differ in cost, the first of the tile does too. */
+BTE_EXTERN uint32_t bte_tile_footprint(const struct bte_sweep_arguments *arguments, int costly_band);
 
 #endif

@@ -13,11 +13,6 @@ BTE_KERNEL double bte_lagged_unknown(const struct bte_sweep *sweep, int32_t outf
     return sweep->lagged[row * t->n_own_bands + sweep->tile.first_band - t->first_own_band + lane->band];
 }
 
-BTE_KERNEL const struct bte_boundary_dof *bte_find_bdof(const struct bte_sweep *sweep, int32_t bdof)
-{
-    return BTE_PACKED(const struct bte_boundary_dof, sweep->pack, sweep->transport.bdofs) + bdof;
-}
-
 BTE_KERNEL double bte_bdof_flow(const struct bte_packet *packet, const struct bte_boundary_dof *bdof)
 {
     const double *s = packet->direction;
@@ -28,36 +23,47 @@ BTE_KERNEL double bte_bdof_flow(const struct bte_packet *packet, const struct bt
 BTE_KERNEL void bte_add_heat(const struct bte_sweep *sweep, const struct bte_packet *packet, int32_t row,
                              int32_t bdof_index)
 {
-    const struct bte_boundary_dof *bdof = bte_find_bdof(sweep, bdof_index);
+    const struct bte_boundary_dof *bdof = &sweep->arrays.bdofs[bdof_index];
     bte_lanes flux = bte_broadcast(0);
     for (int v = 0; v < packet->n_vectors; v++)
         flux += bte_terms(packet, bdof->material, BTE_LANE_FLUX)[v] * bte_row(packet, row)[v];
     bte_add_lanes(packet, &sweep->heat[bdof_index], bte_bdof_flow(packet, bdof) * flux);
 }
 
-/* t = wall source + (1 - specularity) diffuse intensity + sum of weight x lagged outflow */
+/* K. A flux raises every band's inflow by the one temperature that carries it. */
+BTE_KERNEL double bte_emission(const struct bte_sweep *sweep, int32_t index)
+{
+    const struct bte_arrays *arrays = &sweep->arrays;
+    const double load = sweep->wall_loads[index];
+    if (load == 0 || index >= sweep->transport.n_diffuse_bdofs)
+        return load;
+    const struct bte_boundary_dof *bdof = &arrays->bdofs[index];
+    return load * bdof->area / (arrays->half_range[index] * arrays->conductance[bdof->material]);
+}
+
+/* t = emission + (1 - specularity) diffuse intensity + sum of weight x lagged outflow */
 BTE_KERNEL void bte_fill_inlet(const struct bte_sweep *sweep, const struct bte_packet *packet, int32_t index)
 {
     const struct bte_transport *t = &sweep->transport;
     const struct bte_inlet inlet =
-        BTE_PACKED(const struct bte_inlet, sweep->pack, packet->beam->inlets)[index];
+        BTE_PACKED(const struct bte_inlet, sweep->arrays.schedules, packet->beam->inlets)[index];
     const int n_lanes = packet->n_vectors * BTE_LANES;
     const bool at_wall = inlet.bdof != BTE_NONE;
     double *row = (double *)bte_row(packet, inlet.row);
 
-    const double emitted = at_wall && sweep->wall_source ? sweep->wall_source[inlet.bdof] : 0;
+    const double emitted = at_wall && sweep->wall_loads ? bte_emission(sweep, inlet.bdof) : 0;
     for (int l = 0; l < n_lanes; l++)
         row[l] = emitted;
     if (at_wall && inlet.bdof < t->n_diffuse_bdofs) {
-        const double share = 1 - bte_find_bdof(sweep, inlet.bdof)->specularity;
+        const double share = 1 - sweep->arrays.bdofs[inlet.bdof].specularity;
         const double *diffuse = sweep->diffuse + (size_t)inlet.bdof * t->n_bands + sweep->tile.first_band;
         for (int l = 0; l < n_lanes; l++)
             row[l] += share * diffuse[packet->lanes[l].band];
     }
     for (int32_t f = inlet.first_feed; f < inlet.first_feed + inlet.n_feeds; f++) {
-        const struct bte_feed feed = BTE_PACKED(const struct bte_feed, sweep->pack, packet->beam->feeds)[f];
+        const struct bte_feed feed = BTE_PACKED(const struct bte_feed, sweep->arrays.schedules, packet->beam->feeds)[f];
         const int32_t outflow =
-            BTE_PACKED(const struct bte_beam, sweep->pack, t->beams)[feed.beam].first_lagged + feed.outflow;
+            sweep->arrays.beams[feed.beam].first_lagged + feed.outflow;
         for (int l = 0; l < n_lanes; l++)
             row[l] += feed.weight * bte_lagged_unknown(sweep, outflow, &packet->lanes[l]);
     }
@@ -72,7 +78,7 @@ BTE_KERNEL void bte_store_lagged(const struct bte_sweep *sweep, const struct bte
 {
     const struct bte_tile *tile = &sweep->tile;
     const int32_t outflow = packet->beam->first_lagged + outlet.outflow;
-    const struct bte_boundary_dof *bdof = outlet.bdof == BTE_NONE ? NULL : bte_find_bdof(sweep, outlet.bdof);
+    const struct bte_boundary_dof *bdof = outlet.bdof == BTE_NONE ? NULL : &sweep->arrays.bdofs[outlet.bdof];
     const double *row = (const double *)bte_row(packet, outlet.row);
     const double *flux = (const double *)bte_terms(packet, bdof ? bdof->material : 0, BTE_LANE_FLUX);
     const double *inertia = (const double *)bte_terms(packet, bdof ? bdof->material : 0, BTE_LANE_INERTIA);
@@ -102,13 +108,13 @@ BTE_KERNEL void bte_drain_outlet(const struct bte_sweep *sweep, const struct bte
                                  int32_t index)
 {
     const struct bte_outlet outlet =
-        BTE_PACKED(const struct bte_outlet, sweep->pack, packet->beam->outlets)[index];
+        BTE_PACKED(const struct bte_outlet, sweep->arrays.schedules, packet->beam->outlets)[index];
     if (outlet.outflow != BTE_NONE)
         bte_store_lagged(sweep, packet, outlet);
     if (outlet.bdof == BTE_NONE)
         return;
     if (outlet.bdof < sweep->transport.n_diffuse_bdofs) {
-        const double flow = bte_bdof_flow(packet, bte_find_bdof(sweep, outlet.bdof));
+        const double flow = bte_bdof_flow(packet, &sweep->arrays.bdofs[outlet.bdof]);
         const double *row = (const double *)bte_row(packet, outlet.row);
         double *arrivals = sweep->arrivals + (size_t)outlet.bdof * sweep->tile.n_bands;
         for (int l = 0; l < packet->n_vectors * BTE_LANES; l++) {

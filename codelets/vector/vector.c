@@ -68,7 +68,7 @@ enum { SUM_THREADS = 1024 };
 BTE_KERNEL void sum_chain(const struct products *p, size_t chain)
 {
     double sums[BTE_VECTOR_BATCH] = {0};
-    for (int range = 0; range < 2; range++)
+    for (int range = 0; range < BTE_N_OWNERS; range++)
         for (size_t i = p->ranges.start[range] + chain; i < p->ranges.end[range]; i += BTE_DOT_CHAINS) {
             const double weighted = p->weights[i] * p->vector[i];
             BTE_UNROLL
@@ -124,7 +124,7 @@ BTE_INLINE double dot_stretch(const double *a, const double *b, size_t count)
 
 BTE_WIDE static void sum_products(const struct products *p)
 {
-    for (int range = 0; range < 2; range++)
+    for (int range = 0; range < BTE_N_OWNERS; range++)
         for (size_t start = p->ranges.start[range]; start < p->ranges.end[range]; start += STRETCH) {
             const size_t count = BTE_MIN((size_t)STRETCH, p->ranges.end[range] - start);
             double weighted[STRETCH];

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "codelets/common/portable.h"
+#include "codelets/vector/layout.h"
 
 enum { BTE_VECTOR_BATCH = 8 };
 
@@ -25,7 +26,7 @@ enum { BTE_DOT_RESULTS, BTE_DOT_SCRATCH, BTE_DOT_WEIGHTS, BTE_DOT_VECTOR, BTE_DO
 
 /* The entries that a dot product covers. */
 struct bte_dot_ranges {
-    size_t start[2], end[2];
+    size_t start[BTE_N_OWNERS], end[BTE_N_OWNERS];
 };
 
 struct bte_dot_arguments {

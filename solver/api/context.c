@@ -1,10 +1,9 @@
 /* The ranks and workers of a context, and the solver that it keeps. */
-#include <stdarg.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "solver/api/handles.h"
-#include "solver/case/yaml/values.h"
+#include "base/words.h"
 #include "solver/output/machine.h"
 #include "tasks/runtime/simulation.h"
 
@@ -31,18 +30,6 @@ enum starbte_status bte_publish(struct starbte_context *context, int status, str
     return published;
 }
 
-void bte_tell_caller(const void *any_context, const char *format, ...)
-{
-    const struct starbte_context *context = any_context;
-    char message[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    if (context->options.on_notice && bte_leads(context))
-        context->options.on_notice(context->options.user, message);
-}
-
 struct starbte_options starbte_default_options(void)
 {
     return (struct starbte_options){
@@ -53,9 +40,9 @@ struct starbte_options starbte_default_options(void)
 static int find_choice(const char *what, const char *name, const char *const names[], int *index,
                        struct bte_error *err)
 {
-    for (*index = 0; names[*index] && !(name && strcmp(name, names[*index]) == 0);)
+    for (*index = 0; names[*index];)
         ++*index;
-    return name && !names[*index] ? bte_reject_unknown(BTE_NOWHERE, what, name, names, err) : BTE_OK;
+    return bte_to_choice((struct bte_word){name, what, BTE_NOWHERE}, names, index, err);
 }
 
 int bte_read_options(struct starbte_context *context)
@@ -77,8 +64,8 @@ int bte_read_options(struct starbte_context *context)
                                                             exchange,
                                                             options->trace ? context->folder.folder : NULL,
                                                             options->tile_bands > 0};
-    context->solver_options =
-        (struct bte_solver_options){options->tile_bands, options->tile_directions, split, collective, false};
+    context->solver_options = (struct bte_solver_options){
+        .tiles = {options->tile_bands, options->tile_directions, false}, .split = split, .collective = collective};
     return BTE_OK;
 }
 
@@ -146,7 +133,7 @@ int bte_start_workers(struct starbte_context *context)
     BTE_TRY(bte_runtime_start(&context->runtime, context->ranks, &context->runtime_request, &context->err));
     context->has_workers = true;
     if (bte_ranks_max(context->ranks, !context->runtime.bound) > 0 && !bte_is_simulated)
-        bte_tell_caller(context, "there are more workers or ranks than cores, so they run unbound");
+        BTE_TELL_CALLER(context, "there are more workers or ranks than cores, so they run unbound");
     return BTE_OK;
 }
 
@@ -170,35 +157,38 @@ void bte_drop_solver(struct starbte_context *context, const struct bte_model *mo
     context->solver = (struct bte_solver){0};
 }
 
-static int set_up_solver(struct starbte_context *context, const struct bte_model *model, bool sweeps_only)
+/* What is timed keeps its tiles, so that its tasks depend on no clock. */
+static int set_up_solver(struct starbte_model *model, enum bte_solver_use use)
 {
+    struct starbte_context *context = model->context;
     struct bte_solver *solver = &context->solver;
     struct bte_solver_options options = context->solver_options;
-    options.sweeps_only = sweeps_only;
+    options.sweeps_only = use == BTE_TO_TIME_SWEEPS;
+    options.tiles.may_move = use == BTE_TO_SOLVE;
     if (solver->model)
-        return bte_solver_reset(solver, &options, &context->err);
-    BTE_TRY(bte_solver_init(solver, model, &context->runtime, &options, &context->err));
-    if (bte_ranks_max(context->ranks, solver->share.n_beams == 0) > 0)
-        bte_tell_caller(context, "a split by %s leaves some ranks without work",
-                        bte_split_names[solver->share.split]);
+        return bte_solver_reset(solver, &options, &model->phases, &context->err);
+    BTE_TRY(bte_solver_init(solver, model->model, &context->runtime, &options, &model->phases, &context->err));
+    if (bte_ranks_max(context->ranks, solver->decomposition.n_beams == 0) > 0)
+        BTE_TELL_CALLER(context, "a split by %s leaves some ranks without work", bte_split_names[solver->decomposition.split]);
     return BTE_OK;
 }
 
-int bte_with_solver(struct starbte_model *model, bool sweeps_only, bte_solver_job *job, void *argument)
+int bte_with_solver(struct starbte_model *model, enum bte_solver_use use, bte_solver_job *job, void *argument)
 {
     struct starbte_context *context = model->context;
-    const double start = bte_now() - model->load_seconds;
-    model->load_seconds = 0;
+    bte_resume_phases(&model->phases);
     BTE_TRY(bte_start_workers(context));
-    if (bte_ranks_max(context->ranks, context->solver.model != &model->model) > 0)
+    if (bte_ranks_max(context->ranks, context->solver.model != model->model) > 0)
         bte_drop_solver(context, context->solver.model);
     bte_runtime_wake();
-    int status = set_up_solver(context, &model->model, sweeps_only);
+    bte_end_phase(&model->phases, BTE_PHASE_WORKERS);
+    int status = set_up_solver(model, use);
     if (status == BTE_OK)
-        status = job(context, bte_now() - start, argument);
+        status = job(context, &model->phases, argument);
+    model->phases = (struct bte_phases){0};
     bte_trace_stop();
     bte_runtime_sleep();
     if (status != BTE_OK)
-        bte_drop_solver(context, &model->model);
+        bte_drop_solver(context, model->model);
     return status;
 }

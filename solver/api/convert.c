@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "solver/api/handles.h"
-#include "solver/case/yaml/values.h"
+#include "base/words.h"
 #include "solver/convert/giftbte/giftbte.h"
 #include "solver/convert/phonons/phonons.h"
 
@@ -24,7 +24,7 @@ static int check_binning(const struct starbte_binning *binning, enum bte_bin_spa
         return BTE_REJECT(err, BTE_NOWHERE, "the temperature must be positive");
     *spacing = binning->by && strcmp(binning->by, names[1]) == 0 ? BTE_FREQUENCY_BINS : BTE_FREE_PATH_BINS;
     if (*spacing == BTE_FREE_PATH_BINS && binning->by && strcmp(binning->by, names[0]) != 0)
-        return bte_reject_unknown(BTE_NOWHERE, "binning", binning->by, names, err);
+        return bte_reject_unknown((struct bte_word){binning->by, "binning", BTE_NOWHERE}, names, err);
     return BTE_OK;
 }
 

@@ -61,7 +61,7 @@ enum starbte_status starbte_reserve_folder(const struct starbte_model *model, bo
     struct starbte_context *context = model->context;
     int status = check_prepared(context);
     if (status == BTE_OK && bte_leads(context))
-        status = bte_reserve_folder(&context->folder, &model->model, replace, &context->err);
+        status = bte_reserve_folder(&context->folder, model->model, replace, &context->err);
     status = bte_agree(context, status);
     if (status != BTE_OK)
         bte_release_folders(context);
@@ -73,7 +73,7 @@ struct bte_claim *bte_solving_folder(struct starbte_context *context)
     return context->subfolder.folder ? &context->subfolder : context->folder.folder ? &context->folder : NULL;
 }
 
-static int write_into(struct bte_claim *claim, const struct bte_solution *solution, const json_t *summary,
+static int write_into(struct bte_claim *claim, const struct bte_solution *solution, json_t *summary,
                       const struct bte_stamp *stamp, struct bte_error *err)
 {
     BTE_TRY(bte_claim_lock(claim, err));
@@ -88,7 +88,7 @@ static int write_into(struct bte_claim *claim, const struct bte_solution *soluti
 }
 
 int bte_write_to_folder(struct starbte_context *context, const struct bte_solution *solution,
-                        const json_t *summary, const struct bte_stamp *stamp, const char *folder)
+                        json_t *summary, const struct bte_stamp *stamp, const char *folder)
 {
     struct bte_claim other = {0}, *claim = bte_solving_folder(context);
     while (claim && !bte_is_same_file(claim->folder, folder))

@@ -5,6 +5,8 @@
 #include <jansson.h>
 #include <locale.h>
 
+#include "base/notice.h"
+#include "mesh/raw.h"
 #include "solver/output/folder/claim.h"
 #include "solver/output/solution.h"
 #include "solver/starbte.h"
@@ -23,10 +25,10 @@ struct starbte_context {
 
 struct starbte_model {
     struct starbte_context *context;
-    struct bte_model model;
+    struct bte_model *model;
     struct bte_raw_mesh mesh; /* if the caller gave it; otherwise zeros */
     int n_changes;
-    double load_seconds; /* that no solve has reported yet */
+    struct bte_phases phases; /* that no solve has reported yet */
 };
 
 /* Our files have decimal points, whatever locale the calling program has chosen. Every call that reads or
@@ -54,8 +56,17 @@ static inline int bte_agree(struct starbte_context *context, int status)
 enum starbte_status bte_publish(struct starbte_context *context, int status, struct starbte_error *error);
 enum starbte_status bte_publish_alone(int status, const struct bte_error *err, struct starbte_error *error);
 
-/* Gives the caller a notice. It is a bte_warner. */
-BTE_PRINTF(2) void bte_tell_caller(const void *context, const char *format, ...);
+/* The caller, who gets the first rank's notices. */
+static inline struct bte_listener bte_caller(const struct starbte_context *context)
+{
+    return (struct bte_listener){bte_leads(context) ? context->options.on_notice : NULL, context->options.user};
+}
+
+#define BTE_TELL_CALLER(context, ...)                                                                        \
+    do {                                                                                                     \
+        const struct bte_listener caller_ = bte_caller(context);                                             \
+        bte_notify(&caller_, BTE_NOWHERE, __VA_ARGS__);                                                      \
+    } while (0)
 
 /* Checks the options, and fills the requests that follow from them. Not collective. */
 int bte_read_options(struct starbte_context *context);
@@ -64,8 +75,9 @@ int bte_read_options(struct starbte_context *context);
 int bte_start_workers(struct starbte_context *context);
 
 /* Runs a job on a model's solver, with the workers awake. The context keeps the solver. Collective. */
-typedef int bte_solver_job(struct starbte_context *context, double setup_seconds, void *argument);
-int bte_with_solver(struct starbte_model *model, bool sweeps_only, bte_solver_job *job, void *argument);
+enum bte_solver_use { BTE_TO_SOLVE, BTE_TO_REHEARSE, BTE_TO_TIME_SWEEPS };
+typedef int bte_solver_job(struct starbte_context *context, const struct bte_phases *setup, void *argument);
+int bte_with_solver(struct starbte_model *model, enum bte_solver_use use, bte_solver_job *job, void *argument);
 
 /* Takes down the solver that the context keeps, if it is this model's. Not collective. */
 void bte_drop_solver(struct starbte_context *context, const struct bte_model *model);
@@ -77,6 +89,6 @@ void bte_release_folders(struct starbte_context *context);
 /* Replaces whatever the folder holds, but for the files of the solve that left `stamp`. For the first rank.
  */
 int bte_write_to_folder(struct starbte_context *context, const struct bte_solution *solution,
-                        const json_t *summary, const struct bte_stamp *stamp, const char *folder);
+                        json_t *summary, const struct bte_stamp *stamp, const char *folder);
 
 #endif

@@ -19,15 +19,15 @@ struct starbte_result {
     struct bte_field fields[BTE_N_FIELDS];
 };
 
-static int solve(struct starbte_context *context, double setup_seconds, void *argument)
+static int solve(struct starbte_context *context, const struct bte_phases *setup, void *argument)
 {
     struct bte_solver *solver = &context->solver;
     struct starbte_result **result = argument;
     struct bte_error *err = &context->err;
-    const struct bte_settings *settings = &solver->model->spec.settings;
-    if (settings->iteration == BTE_GMRES && solver->restart < settings->restart)
-        bte_tell_caller(context, "GMRES restarts after %d sweeps instead of %d, to fit in memory",
-                        solver->restart, settings->restart);
+    const struct bte_settings *settings = &solver->model->spec->settings;
+    if (settings->iteration == BTE_GMRES && solver->basis.restart < settings->restart)
+        BTE_TELL_CALLER(context, "GMRES restarts after %d sweeps instead of %d, to fit in memory",
+                        solver->basis.restart, settings->restart);
 
     BTE_ALLOCATE(*result, 1, err);
     struct bte_solution *solution = &(*result)->solution;
@@ -42,27 +42,25 @@ static int solve(struct starbte_context *context, double setup_seconds, void *ar
     bte_usage_start();
     if (traces)
         bte_trace_start();
-    const struct bte_listener listener = {bte_leads(context) ? context->options.on_notice : NULL,
-                                          context->options.user};
     BTE_TRY(bte_run(&(struct bte_run){.solver = solver,
                                       .solution = solution,
                                       .options = &options,
                                       .claim = claim,
-                                      .listener = listener,
+                                      .listener = bte_caller(context),
                                       .err = err}));
     if (claim && bte_leads(context))
         (*result)->stamp = bte_claim_stamp(claim);
-    solution->run =
-        (struct bte_run_report){.setup_seconds = setup_seconds, .solve_seconds = bte_now() - start};
+    solution->run.setup = *setup;
+    solution->run.solve_seconds = bte_now() - start;
     BTE_TRY(bte_report_run(&solution->run, solver, err));
     if (traces)
         BTE_TRY(bte_trace_take(context->ranks, &solution->trace, err));
-    if (solution->convergence.converged && solution->run.bicgstab[BTE_BICGSTAB_UNSOLVED] > 0)
-        return bte_agree(context, BTE_FAIL(err, "BiCGSTAB stalled on %.0f systems; use 'linear: sweep'",
-                                           solution->run.bicgstab[BTE_BICGSTAB_UNSOLVED]));
+    const double n_unsolved = solution->run.inner_counts[BTE_INNER_UNSOLVED];
+    if (solution->convergence.converged && n_unsolved > 0)
+        return bte_agree(context, BTE_FAIL(err, "%s stalled on %.0f systems; use 'linear: sweep'", solution->run.inner->title, n_unsolved));
     const double imbalance = solution->energy_imbalance;
     if (solution->convergence.converged && imbalance > fmax(1e-6, 1000 * settings->tolerance))
-        bte_tell_caller(context,
+        BTE_TELL_CALLER(context,
                         "the energy balances only to %.1g, so heat flows are no more accurate than that",
                         imbalance);
     BTE_TRY(bte_agree(context, bte_copy_fields(solution, (*result)->fields, err)));
@@ -75,7 +73,7 @@ static int solve(struct starbte_context *context, double setup_seconds, void *ar
 static void explain_early_end(const struct bte_solution *solution, struct bte_error *err)
 {
     const struct bte_convergence *convergence = &solution->convergence;
-    const struct bte_case *spec = &solution->model->spec;
+    const struct bte_case *spec = solution->model->spec;
     const char *advice = "; raise solver.max_sweeps, or see docs/method.md on slow cases";
     if (bte_is_transient(spec) && convergence->interrupted)
         (void)BTE_FAIL(err, "interrupted at %g of %g s", solution->state.time, spec->time.end);
@@ -99,7 +97,7 @@ enum starbte_status starbte_solve(struct starbte_model *model, struct starbte_re
     *result = NULL;
     const int status = bte_is_simulated
                            ? BTE_REJECT(err, BTE_NOWHERE, "this build runs no kernels, so it cannot solve")
-                           : bte_with_solver(model, false, solve, result);
+                           : bte_with_solver(model, BTE_TO_SOLVE, solve, result);
     if (status != BTE_OK) {
         bte_claim_roll_back(bte_solving_folder(model->context));
         starbte_result_destroy(*result);

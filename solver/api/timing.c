@@ -13,20 +13,20 @@ struct timing {
     FILE *stream;
 };
 
-/* On a solver of its own: it may lack the correction, or have another rank's share. */
-static int time_job(struct starbte_model *model, bool sweeps_only, bte_solver_job *job, struct timing *timing)
+/* On a solver of its own: it may lack the preconditioner, or have another rank's share. */
+static int time_job(struct starbte_model *model, enum bte_solver_use use, bte_solver_job *job, struct timing *timing)
 {
-    bte_drop_solver(model->context, &model->model);
-    const int status = bte_with_solver(model, sweeps_only, job, timing);
-    bte_drop_solver(model->context, &model->model);
+    bte_drop_solver(model->context, model->model);
+    const int status = bte_with_solver(model, use, job, timing);
+    bte_drop_solver(model->context, model->model);
     return status;
 }
 
-static int time_sweeps(struct starbte_context *context, double setup_seconds, void *argument)
+static int time_sweeps(struct starbte_context *context, const struct bte_phases *setup, void *argument)
 {
     struct bte_solver *solver = &context->solver;
     const struct timing *timing = argument;
-    struct bte_run_report run = {.setup_seconds = setup_seconds};
+    struct bte_run_report run = {.setup = *setup};
     bte_usage_start();
     BTE_TRY(bte_time_sweeps(solver, timing->n_sweeps, &run.solve_seconds, &context->err));
     BTE_TRY(bte_report_run(&run, solver, &context->err));
@@ -47,7 +47,7 @@ enum starbte_status starbte_time_sweeps(struct starbte_model *model, int n_sweep
                                                  : BTE_REJECT(&context->err, BTE_NOWHERE,
                                                               "the number of sweeps must be positive"));
     if (status == BTE_OK)
-        status = time_job(model, true, time_sweeps, &(struct timing){n_sweeps, stream});
+        status = time_job(model, BTE_TO_TIME_SWEEPS, time_sweeps, &(struct timing){n_sweeps, stream});
     return bte_publish(context, status, error);
 }
 
@@ -66,14 +66,14 @@ enum starbte_status starbte_time_memory(struct starbte_context *context, double 
     return bte_publish(context, status, error);
 }
 
-static int rehearse(struct starbte_context *context, double setup_seconds, void *argument)
+static int rehearse(struct starbte_context *context, const struct bte_phases *setup, void *argument)
 {
     struct bte_solver *solver = &context->solver;
     const struct timing *timing = argument;
     const struct bte_role role = bte_role(context->ranks);
     const bool traces = bte_ranks_max(context->ranks, context->options.trace) > 0;
     json_t *figures = json_pack("{sb s{si si} sf s[]}", "simulated", bte_is_simulated, "role", "rank",
-                                role.rank, "ranks", role.n_ranks, "setup_seconds", setup_seconds, "solves");
+                                role.rank, "ranks", role.n_ranks, "setup_seconds", bte_setup_seconds(setup), "solves");
     const int status =
         bte_rehearse(solver, timing->n_sweeps, traces, json_object_get(figures, "solves"), &context->err);
     if (status == BTE_OK && bte_leads(context))
@@ -110,7 +110,7 @@ enum starbte_status starbte_rehearse(struct starbte_model *model, const struct s
     struct starbte_context *context = model->context;
     int status = bte_agree(context, take_role(context, rehearsal));
     if (status == BTE_OK)
-        status = time_job(model, false, rehearse, &(struct timing){rehearsal->sweeps, stream});
+        status = time_job(model, BTE_TO_REHEARSE, rehearse, &(struct timing){rehearsal->sweeps, stream});
     bte_ranks_stop_imitating(context->ranks);
     return bte_publish(context, status, error);
 }

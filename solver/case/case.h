@@ -1,64 +1,69 @@
-/* A case file, read and checked as far as it can be without its mesh. docs/case-file.md lists the keys. */
+/* A case, read and checked as far as it can be without its mesh. It is constant from then on.
+ * docs/case-file.md lists the keys. */
 #ifndef BTE_SOLVER_CASE_H
 #define BTE_SOLVER_CASE_H
+
+#include <jansson.h>
 
 #include "mesh/generate/box.h"
 #include "solver/formula/formula.h"
 #include "solver/materials/interface.h"
-#include "solver/materials/spectrum.h"
 
-enum { BTE_MAX_MATERIALS = 255 };
-
-enum bte_wall_type { BTE_ISOTHERMAL, BTE_DIFFUSE, BTE_SPECULAR, BTE_FLUX, BTE_PERIODIC };
-enum bte_equation { BTE_BOLTZMANN_EQUATION, BTE_FOURIERS_LAW };
-enum bte_linear_solver { BTE_SWEEP, BTE_BICGSTAB };
-enum bte_iteration_kind { BTE_GMRES, BTE_SOURCE_ITERATION };
-
-extern const char *const bte_wall_type_names[], *const bte_equation_names[];
-extern const char *const bte_linear_solver_names[], *const bte_iteration_names[];
-
-/* Each part keeps its node, whose key is its name and whose place is for messages. */
-struct bte_material {
-    const struct bte_yaml_node *node;
-    struct bte_spectrum spectrum;
-    struct bte_bulk bulk;
+struct bte_mesh_source {
+    enum { BTE_MESH_IN_FILE, BTE_MESH_OF_BOX, BTE_MESH_IN_MEMORY } kind;
+    struct bte_place place;
+    char *path;
+    struct bte_box box;
+    int n_scale_axes; /* 0 if it gives no scale */
+    double scale[3];
+    int n_refinements;
 };
 
+/* A wall is known by what it does. Only the reader knows the types. */
 struct bte_wall {
-    const struct bte_yaml_node *node;
-    enum bte_wall_type type;
-    struct bte_formula *value; /* K if isothermal; W/m^2 into the solid if flux; otherwise NULL */
+    struct bte_word name;
+    const char *type;
+    bool is_black;             /* it absorbs all that arrives, and emits at its temperature */
+    struct bte_formula *value; /* K if it is black, and otherwise W/m^2 into the solid; may be NULL */
     double specularity;
-    const struct bte_yaml_node *partner; /* its name, if periodic */
-    double jump;                         /* K by which it is hotter than that */
+    struct bte_word partner; /* if it is periodic */
+    bool has_jump;
+    double jump; /* K by which it is hotter than that */
 };
 
 struct bte_source {
-    const struct bte_yaml_node *node;
+    struct bte_place place;
+    struct bte_words regions;          /* none for the whole mesh */
     struct bte_formula *power_density; /* W/m^3 */
     struct bte_formula *modulation;    /* a factor of t alone, or NULL; a density of t already has it */
 };
 
-/* A point, or the mean over a boundary. */
+/* A point, or the mean over some boundaries. */
 struct bte_probe {
-    const struct bte_yaml_node *node;
-    int n_axes;
-    double position[3];                   /* m */
-    const struct bte_yaml_node *boundary; /* a name or a list of them, or NULL */
-    struct bte_formula *weight;           /* may be NULL */
+    struct bte_word name;
+    int n_axes;         /* 0 for a mean */
+    double position[3]; /* m */
+    struct bte_words boundaries;
+    struct bte_formula *weight; /* may be NULL */
 };
 
 enum bte_step_control { BTE_FIXED_STEPS, BTE_RELATIVE_TOLERANCE, BTE_ABSOLUTE_TOLERANCE };
 
 /* Seconds. `end` is 0 in a steady case. */
 struct bte_timeline {
-    const struct bte_yaml_node *node;
     double end, step; /* the longest step */
-    bool has_step;    /* results are due at its multiples */
+    struct bte_place end_place;
+    bool has_step; /* results are due at its multiples */
     enum bte_step_control control;
     double tolerance; /* K, if it is absolute */
     double frame_interval;
     struct bte_formula *initial_temperature; /* NULL for the default, or an earlier result */
+};
+
+/* An earlier result to start from. */
+struct bte_start {
+    struct bte_word name; /* as it was written */
+    char *folder;         /* NULL if there is none */
 };
 
 /* Gauss points in an octant of the sphere or, for a sheet, in a quadrant of the circle. */
@@ -66,6 +71,10 @@ struct bte_quadrature {
     int n_polar, n_azimuthal;
     bool is_sheet; /* the materials are two-dimensional */
 };
+
+enum bte_equation { BTE_BOLTZMANN_EQUATION, BTE_FOURIERS_LAW };
+enum bte_linear_solver { BTE_SWEEP, BTE_BICGSTAB };
+enum bte_iteration_kind { BTE_GMRES, BTE_SOURCE_ITERATION };
 
 struct bte_settings {
     enum bte_equation equation;
@@ -77,65 +86,54 @@ struct bte_settings {
 };
 
 struct bte_case {
-    struct bte_document document;
-    struct bte_document
-        first_document; /* once the drive has changed: it holds the nodes of all other parts */
-    const struct bte_yaml_node *mesh_node; /* "file" or "box"; the root, if the caller gives the mesh */
-    char *mesh_path;                       /* NULL unless it is a file */
-    struct bte_box box;
-    int n_scale_axes;
-    double scale[3];
-    int n_refinements;
+    struct bte_document *document; /* private to the reader; it holds the strings of all words and places */
+    const char *file;
+    struct bte_mesh_source mesh;
 
-    int n_materials, n_walls, n_interfaces, n_sources, n_probes;
+    int n_materials, n_interfaces, n_walls, n_sources, n_probes;
     struct bte_material *materials;
-    struct bte_wall *walls; /* the default, if there is one, comes last */
+    struct bte_words *material_regions; /* [material] none if it fills the mesh */
+    struct bte_interface *interfaces;   /* those that are listed */
+    struct bte_wall *walls;             /* the default, if there is one, comes last */
     bool has_default_wall;
-    struct bte_interface *interfaces; /* those listed, and then those that the mesh turns out to have */
-    double mean_temperature;          /* K, if no wall is isothermal */
     struct bte_source *sources;
     struct bte_probe *probes;
+    double mean_temperature; /* K, if no wall is black */
+
+    /* Where these are given. The boundaries have the file's place if they are not, and the mean has none. */
+    struct bte_place materials_place, boundaries_place, mean_place;
 
     struct bte_quadrature quadrature;
     struct bte_settings settings;
     struct bte_timeline time;
-    const struct bte_yaml_node *start_node; /* names an earlier result to start from; or NULL */
-    char *start_folder;
+    struct bte_start start;
     bool band_temperatures;
 };
 
-/* `settings` are "key.path=value" overrides. Free the case also after a failure. */
-int bte_case_load(struct bte_case *spec, const char *path, const char *const settings[], int n_settings,
+/* From a file, from text, or from another case. `settings` are "key.path=value" overrides. The caller destroys
+ * *spec, also after a failure. */
+int bte_case_load(const char *path, const char *const settings[], int n_settings, struct bte_case **spec,
                   struct bte_error *err);
-void bte_case_free(struct bte_case *spec);
+int bte_case_parse(const char *text, bool has_mesh_in_memory, struct bte_case **spec, struct bte_error *err);
+int bte_case_amend(const struct bte_case *original, const char *const settings[], int n_settings,
+                   struct bte_case **spec, struct bte_error *err);
+void bte_case_destroy(struct bte_case *spec);
 
-/* The same for a case that is zero but for its document. */
-int bte_case_read(struct bte_case *spec, bool is_mesh_given, struct bte_error *err);
+/* The loads are the sources, and the temperatures and fluxes of the walls. No set-up depends on them. */
+bool bte_differ_only_in_loads(const struct bte_case *spec, const struct bte_case *other);
 
-/* A case's drive is its sources, and the temperatures and fluxes of its walls. No set-up depends on it. */
-bool bte_differ_only_in_drive(const struct bte_case *spec, const struct bte_case *other);
-
-/* For two such cases. `other` is then only fit to be swapped back, or to be retired, which frees it. */
-void bte_swap_drives(struct bte_case *spec, struct bte_case *other);
-void bte_retire_drive(struct bte_case *spec, struct bte_case *other);
-
-/* Steps of bte_case_read. */
-int bte_read_materials(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err);
-int bte_read_timeline(struct bte_case *spec, const struct bte_yaml_node *root, struct bte_error *err);
+/* As it was written and overridden, with the defaults filled in. The caller releases it. */
+json_t *bte_case_json(const struct bte_case *spec, bool uses_mean_temperature);
 
 static inline bool bte_is_transient(const struct bte_case *spec)
 {
     return spec->time.end > 0;
 }
 
-/* As in struct bte_transport. */
-static inline int bte_n_histories(const struct bte_case *spec)
+static inline int bte_n_listed_walls(const struct bte_case *spec)
 {
-    return bte_is_transient(spec) + (spec->time.control != BTE_FIXED_STEPS);
+    return spec->n_walls - spec->has_default_wall;
 }
-
-/* Where the case gives its boundaries, or would. */
-struct bte_place bte_boundaries_place(const struct bte_case *spec);
 
 /* Of the material with most. */
 int bte_case_n_bands(const struct bte_case *spec);

@@ -1,19 +1,14 @@
-/* Changes what drives a case, and leaves the rest where the model points to it. */
+/* Compares two cases as they were written. */
 #include <string.h>
 
-#include "base/memory.h"
-#include "solver/case/case.h"
-#include "solver/case/yaml/values.h"
+#include "solver/case/readers.h"
 
 static const struct bte_yaml_node *next_kept(const struct bte_yaml_node *parent, int *index,
                                              const char *const ignored[])
 {
     while (*index < parent->n_children) {
         const struct bte_yaml_node *child = &parent->children[(*index)++];
-        int name = 0;
-        while (ignored[name] && strcmp(ignored[name], child->key) != 0)
-            name++;
-        if (!ignored[name])
+        if (bte_find_name(ignored, child->key) < 0)
             return child;
     }
     return NULL;
@@ -36,28 +31,19 @@ static bool are_alike(const struct bte_yaml_node *a, const struct bte_yaml_node 
     }
 }
 
-bool bte_differ_only_in_drive(const struct bte_case *spec, const struct bte_case *other)
+static const struct bte_yaml_node *find_wall(const struct bte_case *spec, int wall)
+{
+    const struct bte_yaml_node *root = &spec->document->root;
+    return wall < bte_n_listed_walls(spec) ? &bte_yaml_get(root, "boundaries")->children[wall]
+                                           : bte_yaml_get(root, "default_boundary");
+}
+
+bool bte_differ_only_in_loads(const struct bte_case *spec, const struct bte_case *other)
 {
     bool alike = spec->n_walls == other->n_walls && spec->has_default_wall == other->has_default_wall &&
-                 are_alike(&spec->document.root, &other->document.root,
+                 are_alike(&spec->document->root, &other->document->root,
                            BTE_NAMES("sources", "boundaries", "default_boundary"));
     for (int w = 0; alike && w < spec->n_walls; w++)
-        alike = are_alike(spec->walls[w].node, other->walls[w].node, BTE_NAMES("temperature", "heat_flux"));
+        alike = are_alike(find_wall(spec, w), find_wall(other, w), BTE_NAMES("temperature", "heat_flux"));
     return alike;
-}
-
-void bte_swap_drives(struct bte_case *spec, struct bte_case *other)
-{
-    BTE_SWAP(spec->document, other->document);
-    BTE_SWAP(spec->sources, other->sources);
-    BTE_SWAP(spec->n_sources, other->n_sources);
-    for (int w = 0; w < spec->n_walls; w++)
-        BTE_SWAP(spec->walls[w].value, other->walls[w].value);
-}
-
-void bte_retire_drive(struct bte_case *spec, struct bte_case *other)
-{
-    if (spec->first_document.n_origins == 0)
-        BTE_SWAP(spec->first_document, other->document);
-    bte_case_free(other);
 }

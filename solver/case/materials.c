@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/case/case.h"
-#include "solver/case/yaml/values.h"
+#include "solver/case/readers.h"
 
 static int require_positive(const struct bte_yaml_node *map, const char *key, double *value,
                             struct bte_error *err)
@@ -59,52 +58,61 @@ static int read_spectrum(const struct bte_case *spec, const struct bte_yaml_node
     if (source->kind == BTE_LIST)
         return read_listed_bands(source, spectrum, err);
     BTE_SCOPED char *path = NULL;
-    BTE_TRY(bte_read_path(source, &spec->document, &path, err));
+    BTE_TRY(bte_read_path(source, spec->file, &path, err));
     return bte_spectrum_read(path, source->place, spectrum, err);
 }
 
-static int read_dimension(const struct bte_material *material, int *dimension, struct bte_error *err)
+static int read_dimension(const struct bte_yaml_node *node, const struct bte_spectrum *spectrum, int *dimension, struct bte_error *err)
 {
-    const struct bte_yaml_node *given = bte_yaml_get(material->node, "dimension");
-    const int recorded = material->spectrum.dimension;
+    const struct bte_yaml_node *given = bte_yaml_get(node, "dimension");
+    const int recorded = spectrum->dimension;
     *dimension = recorded ? recorded : 3;
     BTE_TRY(bte_read_integer(given, 2, 3, dimension, err));
     if (recorded && *dimension != recorded)
         return BTE_REJECT(err, given->place,
                           "%s was made for dimension %d, not %d; remove this key, or make the table again "
                           "with --dimension %d",
-                          bte_yaml_get(material->node, "table")->text, recorded, *dimension, *dimension);
+                          bte_yaml_get(node, "table")->text, recorded, *dimension, *dimension);
     return BTE_OK;
 }
 
-int bte_read_materials(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
+static int read_material(struct bte_case *spec, const struct bte_yaml_node *node, bool is_alone,
+                         struct bte_error *err)
 {
-    BTE_TRY(bte_expect_map(node, NULL, err));
-    if (node->n_children < 1 || node->n_children > BTE_MAX_MATERIALS)
-        return BTE_REJECT(err, node->place, "there must be 1 to %d materials", BTE_MAX_MATERIALS);
-    BTE_ALLOCATE(spec->materials, node->n_children, err);
-    for (const struct bte_yaml_node *entry = node->children; entry < node->children + node->n_children;
-         entry++) {
-        struct bte_material *material = &spec->materials[spec->n_materials++];
-        material->node = entry;
-        BTE_TRY(bte_expect_map(entry, BTE_NAMES("table", "builtin", "bands", "gray", "regions", "dimension"),
-                               err));
-        if (node->n_children > 1 && bte_n_items(bte_yaml_get(entry, "regions")) == 0)
-            return BTE_REJECT(err, entry->place, "%s needs 'regions', since there are several materials",
-                              entry->key);
-        BTE_TRY(read_spectrum(spec, entry, &material->spectrum, err));
-        int dimension;
-        BTE_TRY(read_dimension(material, &dimension, err));
-        if (entry > node->children && spec->quadrature.is_sheet != (dimension == 2))
-            return BTE_REJECT(err, entry->place,
-                              "%s and %s differ in dimension, but all materials share one set of directions",
-                              node->children->key, entry->key);
-        spec->quadrature.is_sheet = dimension == 2;
-        material->bulk = bte_spectrum_bulk(&material->spectrum, dimension);
-        if (!isnormal(material->bulk.conductivity) || !isnormal(material->bulk.relaxation))
-            return BTE_REJECT(err, entry->place,
-                              "%s has a conductivity of %g W/m/K, which cannot be solved for", entry->key,
-                              material->bulk.conductivity);
-    }
+    struct bte_words *regions = &spec->material_regions[spec->n_materials];
+    struct bte_material *material = &spec->materials[spec->n_materials++];
+    material->name = bte_name_of(node);
+    BTE_TRY(bte_expect_map(node, BTE_NAMES("table", "builtin", "bands", "gray", "regions", "dimension"), err));
+    BTE_TRY(bte_read_words(bte_yaml_get(node, "regions"), regions, err));
+    if (!is_alone && regions->count == 0)
+        return BTE_REJECT(err, node->place, "%s needs 'regions', since there are several materials", node->key);
+    BTE_TRY(read_spectrum(spec, node, &material->spectrum, err));
+
+    int dimension;
+    BTE_TRY(read_dimension(node, &material->spectrum, &dimension, err));
+    if (material > spec->materials && spec->quadrature.is_sheet != (dimension == 2))
+        return BTE_REJECT(err, node->place,
+                          "%s and %s differ in dimension, but all materials share one set of directions",
+                          spec->materials->name.text, node->key);
+    spec->quadrature.is_sheet = dimension == 2;
+    material->bulk = bte_spectrum_bulk(&material->spectrum, dimension);
+    if (!isnormal(material->bulk.conductivity) || !isnormal(material->bulk.relaxation))
+        return BTE_REJECT(err, node->place, "%s has a conductivity of %g W/m/K, which cannot be solved for",
+                          node->key, material->bulk.conductivity);
+    return BTE_OK;
+}
+
+int bte_read_materials(struct bte_case *spec, const struct bte_yaml_node *root, struct bte_error *err)
+{
+    const struct bte_yaml_node *map;
+    BTE_TRY(bte_require(root, "materials", &map, err));
+    BTE_TRY(bte_expect_map(map, NULL, err));
+    spec->materials_place = map->place;
+    if (map->n_children < 1 || map->n_children > BTE_MAX_MATERIALS)
+        return BTE_REJECT(err, map->place, "there must be 1 to %d materials", BTE_MAX_MATERIALS);
+    BTE_ALLOCATE(spec->materials, map->n_children, err);
+    BTE_ALLOCATE(spec->material_regions, map->n_children, err);
+    for (int m = 0; m < map->n_children; m++)
+        BTE_TRY(read_material(spec, &map->children[m], map->n_children == 1, err));
     return BTE_OK;
 }

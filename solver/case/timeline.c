@@ -1,34 +1,31 @@
 /* When a case starts and ends, and from what. */
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/text.h"
-#include "solver/case/case.h"
-#include "solver/case/yaml/values.h"
+#include "solver/case/readers.h"
 
 static int read_start(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
 {
-    spec->start_node = node;
-    return node ? bte_read_path(node, &spec->document, &spec->start_folder, err) : BTE_OK;
+    BTE_TRY(bte_read_word(node, &spec->start.name, err));
+    return node ? bte_read_path(node, spec->file, &spec->start.folder, err) : BTE_OK;
 }
 
 static int read_initial_temperature(struct bte_case *spec, const struct bte_yaml_node *node,
                                     struct bte_error *err)
 {
-    if (!node)
-        return BTE_OK;
-    if (node->kind == BTE_MAP && bte_yaml_get(node, "result")) {
+    if (bte_yaml_get(node, "result")) {
         BTE_TRY(bte_expect_map(node, BTE_NAMES("result"), err));
         return read_start(spec, bte_yaml_get(node, "result"), err);
     }
-    return bte_formula_create(node, &spec->document, &spec->time.initial_temperature, err);
+    return bte_read_formula(node, spec->file, &spec->time.initial_temperature, err);
 }
 
 /* Programs that write YAML turn "off" into "false". */
 static int read_tolerance(struct bte_timeline *time, const struct bte_yaml_node *node, struct bte_error *err)
 {
-    const char *text = "auto";
-    BTE_TRY(bte_read_text(node, &text, err));
+    struct bte_word word;
+    BTE_TRY(bte_read_word(node, &word, err));
+    const char *text = word.text ? word.text : "auto";
     if (strcasecmp(text, "off") == 0 || strcasecmp(text, "false") == 0)
         time->control = BTE_FIXED_STEPS;
     else if (strcasecmp(text, "auto") == 0)
@@ -36,36 +33,9 @@ static int read_tolerance(struct bte_timeline *time, const struct bte_yaml_node 
     else if (bte_parse_number(text, &time->tolerance) && time->tolerance > 0)
         time->control = BTE_ABSOLUTE_TOLERANCE;
     else
-        return BTE_REJECT(err, node->place,
+        return BTE_REJECT(err, word.place,
                           "tolerance must be a positive number of kelvins, 'auto' or 'off', not '%.100s'",
                           text);
-    return BTE_OK;
-}
-
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static int check_columns(const struct bte_case *spec, struct bte_error *err)
-{
-    BTE_SCOPED const char **names = NULL;
-    BTE_ALLOCATE(names, spec->n_probes, err);
-    for (int p = 0; p < spec->n_probes; p++)
-        names[p] = spec->probes[p].node->key;
-    qsort(names, spec->n_probes, sizeof *names, compare_names);
-    for (const struct bte_probe *probe = spec->probes; probe < spec->probes + spec->n_probes; probe++) {
-        const char *name = probe->node->key, *suffix = strrchr(name, '_');
-        bool clashes = strcmp(name, "time") == 0;
-        if (suffix && strcmp(suffix, "_energy") == 0) {
-            BTE_SCOPED char *stem = NULL;
-            BTE_TRY(bte_format(&stem, err, "%.*s", (int)(suffix - name), name));
-            clashes = bsearch(&stem, names, spec->n_probes, sizeof *names, compare_names);
-        }
-        if (clashes)
-            return BTE_REJECT(err, probe->node->place,
-                              "probes.csv has a column '%s' already; rename this probe", name);
-    }
     return BTE_OK;
 }
 
@@ -86,10 +56,10 @@ int bte_read_timeline(struct bte_case *spec, const struct bte_yaml_node *root, s
                           (start ? start : mean)->key);
 
     struct bte_timeline *time = &spec->time;
-    time->node = node;
     BTE_TRY(bte_expect_map(node, BTE_NAMES("end", "step", "tolerance", "initial_temperature"), err));
     BTE_TRY(bte_require(node, "end", &end, err));
     BTE_TRY(bte_read_number(end, BTE_POSITIVE, &time->end, err));
+    time->end_place = end->place;
     BTE_TRY(read_tolerance(time, tolerance, err));
     time->has_step = step != NULL;
     if (!step && (!tolerance || time->control == BTE_FIXED_STEPS))
@@ -106,6 +76,5 @@ int bte_read_timeline(struct bte_case *spec, const struct bte_yaml_node *root, s
         return BTE_REJECT(err, interval->place,
                           "there would be over a billion frames before the end at %g s; times are in seconds",
                           time->end);
-    BTE_TRY(check_columns(spec, err));
     return read_initial_temperature(spec, bte_yaml_get(node, "initial_temperature"), err);
 }

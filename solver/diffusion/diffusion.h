@@ -1,31 +1,35 @@
-/* The gray diffusion operator that the sweep tends to in thick cells, a cell's rows at a time.
- * docs/method.md has its terms. */
-#ifndef BTE_SOLVER_DIFFUSION_H
-#define BTE_SOLVER_DIFFUSION_H
+/* The operator -div(k grad T) + a T, from its coefficients, a cell's rows at a time. At order 2 it has the symmetric interior penalty flux, and at order 1 a flux between two points. It knows no phonons. */
+#ifndef BTE_SOLVER_DIFFUSION_DIFFUSION_H
+#define BTE_SOLVER_DIFFUSION_DIFFUSION_H
 
-#include "solver/model/model.h"
+#include "solver/model/couplings/boundary.h"
 
-/* Rows are the cell's dofs. */
-struct bte_diffusion_rows {
-    double own[BTE_MAX_DOFS][BTE_MAX_DOFS];                   /* W/K; columns are its own dofs */
-    double across[BTE_MAX_LINKS][BTE_MAX_DOFS][BTE_MAX_DOFS]; /* W/K; those of the cell beyond each face */
-    double relaxation[BTE_MAX_DOFS][BTE_MAX_DOFS];            /* W/K of the lattice residual at its dofs */
-    double wall_load[BTE_MAX_LINKS][BTE_MAX_DOFS]
-                    [BTE_MAX_FACE_DOFS]; /* share of each boundary dof's defect */
+struct bte_diffusion_medium {
+    double conductivity[3];  /* W/m/K along x, y and z */
+    double absorption;       /* W/m^3/K */
+    double jump_conductance; /* W/m^2/K that its inner faces have beside the scheme's own; may be 0 */
 };
 
-/* The face whose boundary dofs' defect is heat that enters by this one: its own, or its periodic partner's.
- */
-static inline const struct bte_wall_face *bte_loading_face(const struct bte_model *model,
-                                                           const struct bte_wall_face *face)
-{
-    return bte_is_transparent(face) ? bte_wall_at(model, face->partner_side) : face;
-}
+/* It borrows all of these. */
+struct bte_diffusion {
+    const struct bte_boundary *boundary; /* an exterior face that it lacks is insulated */
+    const struct bte_diffusion_medium *media;
+    const uint8_t *medium_of; /* [cell] */
 
-/* Whether coarse levels may take the temperature as continuous through a side that has a cell beyond it. At
- * an interface, or at the end of a long thin cell, they must keep the jump: smoothing would not find it. */
-bool bte_is_tight(const struct bte_model *model, int32_t side);
+    /* [wall face] W/m^2/K from the cell's value on the face to its partner's, or to 0 K if it has none. A
+     * transparent face counts as an inner one. */
+    const double *face_conductance;
 
-void bte_diffusion_rows(const struct bte_model *model, int32_t cell, struct bte_diffusion_rows *rows);
+    int32_t anchor_cell;       /* or BTE_NO_CELL */
+    double anchor_conductance; /* W/K from its mean to 0 K */
+};
+
+/* In W/K. Rows are the cell's dofs. */
+struct bte_diffusion_rows {
+    double own[BTE_MAX_DOFS][BTE_MAX_DOFS];                   /* columns are its own dofs */
+    double across[BTE_MAX_LINKS][BTE_MAX_DOFS][BTE_MAX_DOFS]; /* those of the cell beyond each face */
+};
+
+void bte_diffusion_rows(const struct bte_diffusion *diffusion, int32_t cell, struct bte_diffusion_rows *rows);
 
 #endif

@@ -1,60 +1,39 @@
-/* The levels of the DSA. The first is the discontinuous operator, smoothed a cell at a
- * time, and the second its restriction to continuous functions. The rest are algebraic. */
-#include <math.h>
+#include "solver/diffusion/hierarchy.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sets.h"
+#include "codelets/common/dense.h"
 #include "codelets/diffusion/multigrid.h"
-#include "solver/diffusion/diffusion.h"
-#include "solver/transport/problem.h"
+#include "mesh/vector3.h"
 
 struct assembly {
-    const struct bte_model *model;
-    struct bte_matrix matrix, smoother, load;
-};
-
-struct row_lengths {
-    size_t matrix, smoother, load;
+    const struct bte_diffusion *diffusion;
+    struct bte_matrix matrix, smoother;
 };
 
 /* The same for each of a cell's rows. */
-static struct row_lengths count_entries(const struct bte_model *model, int32_t cell)
+static size_t row_length(const struct bte_boundary *boundary, int32_t cell)
 {
-    const struct bte_mesh *mesh = model->mesh;
-    const size_t n = bte_cell_n_dofs(&model->space, cell);
-    struct row_lengths lengths = {n, n, n};
-    for (int32_t side = bte_side(mesh, cell, 0); side < bte_side(mesh, cell + 1, 0); side++) {
-        const struct bte_wall_face *wall = bte_wall_at(model, side);
-        if (wall)
-            lengths.load += wall->end_bdof - wall->first_bdof;
-        if (bte_cell_beyond(model, side) != BTE_NO_CELL)
-            lengths.matrix += bte_cell_n_dofs(&model->space, bte_cell_beyond(model, side));
-    }
-    return lengths;
+    const struct bte_space *space = boundary->space;
+    size_t length = bte_cell_n_dofs(space, cell);
+    for (int32_t side = bte_side(space->mesh, cell, 0); side < bte_side(space->mesh, cell + 1, 0); side++)
+        if (bte_cell_beyond(boundary, side) != BTE_NO_CELL)
+            length += bte_cell_n_dofs(space, bte_cell_beyond(boundary, side));
+    return length;
 }
 
-static size_t put_entries(const struct bte_matrix *matrix, size_t at, int32_t first_column,
-                          const double *values, int count)
-{
-    for (int j = 0; j < count; j++, at++) {
-        matrix->columns[at] = first_column + j;
-        matrix->values[at] = values[j];
-    }
-    return at;
-}
-
-static int assemble_cell(void *context, int cell, struct bte_error *err)
+static int assemble_cell(void *context, int32_t cell, struct bte_error *err)
 {
     (void)err;
     const double damping = 0.7;
     const struct assembly *a = context;
-    const struct bte_space *space = &a->model->space;
-    const struct bte_mesh *mesh = space->mesh;
+    const struct bte_boundary *boundary = a->diffusion->boundary;
+    const struct bte_space *space = boundary->space;
     const int32_t first = space->first_dof[cell];
     const int n = bte_cell_n_dofs(space, cell);
     struct bte_diffusion_rows rows;
-    bte_diffusion_rows(a->model, cell, &rows);
+    bte_diffusion_rows(a->diffusion, cell, &rows);
 
     double inverse[BTE_MAX_DOFS * BTE_MAX_DOFS];
     for (int i = 0; i < n * n; i++)
@@ -62,69 +41,85 @@ static int assemble_cell(void *context, int cell, struct bte_error *err)
     bte_invert_dense(inverse, n);
 
     for (int i = 0; i < n; i++) {
-        put_entries(&a->smoother, a->smoother.row_start[first + i], first, &inverse[i * n], n);
-        size_t in_matrix = put_entries(&a->matrix, a->matrix.row_start[first + i], first, rows.own[i], n);
-        size_t in_load = put_entries(&a->load, a->load.row_start[first + i], first, rows.relaxation[i], n);
-        for (int face = 0; face < mesh->max_faces; face++) {
-            const int32_t side = bte_side(mesh, cell, face), neighbour = bte_cell_beyond(a->model, side);
-            const struct bte_wall_face *wall = bte_wall_at(a->model, side);
-            if (wall)
-                in_load = put_entries(&a->load, in_load,
-                                      space->n_dofs + bte_loading_face(a->model, wall)->first_bdof,
-                                      rows.wall_load[face][i], wall->end_bdof - wall->first_bdof);
+        bte_put_entries(&a->smoother, a->smoother.row_start[first + i], first, &inverse[i * n], n);
+        size_t at = bte_put_entries(&a->matrix, a->matrix.row_start[first + i], first, rows.own[i], n);
+        for (int face = 0; face < space->mesh->max_faces; face++) {
+            const int32_t neighbour = bte_cell_beyond(boundary, bte_side(space->mesh, cell, face));
             if (neighbour != BTE_NO_CELL)
-                in_matrix = put_entries(&a->matrix, in_matrix, space->first_dof[neighbour],
-                                        rows.across[face][i], bte_cell_n_dofs(space, neighbour));
+                at = bte_put_entries(&a->matrix, at, space->first_dof[neighbour], rows.across[face][i], bte_cell_n_dofs(space, neighbour));
         }
     }
     return BTE_OK;
 }
 
-static int assemble(const struct bte_model *model, struct bte_hierarchy *hierarchy, struct bte_pack *pack,
-                    struct bte_error *err)
+static int assemble(const struct bte_diffusion *diffusion, struct bte_level *level, struct bte_pack *pack, struct bte_error *err)
 {
-    const struct bte_space *space = &model->space;
-    struct bte_level *level = &hierarchy->levels[0];
-    struct row_lengths total = {0};
-    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
-        const struct row_lengths lengths = count_entries(model, cell);
-        total.matrix += lengths.smoother * lengths.matrix;
-        total.smoother += lengths.smoother * lengths.smoother;
-        total.load += lengths.smoother * lengths.load;
+    const struct bte_space *space = diffusion->boundary->space;
+    size_t n_entries = 0, n_own_entries = 0;
+    for (int32_t cell = 0; cell < space->mesh->n_cells; cell++) {
+        const size_t n = bte_cell_n_dofs(space, cell);
+        n_entries += n * row_length(diffusion->boundary, cell);
+        n_own_entries += n * n;
     }
-    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, total.matrix, &level->matrix, err));
-    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, total.smoother, &level->smoother, err));
-    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, total.load, &hierarchy->load, err));
+    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, n_entries, &level->matrix, err));
+    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, n_own_entries, &level->smoother, err));
 
-    struct assembly a = {model, bte_unpack_matrix(pack, &level->matrix),
-                         bte_unpack_matrix(pack, &level->smoother),
-                         bte_unpack_matrix(pack, &hierarchy->load)};
-    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
-        const struct row_lengths lengths = count_entries(model, cell);
+    struct assembly a = {diffusion, bte_unpack_matrix(pack, &level->matrix), bte_unpack_matrix(pack, &level->smoother)};
+    for (int32_t cell = 0; cell < space->mesh->n_cells; cell++) {
+        const size_t length = row_length(diffusion->boundary, cell);
         for (int32_t row = space->first_dof[cell]; row < space->first_dof[cell + 1]; row++) {
-            a.matrix.row_start[row + 1] = a.matrix.row_start[row] + lengths.matrix;
-            a.smoother.row_start[row + 1] = a.smoother.row_start[row] + lengths.smoother;
-            a.load.row_start[row + 1] = a.load.row_start[row] + lengths.load;
+            a.matrix.row_start[row + 1] = a.matrix.row_start[row] + length;
+            a.smoother.row_start[row + 1] = a.smoother.row_start[row] + bte_cell_n_dofs(space, cell);
         }
     }
-    return bte_parallel_for(assemble_cell, &a, model->mesh->n_cells, bte_grain(4), err);
+    return bte_parallel_for(assemble_cell, &a, space->mesh->n_cells, bte_grain(4), err);
+}
+
+/* Whether a face is the square-cut end of a long thin cell: the cell's other faces are either parallel to it,
+ * or much larger. The edges of a flat cell are not, since algebraic levels cope badly with jumps along two
+ * axes. */
+static bool is_end(const struct bte_mesh *mesh, int32_t cell, int32_t side)
+{
+    const double *normal = mesh->normal[side], area = bte_length(normal);
+    int n_flanks = 0;
+    for (int face = 0; face < bte_cell_shape(mesh, cell)->n_faces; face++) {
+        const double *other = mesh->normal[bte_side(mesh, cell, face)];
+        const double cosine = fabs(bte_dot(normal, other)) / (area * bte_length(other));
+        const bool is_flank = cosine < 0.1 && bte_length(other) > 10 * area;
+        if (!is_flank && cosine < 0.99)
+            return false;
+        n_flanks += is_flank;
+    }
+    return n_flanks > 0;
+}
+
+/* Whether coarse levels may take the temperature as continuous through a side that has a cell beyond it. At
+ * an interface, or at the end of a long thin cell, they must keep the jump: smoothing would not find it. */
+static bool is_tight(const struct bte_boundary *boundary, int32_t side)
+{
+    const struct bte_mesh *mesh = boundary->space->mesh;
+    const struct bte_wall_face *face = bte_wall_at(boundary, side);
+    if (face && !bte_is_transparent(face))
+        return false;
+    return !is_end(mesh, bte_side_cell(mesh, side), side) ||
+           !is_end(mesh, bte_cell_beyond(boundary, side), side);
 }
 
 /* Dofs that meet across tight faces become one unknown. At order 1 each stays by itself. */
-static int add_transfers(const struct bte_model *model, struct bte_level *level, struct bte_pack *pack,
+static int add_transfers(const struct bte_boundary *boundary, struct bte_level *level, struct bte_pack *pack,
                          struct bte_error *err)
 {
-    const struct bte_space *space = &model->space;
+    const struct bte_space *space = boundary->space;
     const struct bte_mesh *mesh = space->mesh;
     BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, space->n_dofs, &level->prolongation, err));
     const struct bte_matrix prolongation = bte_unpack_matrix(pack, &level->prolongation);
     bte_sets_start(prolongation.columns, space->n_dofs);
     for (int32_t side = 0; space->scheme.order == 2 && side < bte_n_sides(mesh); side++) {
-        const int32_t cell = bte_side_cell(mesh, side), neighbour = bte_cell_beyond(model, side);
-        if (neighbour < cell || !bte_is_tight(model, side))
+        const int32_t cell = bte_side_cell(mesh, side), neighbour = bte_cell_beyond(boundary, side);
+        if (neighbour < cell || !is_tight(boundary, side))
             continue;
         int dofs[BTE_MAX_FACE_DOFS], across[BTE_MAX_DOFS];
-        bte_meet_beyond(model, side, across);
+        bte_meet_beyond(boundary, side, across);
         for (int j = 0, n = bte_side_dofs(space, side, dofs); j < n; j++)
             bte_sets_join(prolongation.columns, space->first_dof[cell] + dofs[j],
                           space->first_dof[neighbour] + across[dofs[j]]);
@@ -197,12 +192,12 @@ static int contract(const struct bte_pack *pack, const struct bte_level *level, 
     return BTE_OK;
 }
 
-int bte_build_hierarchy(const struct bte_model *model, struct bte_hierarchy *hierarchy, struct bte_pack *pack,
+int bte_build_hierarchy(const struct bte_diffusion *diffusion, struct bte_hierarchy *hierarchy, struct bte_pack *pack,
                         struct bte_error *err)
 {
     *hierarchy = (struct bte_hierarchy){.n_levels = 1};
-    BTE_TRY(assemble(model, hierarchy, pack, err));
-    BTE_TRY(add_transfers(model, &hierarchy->levels[0], pack, err));
+    BTE_TRY(assemble(diffusion, &hierarchy->levels[0], pack, err));
+    BTE_TRY(add_transfers(diffusion->boundary, &hierarchy->levels[0], pack, err));
 
     struct bte_matrix coarse = {0};
     int status = contract(pack, &hierarchy->levels[0], &coarse, err);
@@ -212,4 +207,10 @@ int bte_build_hierarchy(const struct bte_model *model, struct bte_hierarchy *hie
     free(coarse.columns);
     free(coarse.values);
     return status;
+}
+
+double bte_hierarchy_bytes(struct bte_scheme scheme, double n_cells, double n_dofs)
+{
+    const double n = n_dofs / n_cells;
+    return n_dofs * (BTE_MATRIX_ENTRY_BYTES * (n * (bte_scheme_faces(scheme) + 2) + 20 / n) + 56);
 }

@@ -4,31 +4,31 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "solver/case/yaml/values.h"
 #include "solver/formula/parse.h"
-#include "solver/formula/points.h"
 
 struct bte_formula {
-    const struct bte_yaml_node *node;
+    struct bte_word origin;
     struct bte_expression expression; /* zeros if it is a file */
     struct bte_points *points;        /* NULL unless it is */
     struct bte_term product;          /* the root, once it is modulated */
 };
 
-int bte_formula_create(const struct bte_yaml_node *node, const struct bte_document *document,
-                       struct bte_formula **formula, struct bte_error *err)
+int bte_formula_parse(struct bte_word origin, struct bte_formula **formula, struct bte_error *err)
+{
+    double value;
+    BTE_ALLOCATE(*formula, 1, err);
+    (*formula)->origin = origin;
+    BTE_TRY(bte_expression_parse(&(*formula)->expression, origin.text, origin.key, origin.place, err));
+    if (bte_formula_is_constant(*formula, &value) && !isfinite(value))
+        return BTE_REJECT(err, origin.place, "%s '%.200s' is not finite", origin.key, origin.text);
+    return BTE_OK;
+}
+
+int bte_formula_load(const struct bte_points_file *file, struct bte_formula **formula, struct bte_error *err)
 {
     BTE_ALLOCATE(*formula, 1, err);
-    (*formula)->node = node;
-    if (node->kind == BTE_MAP)
-        return bte_points_create(node, document, &(*formula)->points, err);
-    const char *text;
-    double value;
-    BTE_TRY(bte_read_text(node, &text, err));
-    BTE_TRY(bte_expression_parse(&(*formula)->expression, text, node->key, node->place, err));
-    if (bte_formula_is_constant(*formula, &value) && !isfinite(value))
-        return BTE_REJECT(err, node->place, "%s '%.200s' is not finite", node->key, text);
-    return BTE_OK;
+    (*formula)->origin = file->origin;
+    return bte_points_create(file, &(*formula)->points, err);
 }
 
 void bte_formula_destroy(struct bte_formula *formula)
@@ -47,9 +47,9 @@ void bte_formula_modulate(struct bte_formula *formula, const struct bte_formula 
     formula->expression.root = &formula->product;
 }
 
-const struct bte_yaml_node *bte_formula_node(const struct bte_formula *formula)
+struct bte_word bte_formula_origin(const struct bte_formula *formula)
 {
-    return formula->node;
+    return formula->origin;
 }
 
 bool bte_formula_is_constant(const struct bte_formula *formula, double *value)
@@ -89,8 +89,8 @@ int bte_formula_evaluate(const struct bte_formula *formula, const double positio
         snprintf(where, sizeof where, " at (%g, %g, %g)", position[0], position[1], position[2]);
     if (bte_formula_varies_in_time(formula))
         snprintf(when, sizeof when, " when t is %g", time);
-    return BTE_REJECT(err, formula->node->place, "%s '%.200s' is not finite%s%s", formula->node->key,
-                      formula->node->text, where, when);
+    return BTE_REJECT(err, formula->origin.place, "%s '%.200s' is not finite%s%s", formula->origin.key,
+                      formula->origin.text, where, when);
 }
 
 struct bte_enclosure bte_formula_enclose(const struct bte_formula *formula, const struct bte_window *box,

@@ -4,21 +4,21 @@
 
 #include <stddef.h>
 
-#include "solver/case/yaml/document.h"
+#include "solver/formula/points.h"
 #include "solver/formula/switches.h"
 
 struct bte_formula;
 
-/* Borrows the node. The caller destroys *formula, also after a failure. */
-int bte_formula_create(const struct bte_yaml_node *node, const struct bte_document *document,
-                       struct bte_formula **formula, struct bte_error *err);
+/* Both borrow the origin's strings. The caller destroys *formula, also after a failure. */
+int bte_formula_parse(struct bte_word origin, struct bte_formula **formula, struct bte_error *err);
+int bte_formula_load(const struct bte_points_file *file, struct bte_formula **formula, struct bte_error *err);
 void bte_formula_destroy(struct bte_formula *formula);
 
 /* Multiplies a formula by another, which it borrows. Neither may be a file. Once only. */
 void bte_formula_modulate(struct bte_formula *formula, const struct bte_formula *factor);
 
-/* Where it was written, and under which key. */
-const struct bte_yaml_node *bte_formula_node(const struct bte_formula *formula);
+/* As it was written. A file has no text. */
+struct bte_word bte_formula_origin(const struct bte_formula *formula);
 
 /* True, with the value, if it is the same everywhere. */
 bool bte_formula_is_constant(const struct bte_formula *formula, double *value);

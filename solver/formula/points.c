@@ -8,13 +8,12 @@
 #include "mesh/points/interpolate.h"
 #include "mesh/points/survey.h"
 #include "mesh/vector3.h"
-#include "solver/case/yaml/values.h"
 #include "solver/table/table.h"
 
 enum { VALUE = 3, N_COLUMNS };
 
 struct bte_points {
-    const struct bte_yaml_node *node;
+    struct bte_word origin;
     char *path;
     struct bte_datum *data; /* m; zero along the axes that the field does not depend on */
     int32_t n_data;
@@ -32,57 +31,53 @@ static const char *unit_of(const char *key)
     return strcmp(key, "heat_flux") == 0 ? "W/m^2|W/m²|W m-2|W*m^-2|J/s/m2|W per m2" : "K|kelvin";
 }
 
-static int read_table(struct bte_points *p, const struct bte_yaml_node *file, struct bte_table *table,
-                      struct bte_error *err)
+static int read_table(const struct bte_points_file *file, struct bte_table *table, struct bte_error *err)
 {
-    const struct bte_yaml_node *chosen = bte_yaml_get(p->node, "column");
-    struct bte_column columns[N_COLUMNS] = {{"x", NULL, true},
+    const char *key = file->origin.key, *chosen = file->column.text;
+    const struct bte_column columns[N_COLUMNS] = {{"x", NULL, true},
                                             {"y", NULL, true},
                                             {"z", NULL, true},
-                                            [VALUE] = {p->node->key, unit_of(p->node->key), !chosen}};
-    BTE_TRY(bte_read_text(chosen, &columns[VALUE].name, err));
-    BTE_TRY(bte_table_read_samples(p->path, file->place, columns, N_COLUMNS, table, err));
+                                            [VALUE] = {chosen ? chosen : key, unit_of(key), !chosen}};
+    BTE_TRY(bte_table_read_samples(file->path.text, file->path.place, columns, N_COLUMNS, table, err));
     if (chosen && !table->has_header)
-        return BTE_REJECT(err, chosen->place, "%s has no header to find this column in", p->path);
+        return BTE_REJECT(err, file->column.place, "%s has no header to find this column in", file->path.text);
     return BTE_OK;
 }
 
 /* The metres in a unit of each coordinate. The file and the case must agree, where both say. */
-static int find_scale(const struct bte_points *p, const struct bte_table *table, double scale[3],
+static int find_scale(const struct bte_points_file *file, const struct bte_table *table, double scale[3],
                       struct bte_error *err)
 {
-    const struct bte_yaml_node *given = bte_yaml_get(p->node, "scale");
+    const bool given = file->n_scales > 0;
     const struct bte_length_unit *units = table->units;
     const double *first = table->rows[0].values;
-    int n_scales = 1;
-    BTE_TRY(bte_read_axes(given, BTE_POSITIVE, scale, &n_scales, err));
-    if (n_scales == 2 && !isnan(first[2]))
-        return BTE_REJECT(err, given->place, "scale needs one number, or one for each of x, y and z");
-    for (int k = n_scales; k < 3; k++)
-        scale[k] = scale[0];
+    if (file->n_scales == 2 && !isnan(first[2]))
+        return BTE_REJECT(err, file->scale_place, "scale needs one number, or one for each of x, y and z");
+    for (int k = 0; k < 3; k++)
+        scale[k] = given ? file->scale[k < file->n_scales ? k : 0] : 1;
 
     for (int k = 0; k < 3; k++) {
         if (!units[k].name)
             continue;
         if (given && fabs(scale[k] / units[k].metres - 1) > 1e-9)
-            return BTE_REJECT(err, given->place,
+            return BTE_REJECT(err, file->scale_place,
                               "the scale is %g m, but %s:%ld gives %c in %s, which is %g m; remove the one "
                               "that is wrong",
-                              scale[k], p->path, units[k].line, 'x' + k, units[k].name, units[k].metres);
+                              scale[k], file->path.text, units[k].line, 'x' + k, units[k].name, units[k].metres);
         scale[k] = units[k].metres;
         for (int other = 0; other < 3; other++)
             if (!given && scale[k] != 1 && !isnan(first[other]) && !units[other].name)
-                return BTE_REJECT(err, ((struct bte_place){p->path, units[k].line}),
+                return BTE_REJECT(err, ((struct bte_place){file->path.text, units[k].line}),
                                   "%c is in %s, but %c has no unit; give it one, or give the 'scale'",
                                   'x' + k, units[k].name, 'x' + other);
     }
     return BTE_OK;
 }
 
-static int convert_rows(struct bte_points *p, const struct bte_table *table, struct bte_error *err)
+static int convert_rows(struct bte_points *p, const struct bte_points_file *file, const struct bte_table *table, struct bte_error *err)
 {
-    double scale[3] = {1, 1, 1};
-    BTE_TRY(find_scale(p, table, scale, err));
+    double scale[3];
+    BTE_TRY(find_scale(file, table, scale, err));
     BTE_ALLOCATE(p->data, table->n_rows, err);
     for (const struct bte_row *row = table->rows; row < table->rows + table->n_rows; row++) {
         if (isnan(row->values[VALUE])) /* where a grid strays outside the device */
@@ -167,28 +162,24 @@ static void merge_repeats(struct bte_points *p)
     p->n_data = n_kept;
 }
 
-static int load_data(struct bte_points *p, const struct bte_document *document, struct bte_error *err)
+static int load_data(struct bte_points *p, const struct bte_points_file *file, struct bte_error *err)
 {
-    const struct bte_yaml_node *file;
-    BTE_TRY(bte_require(p->node, "points", &file, err));
-    BTE_TRY(bte_read_path(file, document, &p->path, err));
     struct bte_table table = {0};
-    int status = read_table(p, file, &table, err);
+    int status = read_table(file, &table, err);
     if (status == BTE_OK)
-        status = convert_rows(p, &table, err);
+        status = convert_rows(p, file, &table, err);
     free(table.rows);
     return status;
 }
 
-int bte_points_create(const struct bte_yaml_node *node, const struct bte_document *document,
-                      struct bte_points **points, struct bte_error *err)
+int bte_points_create(const struct bte_points_file *file, struct bte_points **points, struct bte_error *err)
 {
     BTE_ALLOCATE(*points, 1, err);
     struct bte_points *p = *points;
-    *p = (struct bte_points){.node = node, .outside = NAN};
-    BTE_TRY(bte_expect_map(node, BTE_NAMES("points", "scale", "column", "outside"), err));
-    BTE_TRY(bte_read_number(bte_yaml_get(node, "outside"), BTE_ANY, &p->outside, err));
-    BTE_TRY(load_data(p, document, err));
+    p->origin = file->origin;
+    p->outside = file->outside;
+    BTE_TRY(bte_format(&p->path, err, "%s", file->path.text));
+    BTE_TRY(load_data(p, file, err));
     find_bounds(p);
     merge_repeats(p);
     find_margins(p);
@@ -214,7 +205,7 @@ int bte_points_check_scale(const struct bte_points *points, const double lower[3
         cloud = hypot(cloud, upper[k] > lower[k] ? extent(points, k) : 0);
     }
     if (cloud > 50 * mesh)
-        return BTE_REJECT(err, points->node->place,
+        return BTE_REJECT(err, points->origin.place,
                           "the points of %s span %.3g m, and the mesh only %.3g m; set their 'scale' to the "
                           "metres in one of their units",
                           points->path, cloud, mesh);
@@ -236,10 +227,10 @@ int bte_points_evaluate(struct bte_points *points, const double position[3], dou
     const bool continues = isnan(points->outside);
     if (continues && distance > 3 * diagonal(points))
         return BTE_REJECT(
-            err, points->node->place,
+            err, points->origin.place,
             "%s is needed at (%g, %g, %g) m, far from the points of %s, which span (%g, %g, %g) "
             "to (%g, %g, %g) m. Check their 'scale', or give the value 'outside' them",
-            points->node->key, position[0], position[1], position[2], points->path, lower[0], lower[1],
+            points->origin.key, position[0], position[1], position[2], points->path, lower[0], lower[1],
             lower[2], upper[0], upper[1], upper[2]);
     points->n_evaluated++;
     if (distance > 0)
@@ -298,9 +289,9 @@ bool bte_points_warning(const struct bte_points *points, char *text, size_t size
                  "the points of %s miss %.3g%% of the places where %s is needed, which take the value at the "
                  "points' edge; check their 'scale', or give the value 'outside' them",
                  points->path, 100.0 * (double)points->n_uncovered / (double)points->n_evaluated,
-                 points->node->key);
+                 points->origin.key);
     else
         snprintf(text, size, "the points of %s miss every place where %s is needed; check their 'scale'",
-                 points->path, points->node->key);
+                 points->path, points->origin.key);
     return true;
 }

@@ -2,9 +2,7 @@
 #ifndef BTE_SOLVER_MATERIALS_INTERFACE_H
 #define BTE_SOLVER_MATERIALS_INTERFACE_H
 
-#include "solver/case/yaml/document.h"
-
-struct bte_case;
+#include "solver/materials/material.h"
 
 /* Which bands of the two materials exchange phonons. */
 enum bte_matching { BTE_BY_FREQUENCY, BTE_BY_BAND, BTE_POOLED };
@@ -12,8 +10,8 @@ enum bte_matching { BTE_BY_FREQUENCY, BTE_BY_BAND, BTE_POOLED };
 extern const char *const bte_matching_names[];
 
 struct bte_interface {
-    const struct bte_yaml_node *node; /* NULL if the case does not list it */
-    int materials[2];
+    int materials[2]; /* their indices */
+    bool has_transmission; /* in place of diffuse mismatch */
     enum bte_matching matching;
     bool is_guessed;       /* neither the case nor the tables say which bands match */
     bool shifts_frequency; /* a transmission joins bands whose frequencies differ */
@@ -24,10 +22,20 @@ struct bte_interface {
     double total; /* of all its entries */
 };
 
-/* Adds an item of the case's `interfaces` to its list. */
-int bte_read_interface(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err);
+/* Both complete an interface that has only its indices into `materials`, and reject one that no heat crosses.
+ * A matching that is not given is chosen. A transmission is a number, or else the path of a table. */
+int bte_interface_by_mismatch(struct bte_interface *interface, const struct bte_material *materials,
+                              struct bte_word matching, struct bte_place place, struct bte_error *err);
+int bte_interface_by_transmission(struct bte_interface *interface, const struct bte_material *materials,
+                                  struct bte_word transmission, struct bte_error *err);
 
-/* The index of the interface between two materials. One that is not listed is added, by diffuse mismatch. */
-int bte_find_interface(struct bte_case *spec, int first, int second, int *index, struct bte_error *err);
+/* The entries of its exchange. */
+static inline size_t bte_exchange_size(const struct bte_interface *interface, const struct bte_material *materials)
+{
+    return (size_t)materials[interface->materials[0]].spectrum.n_bands * materials[interface->materials[1]].spectrum.n_bands;
+}
+
+/* The index of the one between two materials, in either order; `count` if there is none. */
+int bte_find_interface(const struct bte_interface *interfaces, int count, int first, int second);
 
 #endif

@@ -51,15 +51,14 @@ static double next_edge(const struct interval *intervals, int count, double edge
     return next;
 }
 
-int bte_diffuse_mismatch(const struct bte_case *spec, struct bte_interface *interface, struct bte_error *err)
+int bte_diffuse_mismatch(const struct bte_spectrum *first, const struct bte_spectrum *second,
+                         enum bte_matching matching, double *exchange, struct bte_error *err)
 {
-    const struct bte_spectrum *first = &spec->materials[interface->materials[0]].spectrum,
-                              *second = &spec->materials[interface->materials[1]].spectrum;
     const int count = first->n_bands + second->n_bands;
     BTE_SCOPED struct interval *intervals = NULL;
     BTE_ALLOCATE(intervals, count, err);
-    spread_bands(first, interface->matching, intervals);
-    spread_bands(second, interface->matching, intervals + first->n_bands);
+    spread_bands(first, matching, intervals);
+    spread_bands(second, matching, intervals + first->n_bands);
 
     for (double low = -INFINITY, high; (high = next_edge(intervals, count, low)) < INFINITY; low = high) {
         double sum = 0;
@@ -68,7 +67,7 @@ int bte_diffuse_mismatch(const struct bte_case *spec, struct bte_interface *inte
         for (int b = 0; b < first->n_bands; b++) {
             const double density = density_above(&intervals[b], low);
             for (int c = 0; density > 0 && c < second->n_bands; c++)
-                interface->exchange[b * second->n_bands + c] +=
+                exchange[b * second->n_bands + c] +=
                     (high - low) * density * density_above(&intervals[first->n_bands + c], low) / sum;
         }
     }

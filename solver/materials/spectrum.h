@@ -29,7 +29,6 @@ struct bte_bulk {
     double relaxation;    /* sum C / tau, W/m^3/K */
     double conductance;   /* sum C v, W/m^2/K */
     double conductivity;  /* sum C v^2 tau / dimension, W/m/K */
-    double absorption;    /* W/m^3/K; 0 but in the diffusion problem of a time step */
 };
 
 /* `dimension` is 3, or 2 for a sheet whose phonons travel in its plane. */

@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "solver/case/yaml/values.h"
 #include "solver/table/table.h"
 
 enum { FORWARD, REVERSE, N_WAYS };
@@ -13,7 +12,7 @@ static const char *const column_names[N_WAYS] = {"transmission", "reverse_transm
 
 struct crossing {
     const struct bte_material *from[N_WAYS];
-    struct bte_interface *interface;
+    double *exchange;
 };
 
 static double conductance(const struct bte_material *material, int band)
@@ -40,7 +39,7 @@ static int balance_band(const struct crossing *c, int band, const double transmi
         if (transmission[way] < 0 || transmission[way] > 1)
             return BTE_REJECT(err, place, "%s must be between 0 and 1, not %g", column_names[way],
                               transmission[way]);
-    const char *first = c->from[FORWARD]->node->key, *second = c->from[REVERSE]->node->key;
+    const char *first = c->from[FORWARD]->name.text, *second = c->from[REVERSE]->name.text;
     const double near = conductance(c->from[FORWARD], band), far = conductance(c->from[REVERSE], band);
     const double forward = transmission[FORWARD] * near, reverse = transmission[REVERSE] * far;
     const double slack = rounding(transmission[FORWARD]) * near + rounding(transmission[REVERSE]) * far +
@@ -61,7 +60,7 @@ static int balance_band(const struct crossing *c, int band, const double transmi
     /* The least change to the two transmissions that makes them agree. */
     const double agreed =
         isnan(reverse) ? forward : (forward * far * far + reverse * near * near) / (near * near + far * far);
-    c->interface->exchange[band * c->from[REVERSE]->spectrum.n_bands + band] = fmin(agreed, fmin(near, far));
+    c->exchange[band * c->from[REVERSE]->spectrum.n_bands + band] = fmin(agreed, fmin(near, far));
     return BTE_OK;
 }
 
@@ -89,7 +88,7 @@ static int apply_table(const struct crossing *c, const char *path, const struct 
     if (table->n_rows != BTE_MAX(first->spectrum.n_bands, second->spectrum.n_bands))
         return BTE_REJECT(err, ((struct bte_place){path, table->rows[table->n_rows - 1].line}),
                           "there are %d rows, but it takes one for each band: %s has %d and %s has %d",
-                          table->n_rows, first->node->key, first->spectrum.n_bands, second->node->key,
+                          table->n_rows, first->name.text, first->spectrum.n_bands, second->name.text,
                           second->spectrum.n_bands);
     for (int band = 0; band < table->n_rows; band++)
         BTE_TRY(balance_band(c, band, table->rows[band].values,
@@ -97,26 +96,21 @@ static int apply_table(const struct crossing *c, const char *path, const struct 
     return BTE_OK;
 }
 
-int bte_read_transmission(const struct bte_case *spec, const struct bte_yaml_node *node,
-                          struct bte_interface *interface, struct bte_error *err)
+int bte_transmit(const struct bte_material *first, const struct bte_material *second,
+                 struct bte_word transmission, double *exchange, struct bte_error *err)
 {
-    const struct crossing c = {
-        {&spec->materials[interface->materials[0]], &spec->materials[interface->materials[1]]}, interface};
-    const char *text;
+    const struct crossing c = {{first, second}, exchange};
     double uniform[N_WAYS] = {0, NAN};
-    BTE_TRY(bte_read_text(node, &text, err));
-    if (bte_parse_number(text, &uniform[FORWARD])) {
-        for (int band = 0; band < c.from[FORWARD]->spectrum.n_bands; band++)
-            BTE_TRY(balance_band(&c, band, uniform, node->place, err));
+    if (bte_parse_number(transmission.text, &uniform[FORWARD])) {
+        for (int band = 0; band < first->spectrum.n_bands; band++)
+            BTE_TRY(balance_band(&c, band, uniform, transmission.place, err));
         return BTE_OK;
     }
 
-    BTE_SCOPED char *path = NULL;
     struct bte_table table;
-    BTE_TRY(bte_read_path(node, &spec->document, &path, err));
-    int status = read_rows(path, node->place, &table, err);
+    int status = read_rows(transmission.text, transmission.place, &table, err);
     if (status == BTE_OK)
-        status = apply_table(&c, path, &table, err);
+        status = apply_table(&c, transmission.text, &table, err);
     free(table.rows);
     return status;
 }

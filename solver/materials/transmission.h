@@ -2,13 +2,14 @@
 #ifndef BTE_SOLVER_MATERIALS_TRANSMISSION_H
 #define BTE_SOLVER_MATERIALS_TRANSMISSION_H
 
-#include "solver/case/case.h"
+#include "solver/materials/interface.h"
 
-/* Diffuse mismatch, among the bands that the interface's matching brings together. */
-int bte_diffuse_mismatch(const struct bte_case *spec, struct bte_interface *interface, struct bte_error *err);
+/* Diffuse mismatch, among the bands that the matching brings together. */
+int bte_diffuse_mismatch(const struct bte_spectrum *first, const struct bte_spectrum *second,
+                         enum bte_matching matching, double *exchange, struct bte_error *err);
 
-/* Band to band, by the number or the table that `node` gives. Rejects one that breaks detailed balance. */
-int bte_read_transmission(const struct bte_case *spec, const struct bte_yaml_node *node,
-                          struct bte_interface *interface, struct bte_error *err);
+/* Band to band, by a number or the path of a table. Rejects one that breaks detailed balance. */
+int bte_transmit(const struct bte_material *first, const struct bte_material *second,
+                 struct bte_word transmission, double *exchange, struct bte_error *err);
 
 #endif

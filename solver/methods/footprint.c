@@ -1,68 +1,67 @@
 #include "solver/methods/footprint.h"
 
-#include <math.h>
-
 #include "base/memory.h"
+#include "solver/methods/stages.h"
+#include "solver/precondition/dsa.h"
+#include "solver/transport/geometry.h"
+#include "solver/transport/problem.h"
+#include "solver/transport/schedules.h"
+#include "solver/transport/unknowns.h"
+#include "tasks/sweep/sweeper.h"
 
-struct counts {
-    struct bte_scheme scheme;
-    double n_cells, n_dofs, n_bdofs, n_diffuse_bdofs, n_mirror_bdofs;
-    double band_share, beam_share;
-    int n_workers;
-    double n_long_records;
-};
-
-static struct bte_footprint estimate(const struct bte_case *spec, const struct counts *c)
+/* `t` has the counts of the mesh and the walls. The rest of a problem's counts follow, or are estimated. */
+static struct bte_footprint add_up(const struct bte_case *spec, struct bte_transport t, struct bte_rank_size size,
+                                   size_t records_size, int32_t n_mirror_bdofs)
 {
-    const int dimension = c->scheme.dimension, n_faces = bte_scheme_faces(c->scheme);
-    const struct bte_angles angles = bte_count_angles(dimension, spec->quadrature);
-    const double n_bands = bte_case_n_bands(spec), n_beams = c->beam_share * angles.n_beams;
-    const double n = c->n_dofs / c->n_cells, lanes = c->band_share * n_bands * angles.n_polar;
-    const double entry = sizeof(double) + sizeof(int32_t);
+    const struct bte_inner_solver *inner = bte_inner_solver(spec->settings.linear);
+    t.n_materials = spec->n_materials;
+    t.n_bands = bte_case_n_bands(spec);
+    t.n_polar = bte_count_angles(t.scheme.dimension, spec->quadrature).n_polar;
+    t.n_beams = size.n_beams;
+    t.n_own_bands = size.n_bands;
+    t.n_histories = bte_n_histories(spec);
+    t.schedules.size = inner->schedule_size(&t);
+    t.schedules.n_lagged = (int32_t)fmin(0.5 * n_mirror_bdofs * t.n_beams, INT32_MAX);
+    t.schedules.max_slots = inner->keeps_every_cell ? t.n_cells : 2 * (t.n_bdofs / bte_scheme_dofs(t.scheme));
+    struct bte_problem problem = {t, .kernel = inner->kernel};
+    bte_lay_out_unknowns(&problem.layout, &problem.transport);
 
-    const double mesh = c->n_cells * (50 + 40.0 * n_faces) + 3 * c->n_dofs * sizeof(double);
-    const double geometry =
-        sizeof(double) * (c->n_cells * bte_short_record_size(c->scheme) +
-                          c->n_long_records * bte_long_record_size(dimension, 1 << dimension, n_faces));
-    const double schedules =
-        n_beams * (c->n_cells * (BTE_ENTRY_LINKS + n_faces) * sizeof(int32_t) +
-                   c->n_bdofs * sizeof(struct bte_inlet) + c->n_mirror_bdofs * sizeof(struct bte_feed));
-    const double diffusion = c->n_dofs * (entry * (n * (n_faces + 3) + 20 / n) + 64);
-    const double lagged = c->n_mirror_bdofs / 2 * n_beams * lanes * sizeof(double);
-    const double vector = (c->n_dofs + c->n_diffuse_bdofs * n_bands) * sizeof(double) + lagged;
-    const double moments =
-        vector - lagged + c->n_cells * (dimension + spec->band_temperatures * n_bands) * sizeof(double);
-    const double scratch = 2 * c->n_bdofs * fmin(lanes, 64) * sizeof(double);
-    const double matrix = c->n_cells * (n_faces - 1) * entry, field = c->n_cells * lanes * sizeof(double);
-    const double bicgstab = spec->settings.linear == BTE_BICGSTAB ? n_beams * (matrix + field) : 0;
-    const double histories = bte_n_histories(spec) * n_beams * n * field;
-    const double stepping =
-        bte_is_transient(spec) ? histories + 3 * vector + c->n_dofs * (n_bands + 8) * sizeof(double) : 0;
-    return (struct bte_footprint){bicgstab + stepping + mesh + geometry + schedules + diffusion + lagged +
-                                      2 * vector + 4 * moments + c->n_workers * (moments + scratch),
+    const double vector = (double)problem.layout.size * sizeof(double), n_vectors = 2.5; /* with the weights */
+    return (struct bte_footprint){bte_model_bytes(t.scheme, t.n_cells, t.n_dofs) + bte_geometry_bytes(&t, records_size) +
+                                      bte_schedules_bytes(&t) + bte_sweeper_bytes(&problem, bte_output_detail(spec), size.n_workers) +
+                                      bte_dsa_bytes(&t) + n_vectors * vector + (bte_is_transient(spec) ? bte_stepper_bytes(&problem) : 0),
                                   vector};
 }
 
-struct bte_footprint bte_model_footprint(const struct bte_model *model, double band_share, double beam_share,
-                                         int n_workers)
+struct bte_footprint bte_rank_footprint(const struct bte_model *model, struct bte_rank_size size)
 {
     const struct bte_boundary *boundary = &model->boundary;
-    struct counts counts = {model->space.scheme,
-                            model->mesh->n_cells,
-                            model->space.n_dofs,
-                            boundary->n_bdofs,
-                            boundary->n_diffuse_bdofs,
-                            0,
-                            band_share,
-                            beam_share,
-                            n_workers,
-                            0};
-    for (int32_t cell = 0; bte_is_general(counts.scheme) && cell < model->mesh->n_cells; cell++)
-        counts.n_long_records +=
-            !model->mesh->is_brick[cell] && !bte_is_simplex(bte_cell_shape(model->mesh, cell));
+    const struct bte_transport counts = {model->space.scheme, model->mesh->n_cells, model->space.n_dofs, boundary->n_bdofs,
+                                         .n_diffuse_bdofs = boundary->n_diffuse_bdofs};
+    int32_t n_mirror_bdofs = 0;
     for (int32_t p = 0; p < boundary->n_bdofs; p++)
-        counts.n_mirror_bdofs += boundary->bdofs[p].specularity > 0;
-    return estimate(&model->spec, &counts);
+        n_mirror_bdofs += boundary->bdofs[p].specularity > 0;
+    return add_up(model->spec, counts, size, bte_records_size(&model->space), n_mirror_bdofs);
+}
+
+static struct bte_rank_size share_beams(const struct bte_case *spec, int dimension, int n_ranks)
+{
+    return (struct bte_rank_size){bte_case_n_bands(spec), BTE_CEIL_DIV(bte_count_angles(dimension, spec->quadrature).n_beams, n_ranks), 1};
+}
+
+struct bte_footprint bte_model_footprint(const struct bte_model *model, int n_ranks)
+{
+    return bte_rank_footprint(model, share_beams(model->spec, model->mesh->dimension, n_ranks));
+}
+
+/* It is scaled from a few cells, since so many may be more than the counts can hold. */
+struct bte_footprint bte_least_footprint(const struct bte_case *spec, struct bte_scheme scheme, double n_cells, int n_ranks)
+{
+    const int32_t few = 1 << 16;
+    const struct bte_transport counts = {scheme, few, .n_dofs = few * bte_scheme_dofs(scheme)};
+    const struct bte_footprint sample = add_up(spec, counts, share_beams(spec, scheme.dimension, n_ranks),
+                                               (size_t)few * bte_short_record_size(scheme), 0);
+    return (struct bte_footprint){sample.fixed * n_cells / few, sample.vector * n_cells / few};
 }
 
 int bte_fit_basis(const struct bte_case *spec, struct bte_footprint footprint, double available, int *restart,
@@ -73,53 +72,10 @@ int bte_fit_basis(const struct bte_case *spec, struct bte_footprint footprint, d
     const double least = footprint.fixed + useful * footprint.vector;
     if (least > available)
         return BTE_REJECT(
-            err, spec->mesh_node->place,
+            err, spec->mesh.place,
             "the case is too large: it needs about %.3g GB of memory, and %.3g GB are available. "
             "Use fewer cells, directions or bands",
             1e-9 * least, 1e-9 * available);
     *restart = (int)fmin(wanted, fmax(useful, (0.9 * available - footprint.fixed) / footprint.vector));
     return BTE_OK;
-}
-
-static int check_cells_fit(const struct bte_case *spec, struct bte_scheme scheme, double n_cells, int n_ranks,
-                           struct bte_error *err)
-{
-    const double dofs_per_cell = scheme.order == 1 ? 1 : scheme.dimension + 1;
-    const struct counts counts = {.scheme = scheme,
-                                  .n_cells = n_cells,
-                                  .n_dofs = dofs_per_cell * n_cells,
-                                  .band_share = 1,
-                                  .beam_share = 1.0 / n_ranks};
-    int unused;
-    return bte_fit_basis(spec, estimate(spec, &counts), bte_memory_limit(), &unused, err);
-}
-
-int bte_check_box_fits(const struct bte_case *spec, int n_ranks, struct bte_error *err)
-{
-    const struct bte_box *box = &spec->box;
-    const bool simplices = box->simplices || box->dimension == 1;
-    const struct bte_scheme scheme = {spec->settings.order, box->dimension, simplices, !simplices};
-    BTE_TRY(check_cells_fit(spec, scheme, bte_box_n_cells(box), n_ranks, err));
-    if (bte_box_n_cells(box) > BTE_MAX_CELLS / 4.0)
-        return BTE_REJECT(err, spec->mesh_node->place, "a box may have at most %d cells", BTE_MAX_CELLS / 4);
-    return BTE_OK;
-}
-
-int bte_check_refinement_fits(const struct bte_case *spec, const struct bte_raw_mesh *raw, int n_ranks,
-                              struct bte_error *err)
-{
-    const int dimension = bte_raw_dimension(raw);
-    double n_cells = 0;
-    for (int32_t e = 0; e < raw->n_elements; e++)
-        n_cells += bte_shapes[raw->elements[e].kind].dimension == dimension;
-    return check_cells_fit(spec, (struct bte_scheme){spec->settings.order, dimension, true, false},
-                           ldexp(n_cells, dimension * spec->n_refinements), n_ranks, err);
-}
-
-int bte_check_mesh_fits(const struct bte_case *spec, const struct bte_mesh *mesh, int n_ranks,
-                        struct bte_error *err)
-{
-    const struct bte_scheme scheme = {spec->settings.order, mesh->dimension, mesh->all_simplices,
-                                      mesh->all_bricks};
-    return check_cells_fit(spec, scheme, mesh->n_cells, n_ranks, err);
 }

@@ -28,19 +28,19 @@ void bte_read_energy_temperature(const struct bte_solver *solver, const double *
         energy[dof] += lattice[dof];
 }
 
-void bte_add_wall_heat(const struct bte_model *model, const double *face_heat, double *in, double *out)
+void bte_add_wall_heat(const struct bte_boundary *boundary, const double *face_heat, double *in, double *out)
 {
-    for (int32_t f = 0; f < model->boundary.n_faces; f++) {
-        if (!model->boundary.faces[f].wall->node) /* what an interface loses must show as an imbalance */
+    for (int32_t f = 0; f < boundary->n_faces; f++) {
+        if (boundary->faces[f].wall == BTE_NONE) /* what an interface loses must show as an imbalance */
             continue;
         *in += fmax(-face_heat[f], 0);
         *out += fmax(face_heat[f], 0);
     }
 }
 
-double bte_energy_imbalance(const struct bte_model *model, const double *face_heat)
+double bte_energy_imbalance(const struct bte_loads *loads, const double *face_heat)
 {
-    double in = model->heating, out = model->cooling;
-    bte_add_wall_heat(model, face_heat, &in, &out);
+    double in = loads->heating, out = loads->cooling;
+    bte_add_wall_heat(loads->boundary, face_heat, &in, &out);
     return in == out ? 0 : fabs(in - out) / fmax(in, out);
 }

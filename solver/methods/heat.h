@@ -11,9 +11,9 @@ int bte_read_face_heat(const struct bte_solver *solver, double **face_heat, stru
 void bte_read_energy_temperature(const struct bte_solver *solver, const double *lattice, double *energy);
 
 /* Adds the W that come in through the outer walls, and those that go out. */
-void bte_add_wall_heat(const struct bte_model *model, const double *face_heat, double *in, double *out);
+void bte_add_wall_heat(const struct bte_boundary *boundary, const double *face_heat, double *in, double *out);
 
 /* In a steady case, |sources - outflow| over the heat that passes through. */
-double bte_energy_imbalance(const struct bte_model *model, const double *face_heat);
+double bte_energy_imbalance(const struct bte_loads *loads, const double *face_heat);
 
 #endif

@@ -1,7 +1,5 @@
 #include "solver/methods/step_control.h"
 
-#include "solver/model/loads/loads.h"
-
 static const double range_share = 0.007; /* the first step's tolerance, unless the case gives one */
 
 static struct bte_extremes widened(struct bte_extremes range, const struct bte_space *space,
@@ -19,14 +17,14 @@ static struct bte_extremes widened(struct bte_extremes range, const struct bte_s
 static int preview_range(struct bte_stepper *s, struct bte_error *err)
 {
     const struct bte_model *model = s->solver->model;
-    struct bte_time_state *c = &s->state;
-    if (model->spec.time.control != BTE_RELATIVE_TOLERANCE || !bte_loads_vary(model) ||
-        c->previewed_until >= model->spec.time.end)
+    struct bte_time_state *state = &s->state;
+    if (model->spec->time.control != BTE_RELATIVE_TOLERANCE || !bte_loads_vary(&model->loads) ||
+        state->previewed_until >= model->spec->time.end)
         return BTE_OK;
     BTE_TRY(bte_preview_run(s, err));
-    const struct bte_extremes preview = widened(c->reported, &model->space, s->ahead.lattice);
-    c->least_range = fmax(c->least_range, 0.1 * (preview.hottest - preview.coldest));
-    c->previewed_until = model->spec.time.end;
+    const struct bte_extremes preview = widened(state->reported, &model->space, s->ahead.lattice);
+    state->least_range = fmax(state->least_range, 0.1 * (preview.hottest - preview.coldest));
+    state->previewed_until = model->spec->time.end;
     return BTE_OK;
 }
 
@@ -36,16 +34,16 @@ static int preview_range(struct bte_stepper *s, struct bte_error *err)
 static double find_tolerance(struct bte_stepper *s)
 {
     const struct bte_model *model = s->solver->model;
-    struct bte_time_state *c = &s->state;
-    if (model->spec.time.control == BTE_ABSOLUTE_TOLERANCE)
-        return model->spec.time.tolerance;
-    const struct bte_extremes range = widened(c->reported, &model->space, s->staged.lattice);
-    if (!bte_loads_vary(model))
-        c->least_range = fmax(c->least_range, range.hottest - range.coldest);
-    const double noise = (1e-6 + 30 * model->spec.settings.tolerance) * fmax(-range.coldest, range.hottest) +
-                         1e-12 * fabs(model->reference_temperature);
-    return fmax(noise, range_share * fmax(range.hottest - range.coldest, c->least_range) *
-                           pow(1 + c->lasting_steps, -2.0 / 3));
+    struct bte_time_state *state = &s->state;
+    if (model->spec->time.control == BTE_ABSOLUTE_TOLERANCE)
+        return model->spec->time.tolerance;
+    const struct bte_extremes range = widened(state->reported, &model->space, s->staged.lattice);
+    if (!bte_loads_vary(&model->loads))
+        state->least_range = fmax(state->least_range, range.hottest - range.coldest);
+    const double noise = (1e-6 + 30 * model->spec->settings.tolerance) * fmax(-range.coldest, range.hottest) +
+                         1e-12 * fabs(model->loads.reference_temperature);
+    return fmax(noise, range_share * fmax(range.hottest - range.coldest, state->least_range) *
+                           pow(1 + state->lasting_steps, -2.0 / 3));
 }
 
 /* How far the step ends from where its first stage points. That is the error of a first-order step. */
@@ -73,7 +71,7 @@ static double choose_end(const struct bte_stepper *s, double due)
 {
     const double time = s->state.time, n_steps = ceil((due - time) / s->state.next_step - 1e-6);
     const struct bte_span span = {time, n_steps > 1 ? time + (due - time) / n_steps : due};
-    return -bte_ranks_max(s->solver->runtime->ranks, -bte_loads_smooth_until(s->solver->model, span));
+    return -bte_ranks_max(s->solver->runtime->ranks, -bte_loads_smooth_until(&s->solver->model->loads, span));
 }
 
 static int reject_tolerance(const struct bte_stepper *s, struct bte_error *err)
@@ -89,17 +87,17 @@ static int reject_tolerance(const struct bte_stepper *s, struct bte_error *err)
 /* What is faster than the clock can resolve counts as a jump, of which there may be a few in a row. */
 static int try_until_accurate(struct bte_stepper *s, double due, struct bte_error *err)
 {
-    const struct bte_timeline *timeline = &s->solver->model->spec.time;
-    struct bte_time_state *c = &s->state;
-    const double shortest = 1e-12 * fmax(c->time, 1e-8 * timeline->end), most_jumps = 20;
+    const struct bte_timeline *timeline = &s->solver->model->spec->time;
+    struct bte_time_state *state = &s->state;
+    const double shortest = 1e-12 * fmax(state->time, 1e-8 * timeline->end), most_jumps = 20;
     for (;;) {
         BTE_TRY(bte_try_step(s, choose_end(s, due), err));
-        const double step = s->end - c->time, error = estimate_error(s);
+        const double step = s->end - state->time, error = estimate_error(s);
         const double advised = step * fmax(0.85 / sqrt(error), 0.1);
         const bool is_jump = error > 1 && step <= 2 * shortest;
-        c->next_step = fmax(fmin(fmin(advised, fmax(4 * step, c->next_step)), timeline->step), shortest);
+        state->next_step = fmax(fmin(fmin(advised, fmax(4 * step, state->next_step)), timeline->step), shortest);
         if (error <= 1 || is_jump || !s->converged) {
-            c->lasting_steps = (c->lasting_steps + 1) * exp(-step / s->memory);
+            state->lasting_steps = (state->lasting_steps + 1) * exp(-step / s->memory);
             s->n_jumps = is_jump ? s->n_jumps + 1 : 0;
             return s->n_jumps > most_jumps ? reject_tolerance(s, err) : BTE_OK;
         }
@@ -112,7 +110,7 @@ int bte_take_step(struct bte_stepper *s, double due, struct bte_error *err)
     const struct bte_space *space = &s->solver->model->space;
     if (s->state.n_steps == 0)
         s->state.reported = widened((struct bte_extremes){INFINITY, -INFINITY}, space, s->now.lattice);
-    if (s->solver->model->spec.time.control == BTE_FIXED_STEPS) {
+    if (s->solver->model->spec->time.control == BTE_FIXED_STEPS) {
         BTE_TRY(bte_try_step(s, due, err));
     } else {
         BTE_TRY(preview_range(s, err));

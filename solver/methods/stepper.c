@@ -8,16 +8,10 @@
 
 #include "base/memory.h"
 #include "solver/methods/heat.h"
-#include "solver/model/loads/loads.h"
 #include "solver/model/time_scales.h"
 #include "tasks/sweep/history.h"
 
 static const double first_stage = BTE_FIRST_STAGE;
-
-static size_t count_sources(const struct bte_model *model)
-{
-    return (size_t)model->space.n_dofs + model->boundary.n_bdofs;
-}
 
 static int allocate(struct bte_stepper *s, struct bte_error *err)
 {
@@ -26,8 +20,8 @@ static int allocate(struct bte_stepper *s, struct bte_error *err)
                          &s->staged.energy, &s->ahead.lattice, &s->ahead.energy};
     for (int f = 0; f < BTE_COUNT(fields); f++)
         BTE_ALLOCATE(*fields[f], model->space.n_dofs, err);
-    BTE_ALLOCATE(s->sources, count_sources(model), err);
-    BTE_ALLOCATE(s->final_sources, count_sources(model), err);
+    BTE_ALLOCATE(s->loads, model->loads.n_values, err);
+    BTE_ALLOCATE(s->final_loads, model->loads.n_values, err);
     BTE_TRY(bte_vector_create(&s->solver->vectors, &s->previous, err));
     return bte_submit_combination(&s->solver->vectors, s->previous, 0, NULL, NULL, 0, err);
 }
@@ -35,9 +29,9 @@ static int allocate(struct bte_stepper *s, struct bte_error *err)
 int bte_stepper_init(struct bte_stepper *s, struct bte_solver *solver, struct bte_error *err)
 {
     *s = (struct bte_stepper){.solver = solver,
-                              .state = {.next_step = solver->model->spec.time.step},
-                              .drain_time = bte_drain_time(solver->model),
-                              .memory = bte_flight_time(solver->model),
+                              .state = {.next_step = solver->model->spec->time.step},
+                              .drain_time = bte_drain_time(&solver->model->media, &solver->model->boundary),
+                              .memory = bte_flight_time(&solver->model->media, &solver->model->boundary),
                               .converged = true};
     return bte_ranks_agree(solver->runtime->ranks, allocate(s, err), err);
 }
@@ -45,10 +39,10 @@ int bte_stepper_init(struct bte_stepper *s, struct bte_solver *solver, struct bt
 void bte_stepper_free(struct bte_stepper *s)
 {
     struct bte_error unused;
-    (void)bte_sweeper_set_sources(&s->solver->sweeper, s->solver->problem.sources, &unused);
+    (void)bte_solver_set_loads(s->solver, s->solver->model->loads.values, &unused);
     bte_buffer_destroy(s->previous);
-    free(s->sources);
-    free(s->final_sources);
+    free(s->loads);
+    free(s->final_loads);
     const struct bte_temperatures fields[] = {s->now, s->staged, s->ahead};
     for (int f = 0; f < BTE_COUNT(fields); f++) {
         free(fields[f].lattice);
@@ -56,58 +50,55 @@ void bte_stepper_free(struct bte_stepper *s)
     }
 }
 
-static int average_loads(const struct bte_stepper *s, struct bte_span span, double *sources,
+static int average_loads(const struct bte_stepper *s, struct bte_span span, double *values,
                          struct bte_error *err)
 {
-    return bte_ranks_agree(s->solver->runtime->ranks, bte_average_loads(s->solver->model, span, sources, err),
+    return bte_ranks_agree(s->solver->runtime->ranks, bte_average_loads(&s->solver->model->loads, span, values, err),
                            err);
 }
 
-static int apply_sources(struct bte_stepper *s, struct bte_error *err)
+static int apply_loads(struct bte_stepper *s, struct bte_error *err)
 {
-    bte_sum_power(s->solver->model, s->sources, &s->heating, &s->cooling);
-    return bte_sweeper_set_sources(&s->solver->sweeper, s->sources, err);
+    bte_sum_power(&s->solver->model->space, s->loads, &s->heating, &s->cooling);
+    return bte_solver_set_loads(s->solver, s->loads, err);
 }
 
 /* The second stage takes the loads at the step's end, which the fastest parts of the body follow at once. The
  * first takes what is left of their mean, so a step brings their true heat whatever they do within it. */
 static int load_first_stage(struct bte_stepper *s, double final_time, struct bte_error *err)
 {
-    if (!bte_loads_vary(s->solver->model))
+    if (!bte_loads_vary(&s->solver->model->loads))
         return BTE_OK;
-    BTE_TRY(average_loads(s, (struct bte_span){final_time, final_time}, s->final_sources, err));
-    BTE_TRY(average_loads(s, (struct bte_span){s->state.time, s->end}, s->sources, err));
-    for (size_t i = 0; i < count_sources(s->solver->model); i++)
-        s->sources[i] += first_stage / (1 - first_stage) * (s->sources[i] - s->final_sources[i]);
-    return apply_sources(s, err);
+    BTE_TRY(average_loads(s, (struct bte_span){final_time, final_time}, s->final_loads, err));
+    BTE_TRY(average_loads(s, (struct bte_span){s->state.time, s->end}, s->loads, err));
+    for (size_t i = 0; i < s->solver->model->loads.n_values; i++)
+        s->loads[i] += first_stage / (1 - first_stage) * (s->loads[i] - s->final_loads[i]);
+    return apply_loads(s, err);
 }
 
 static int load_second_stage(struct bte_stepper *s, struct bte_error *err)
 {
-    if (!bte_loads_vary(s->solver->model))
+    if (!bte_loads_vary(&s->solver->model->loads))
         return BTE_OK;
-    BTE_SWAP(s->sources, s->final_sources);
-    return apply_sources(s, err);
+    BTE_SWAP(s->loads, s->final_loads);
+    return apply_loads(s, err);
 }
 
 static void read_lattice(const struct bte_stepper *s, double *lattice)
 {
-    bte_buffer_read(s->solver->unknowns, 0, s->solver->model->space.n_dofs, lattice);
+    bte_read_lattice(s->solver, s->solver->unknowns, lattice);
 }
 
 static int conclude(struct bte_stepper *s, double advance, struct bte_error *err)
 {
-    struct bte_convergence timing = {0};
-    BTE_TRY(bte_conclude_stage(s->solver, advance, &timing, err));
     s->state.n_sweeps++;
-    s->sweep_seconds += timing.sweep_seconds;
-    return BTE_OK;
+    return bte_sweep_for_results(s->solver, advance, err);
 }
 
 int bte_stepper_begin(struct bte_stepper *s, struct bte_error *err)
 {
-    BTE_TRY(average_loads(s, (struct bte_span){s->state.latest_at, s->state.latest_at}, s->sources, err));
-    BTE_TRY(apply_sources(s, err));
+    BTE_TRY(average_loads(s, (struct bte_span){s->state.latest_at, s->state.latest_at}, s->loads, err));
+    BTE_TRY(apply_loads(s, err));
     s->solver->rate = BTE_INSTANT;
     BTE_TRY(conclude(s, 0, err));
     read_lattice(s, s->now.lattice);
@@ -118,16 +109,16 @@ int bte_stepper_begin(struct bte_stepper *s, struct bte_error *err)
 /* The unknowns start on the line through the last two solutions. */
 static int extrapolate(struct bte_stepper *s, double time, struct bte_error *err)
 {
-    struct bte_time_state *c = &s->state;
-    const double farthest = 3, span = c->latest_at - c->previous_at;
-    const double reach = span == 0 ? 0 : fmax(fmin((time - c->latest_at) / span, farthest), -farthest);
+    struct bte_time_state *state = &s->state;
+    const double farthest = 3, span = state->latest_at - state->previous_at;
+    const double reach = span == 0 ? 0 : fmax(fmin((time - state->latest_at) / span, farthest), -farthest);
     struct bte_buffer *latest = s->solver->unknowns;
     BTE_TRY(bte_submit_combination(&s->solver->vectors, s->previous, -reach, &latest, &(double){1 + reach}, 1,
                                    err));
     s->solver->unknowns = s->previous;
     s->previous = latest;
-    c->previous_at = c->latest_at;
-    c->latest_at = time;
+    state->previous_at = state->latest_at;
+    state->latest_at = time;
     return BTE_OK;
 }
 
@@ -136,12 +127,13 @@ static int iterate(struct bte_stepper *s, double scale, double *lattice, struct 
                    struct bte_error *err)
 {
     *convergence = (struct bte_convergence){.first_norm = scale};
-    const int status = bte_iterate_stage(s->solver, convergence, err);
+    const struct bte_settings *settings = &s->solver->model->spec->settings;
+    const struct bte_stopping_rule rule = {settings->tolerance, settings->max_sweeps, .needs_no_final = true};
+    const int status = bte_iterate(s->solver, rule, convergence, err);
     free(convergence->records);
     convergence->records = NULL;
     BTE_TRY(status);
     s->state.n_sweeps += convergence->n_sweeps;
-    s->sweep_seconds += convergence->sweep_seconds;
     read_lattice(s, lattice);
     return BTE_OK;
 }
@@ -153,7 +145,7 @@ static int add_flows(const struct bte_stepper *s, double seconds, struct bte_flo
     BTE_SCOPED double *face_heat = NULL;
     double in = 0, out = 0;
     BTE_TRY(bte_read_face_heat(s->solver, &face_heat, err));
-    bte_add_wall_heat(s->solver->model, face_heat, &in, &out);
+    bte_add_wall_heat(&s->solver->model->boundary, face_heat, &in, &out);
     flows->net.supplied += seconds * (s->heating - s->cooling);
     flows->net.escaped += seconds * (out - in);
     flows->in += seconds * (in + s->heating);
@@ -169,7 +161,7 @@ static void add_storage(const struct bte_model *model, const double *before, con
         const double rise =
             bte_cell_mean(&model->space, after, cell) - bte_cell_mean(&model->space, before, cell);
         const double stored =
-            bte_cell_material(model, cell)->bulk.heat_capacity * model->mesh->volume[cell] * rise;
+            bte_cell_material(&model->media, cell)->bulk.heat_capacity * model->mesh->volume[cell] * rise;
         flows->net.stored += stored;
         *(stored > 0 ? &flows->out : &flows->in) += fabs(stored);
     }
@@ -189,14 +181,14 @@ static int find_excess(struct bte_stepper *s, const struct stage *stage, double 
                        struct bte_error *err)
 {
     const struct bte_model *model = s->solver->model;
-    const double allowed_share = 10 * model->spec.settings.tolerance;
+    const double allowed_share = 10 * model->spec->settings.tolerance;
     struct bte_flows flows = s->flows;
     BTE_TRY(conclude(s, 0, err));
     BTE_TRY(add_flows(s, first_stage * stage->step, &flows, err));
     bte_read_energy_temperature(s->solver, stage->result->lattice, stage->result->energy);
     add_storage(model, s->now.energy, stage->result->energy, &flows);
     const double passed = fmax(flows.in, flows.out) +
-                          s->state.energy.passed * (stage->time - s->state.time) / model->spec.time.end;
+                          s->state.energy.passed * (stage->time - s->state.time) / model->spec->time.end;
     *excess = bte_ranks_max(s->solver->runtime->ranks,
                             passed > 0 ? fabs(flows.in - flows.out) / (allowed_share * passed) : 0);
     return BTE_OK;
@@ -206,7 +198,7 @@ static int find_excess(struct bte_stepper *s, const struct stage *stage, double 
  * it stores. GMRES then goes on until the energy balances as well, or rounding stops it. */
 static int polish(struct bte_stepper *s, const struct stage *stage, double norm, struct bte_error *err)
 {
-    const struct bte_settings *settings = &s->solver->model->spec.settings;
+    const struct bte_settings *settings = &s->solver->model->spec->settings;
     const double noise = 1e-15 * s->state.scale;
     if (settings->iteration != BTE_GMRES || stage->step < s->drain_time)
         return BTE_OK;
@@ -253,8 +245,8 @@ static int set_rate(struct bte_solver *solver, double rate, struct bte_error *er
 {
     const double mismatch = 1.5; /* that a preconditioner bears before it is rebuilt */
     solver->rate = rate;
-    return fabs(log(rate / solver->preconditioner_rate)) > log(mismatch)
-               ? bte_solver_correct_for(solver, rate, err)
+    return fabs(log(rate / solver->preconditioner.rate)) > log(mismatch)
+               ? bte_solver_precondition_for(solver, rate, err)
                : BTE_OK;
 }
 
@@ -291,14 +283,14 @@ void bte_accept_step(struct bte_stepper *s)
 /* The loads' mean over the rest of the run, which leans to its early part: or whole periods would cancel. */
 static bool average_to_end(struct bte_stepper *s)
 {
-    const double start = s->state.time, end = s->solver->model->spec.time.end, early = 0.618, lean = 0.3;
+    const double start = s->state.time, end = s->solver->model->spec->time.end, early = 0.618, lean = 0.3;
     struct bte_error unused;
-    if (average_loads(s, (struct bte_span){start, end}, s->sources, &unused) != BTE_OK ||
-        average_loads(s, (struct bte_span){start, start + early * (end - start)}, s->final_sources,
+    if (average_loads(s, (struct bte_span){start, end}, s->loads, &unused) != BTE_OK ||
+        average_loads(s, (struct bte_span){start, start + early * (end - start)}, s->final_loads,
                       &unused) != BTE_OK)
         return false;
-    for (size_t i = 0; i < count_sources(s->solver->model); i++)
-        s->sources[i] += lean * (s->final_sources[i] - s->sources[i]);
+    for (size_t i = 0; i < s->solver->model->loads.n_values; i++)
+        s->loads[i] += lean * (s->final_loads[i] - s->loads[i]);
     return true;
 }
 
@@ -309,8 +301,8 @@ int bte_preview_run(struct bte_stepper *s, struct bte_error *err)
     read_lattice(s, s->ahead.lattice);
     if (!average_to_end(s))
         return BTE_OK;
-    BTE_TRY(apply_sources(s, err));
-    BTE_TRY(set_rate(solver, 1 / (solver->model->spec.time.end - s->state.time), err));
+    BTE_TRY(apply_loads(s, err));
+    BTE_TRY(set_rate(solver, 1 / (solver->model->spec->time.end - s->state.time), err));
     BTE_TRY(
         bte_submit_combination(&solver->vectors, s->previous, 0, &solver->unknowns, &(double){1}, 1, err));
     BTE_TRY(iterate(s, 0, s->ahead.lattice, &(struct bte_convergence){0}, err));

@@ -1,19 +1,10 @@
-/* Implicit time steps, by the two-stage, L-stable SDIRK scheme of second order. Each stage is a steady solve
+/* Implicit time steps, by the scheme of stages.h. Each stage is a steady solve
  * with a history. All calls are collective. */
 #ifndef BTE_SOLVER_METHODS_STEPPER_H
 #define BTE_SOLVER_METHODS_STEPPER_H
 
-#include <math.h>
-
-#include "solver/methods/iteration.h"
-
-/* The share of a step at which its first stage lies. */
-#define BTE_FIRST_STAGE (1 - M_SQRT1_2)
-
-static inline double bte_stage_rate(double step)
-{
-    return 1 / (BTE_FIRST_STAGE * step);
-}
+#include "solver/methods/stages.h"
+#include "solver/methods/sweeps.h"
 
 /* Energies since time 0, in J, J/m or J/m^2. */
 struct bte_energy_balance {
@@ -56,14 +47,13 @@ struct bte_stepper {
     struct bte_buffer *previous;
     struct bte_temperatures now;           /* at the state's time */
     struct bte_temperatures staged, ahead; /* of the two stages of the step that is being tried */
-    double *sources;                       /* those applied, as in struct bte_problem */
-    double *final_sources;                 /* those at the step's end */
+    double *loads;                       /* those applied, as in struct bte_loads */
+    double *final_loads;                 /* those at the step's end */
     double heating, cooling;               /* W, of those applied */
     double end;                            /* of the step that is being tried */
     struct bte_flows flows;                /* of it, so far */
     int n_jumps;                           /* the last steps that were too long, but as short as can be */
     double residual;                       /* the larger of the last step's two */
-    double sweep_seconds;
     double drain_time; /* in which black walls all round would take out the body's heat */
     double memory;     /* for which a phonon carries an error */
     bool converged;    /* every stage so far */

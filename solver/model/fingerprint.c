@@ -1,6 +1,7 @@
 #include "solver/model/fingerprint.h"
 
 #include <math.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "base/memory.h"
@@ -29,44 +30,42 @@ static double mesh_checksum(const struct bte_mesh *mesh)
                            (size_t)mesh->n_cells * mesh->max_vertices * sizeof *mesh->cell_vertices);
 }
 
-static void measure_materials(const struct bte_model *model, double traits[BTE_N_TRAITS])
+static void measure_materials(const struct bte_model *model, double fingerprint[BTE_FINGERPRINT_SIZE])
 {
-    const struct bte_case *spec = &model->spec;
+    const struct bte_media *media = &model->media;
     for (int32_t cell = 0; cell < model->mesh->n_cells; cell++)
-        traits[BTE_REGIONS_TRAIT] += term(cell, model->material[cell]);
-    for (int m = 0; m < spec->n_materials; m++)
-        for (int b = 0; b < spec->materials[m].spectrum.n_bands; b++) {
-            const struct bte_band *band = &spec->materials[m].spectrum.bands[b];
+        fingerprint[BTE_OF_REGIONS] += term(cell, media->material_of[cell]);
+    for (int m = 0; m < media->n_materials; m++)
+        for (int b = 0; b < media->materials[m].spectrum.n_bands; b++) {
+            const struct bte_band *band = &media->materials[m].spectrum.bands[b];
             const double values[] = {band->velocity, band->relaxation_time, band->heat_capacity};
             for (size_t v = 0; band->heat_capacity > 0 && v < 3; v++)
-                traits[BTE_BANDS_TRAIT] +=
-                    term(3 * ((size_t)m * model->n_bands + b) + v, log(fmax(values[v], 1e-100)));
+                fingerprint[BTE_OF_BANDS] +=
+                    term(3 * ((size_t)m * media->n_bands + b) + v, log(fmax(values[v], 1e-100)));
         }
-    for (const struct bte_interface *i = spec->interfaces; i < spec->interfaces + spec->n_interfaces; i++)
-        traits[BTE_INTERFACES_TRAIT] +=
-            sum_terms(i->exchange, (size_t)spec->materials[i->materials[0]].spectrum.n_bands *
-                                       spec->materials[i->materials[1]].spectrum.n_bands);
+    for (const struct bte_interface *i = media->interfaces; i < media->interfaces + media->n_interfaces; i++)
+        fingerprint[BTE_OF_INTERFACES] += sum_terms(i->exchange, bte_exchange_size(i, media->materials));
 }
 
-static void measure_walls(const struct bte_model *model, double traits[BTE_N_TRAITS])
+static void measure_walls(const struct bte_model *model, double fingerprint[BTE_FINGERPRINT_SIZE])
 {
     const struct bte_boundary *boundary = &model->boundary;
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++) {
-        const int kind = 1 + (face->wall->type == BTE_ISOTHERMAL) + 2 * (face->specularity > 0) +
+        const int kind = 1 + face->is_black + 2 * (face->specularity > 0) +
                          4 * (face->specularity < 1) + 8 * (face->partner_side != BTE_NONE);
-        traits[BTE_WALL_KINDS_TRAIT] += term(face->side, kind);
-        traits[BTE_WALL_VALUES_TRAIT] +=
+        fingerprint[BTE_OF_WALL_KINDS] += term(face->side, kind);
+        fingerprint[BTE_OF_WALL_VALUES] +=
             term(face->side, face->specularity) + term(face->side + 1, face->jump);
     }
-    traits[BTE_WALL_VALUES_TRAIT] += term(0, model->reference_temperature) +
-                                     sum_terms(model->sources + model->space.n_dofs, boundary->n_bdofs);
+    fingerprint[BTE_OF_WALL_VALUES] += term(0, model->loads.reference_temperature) +
+                                     sum_terms(model->loads.values + model->space.n_dofs, boundary->n_bdofs);
 }
 
 /* At time 0 a modulation may hide its source. */
 static double measure_sources(const struct bte_model *model)
 {
-    double sum = sum_terms(model->sources, model->space.n_dofs);
+    double sum = sum_terms(model->loads.values, model->space.n_dofs);
     for (int l = 0; l < model->loads.count; l++) {
         const struct bte_load *load = &model->loads.items[l];
         if (load->shape)
@@ -75,20 +74,19 @@ static double measure_sources(const struct bte_model *model)
     return sum;
 }
 
-void bte_measure_traits(const struct bte_model *model, double traits[BTE_N_TRAITS])
+void bte_take_fingerprint(const struct bte_model *model, double fingerprint[BTE_FINGERPRINT_SIZE])
 {
-    const struct bte_quadrature *angles = &model->spec.quadrature;
-    for (int trait = 0; trait < BTE_N_TRAITS; trait++)
-        traits[trait] = 0;
-    traits[BTE_MESH_TRAIT] = mesh_checksum(model->mesh);
-    traits[BTE_ORDER_TRAIT] = model->space.scheme.order;
-    traits[BTE_ANGLES_TRAIT] = (2048.0 * angles->n_polar + angles->n_azimuthal) * 2 + angles->is_sheet;
-    traits[BTE_BAND_COUNT_TRAIT] = model->n_bands;
-    traits[BTE_SOURCES_TRAIT] = measure_sources(model);
-    for (int32_t dof = 0; model->initial && dof < model->space.n_dofs; dof++)
-        traits[BTE_INITIAL_TRAIT] += term(dof, model->reference_temperature + model->initial[dof]);
-    for (int i = 0; bte_is_transient(&model->spec) && i < model->n_probe_terms; i++)
-        traits[BTE_PROBES_TRAIT] += term(model->probe_terms[i].dof, model->probe_terms[i].weight);
-    measure_materials(model, traits);
-    measure_walls(model, traits);
+    const struct bte_quadrature *angles = &model->spec->quadrature;
+    memset(fingerprint, 0, BTE_FINGERPRINT_SIZE * sizeof *fingerprint);
+    fingerprint[BTE_OF_MESH] = mesh_checksum(model->mesh);
+    fingerprint[BTE_OF_ORDER] = model->space.scheme.order;
+    fingerprint[BTE_OF_ANGLES] = (2048.0 * angles->n_polar + angles->n_azimuthal) * 2 + angles->is_sheet;
+    fingerprint[BTE_OF_BAND_COUNT] = model->media.n_bands;
+    fingerprint[BTE_OF_SOURCES] = measure_sources(model);
+    for (int32_t dof = 0; model->loads.initial && dof < model->space.n_dofs; dof++)
+        fingerprint[BTE_OF_INITIAL] += term(dof, model->loads.reference_temperature + model->loads.initial[dof]);
+    for (int i = 0; bte_is_transient(model->spec) && i < model->probes.n_terms; i++)
+        fingerprint[BTE_OF_PROBES] += term(model->probes.terms[i].dof, model->probes.terms[i].weight);
+    measure_materials(model, fingerprint);
+    measure_walls(model, fingerprint);
 }

@@ -5,22 +5,22 @@
 
 #include "solver/model/model.h"
 
-enum bte_trait {
-    BTE_MESH_TRAIT,
-    BTE_ORDER_TRAIT, /* up to here: the dofs are the same */
-    BTE_ANGLES_TRAIT,
-    BTE_BAND_COUNT_TRAIT,
-    BTE_WALL_KINDS_TRAIT, /* up to here: so are all the unknowns */
-    BTE_REGIONS_TRAIT,
-    BTE_BANDS_TRAIT,
-    BTE_INTERFACES_TRAIT,
-    BTE_WALL_VALUES_TRAIT, /* from here on: they depend on how formulas are projected */
-    BTE_SOURCES_TRAIT,
-    BTE_INITIAL_TRAIT,
-    BTE_PROBES_TRAIT,
-    BTE_N_TRAITS
+enum bte_fingerprint_part {
+    BTE_OF_MESH,
+    BTE_OF_ORDER, /* up to here: the dofs are the same */
+    BTE_OF_ANGLES,
+    BTE_OF_BAND_COUNT,
+    BTE_OF_WALL_KINDS, /* up to here: so are all the unknowns */
+    BTE_OF_REGIONS,
+    BTE_OF_BANDS,
+    BTE_OF_INTERFACES,
+    BTE_OF_WALL_VALUES,
+    BTE_OF_SOURCES,
+    BTE_OF_INITIAL,
+    BTE_OF_PROBES,
+    BTE_FINGERPRINT_SIZE
 };
 
-void bte_measure_traits(const struct bte_model *model, double traits[BTE_N_TRAITS]);
+void bte_take_fingerprint(const struct bte_model *model, double fingerprint[BTE_FINGERPRINT_SIZE]);
 
 #endif

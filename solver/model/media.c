@@ -1,49 +1,109 @@
-/* Gives each cell its material. */
+#include "solver/model/media.h"
+
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/case/yaml/values.h"
-#include "solver/model/model.h"
+#include "mesh/vector3.h"
 
 enum { UNASSIGNED = BTE_MAX_MATERIALS };
 
-static int fill_region(struct bte_model *model, int material, const struct bte_yaml_node *name_node,
+static int copy_materials(struct bte_media *media, const struct bte_case *spec, struct bte_error *err)
+{
+    BTE_ALLOCATE(media->materials, spec->n_materials, err);
+    for (const struct bte_material *given = spec->materials; given < spec->materials + spec->n_materials; given++) {
+        struct bte_material *material = &media->materials[media->n_materials++];
+        *material = *given;
+        BTE_DUPLICATE(material->spectrum.bands, given->spectrum.bands, given->spectrum.n_bands, err);
+    }
+    for (const struct bte_interface *given = spec->interfaces; given < spec->interfaces + spec->n_interfaces; given++) {
+        BTE_APPEND(media->interfaces, media->n_interfaces, *given, err);
+        BTE_DUPLICATE(media->interfaces[media->n_interfaces - 1].exchange, given->exchange,
+                      bte_exchange_size(given, spec->materials), err);
+    }
+    return BTE_OK;
+}
+
+/* Fourier's law is the limit of a gray solid whose free path is far below the size of any cell. At order 2
+ * the sweeps then keep the temperature continuous, and DSA does the work. The path is short enough to leave no
+ * error beside the mesh's, and long enough to keep the digits of the flux. */
+static void take_fourier_limit(struct bte_media *media, const struct bte_mesh *mesh)
+{
+    double thinnest = INFINITY;
+    for (int32_t side = 0; side < bte_n_sides(mesh); side++)
+        thinnest = fmin(thinnest, mesh->volume[bte_side_cell(mesh, side)] / bte_length(mesh->normal[side]));
+    const int dimension = media->is_sheet ? 2 : 3;
+    const double free_path = 1e-3 * thinnest;
+    for (struct bte_material *m = media->materials; m < media->materials + media->n_materials; m++) {
+        const double velocity = dimension * m->bulk.conductivity / (m->bulk.heat_capacity * free_path);
+        m->spectrum.n_bands = 1;
+        m->spectrum.bands[0] =
+            (struct bte_band){velocity, free_path / velocity, m->bulk.heat_capacity, NAN, NAN};
+        m->bulk = bte_spectrum_bulk(&m->spectrum, dimension);
+    }
+}
+
+static int fill_region(struct bte_media *media, const struct bte_mesh *mesh, int material, struct bte_word name,
                        struct bte_error *err)
 {
     const struct bte_group *region;
-    const char *name;
-    BTE_TRY(bte_read_text(name_node, &name, err));
-    BTE_TRY(bte_find_group(&model->mesh->regions, "region", name, name_node->place, &region, err));
+    BTE_TRY(bte_find_group(&mesh->regions, "region", name, &region, err));
     for (int32_t m = 0; m < region->n_members; m++) {
-        uint8_t *assigned = &model->material[region->members[m]];
+        uint8_t *assigned = &media->material_of[region->members[m]];
         if (*assigned != UNASSIGNED && *assigned != material)
-            return BTE_REJECT(err, name_node->place, "region '%s' has cells that are already %s", name,
-                              model->spec.materials[*assigned].node->key);
+            return BTE_REJECT(err, name.place, "region '%s' has cells that are already %s", name.text,
+                              media->materials[*assigned].name.text);
         *assigned = material;
     }
     return BTE_OK;
 }
 
-int bte_assign_materials(struct bte_model *model, struct bte_error *err)
+static int fill_regions(struct bte_media *media, const struct bte_case *spec, const struct bte_mesh *mesh,
+                        struct bte_error *err)
 {
-    const struct bte_case *spec = &model->spec;
-    const struct bte_mesh *mesh = model->mesh;
-    model->n_bands = bte_case_n_bands(spec);
-    BTE_ALLOCATE(model->material, mesh->n_cells, err);
-    if (bte_n_items(bte_yaml_get(spec->materials[0].node, "regions")) == 0)
-        return BTE_OK;
-
-    memset(model->material, UNASSIGNED, mesh->n_cells);
-    for (int material = 0; material < spec->n_materials; material++) {
-        const struct bte_yaml_node *regions = bte_yaml_get(spec->materials[material].node, "regions");
-        for (int r = 0; r < bte_n_items(regions); r++)
-            BTE_TRY(fill_region(model, material, bte_item(regions, r), err));
-    }
+    memset(media->material_of, UNASSIGNED, mesh->n_cells);
+    for (int material = 0; material < spec->n_materials; material++)
+        for (int r = 0; r < spec->material_regions[material].count; r++)
+            BTE_TRY(fill_region(media, mesh, material, spec->material_regions[material].items[r], err));
     for (const struct bte_group *region = mesh->regions.items;
          region < mesh->regions.items + mesh->regions.count; region++)
         for (int32_t m = 0; m < region->n_members; m++)
-            if (model->material[region->members[m]] == UNASSIGNED)
-                return BTE_REJECT(err, bte_yaml_get(&spec->document.root, "materials")->place,
-                                  "no material lists region '%s'", region->name);
+            if (media->material_of[region->members[m]] == UNASSIGNED)
+                return BTE_REJECT(err, spec->materials_place, "no material lists region '%s'", region->name);
     return BTE_OK;
+}
+
+int bte_media_init(struct bte_media *media, const struct bte_case *spec, const struct bte_mesh *mesh,
+                   struct bte_error *err)
+{
+    *media = (struct bte_media){.n_bands = bte_case_n_bands(spec), .is_sheet = spec->quadrature.is_sheet};
+    if (media->is_sheet && mesh->dimension == 3)
+        return BTE_REJECT(err, spec->materials->name.place, "%s is two-dimensional, so it needs a 1D or 2D mesh",
+                          spec->materials->name.text);
+    BTE_TRY(copy_materials(media, spec, err));
+    if (spec->settings.equation == BTE_FOURIERS_LAW)
+        take_fourier_limit(media, mesh);
+    BTE_ALLOCATE(media->material_of, mesh->n_cells, err);
+    return spec->material_regions[0].count > 0 ? fill_regions(media, spec, mesh, err) : BTE_OK;
+}
+
+void bte_media_free(struct bte_media *media)
+{
+    for (int m = 0; m < media->n_materials; m++)
+        free(media->materials[m].spectrum.bands);
+    for (int i = 0; i < media->n_interfaces; i++)
+        free(media->interfaces[i].exchange);
+    free(media->materials);
+    free(media->interfaces);
+    free(media->material_of);
+}
+
+int bte_media_join(struct bte_media *media, int first, int second, int *index, struct bte_error *err)
+{
+    *index = bte_find_interface(media->interfaces, media->n_interfaces, first, second);
+    if (*index < media->n_interfaces)
+        return BTE_OK;
+    const struct bte_interface interface = {.materials = {BTE_MIN(first, second), BTE_MAX(first, second)}};
+    BTE_APPEND(media->interfaces, media->n_interfaces, interface, err);
+    return bte_interface_by_mismatch(&media->interfaces[*index], media->materials, (struct bte_word){0},
+                                     media->materials[interface.materials[1]].name.place, err);
 }

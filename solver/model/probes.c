@@ -1,51 +1,49 @@
-/* Turns each probe into weights on dofs. */
+#include "solver/model/probes.h"
+
 #include <float.h>
 
 #include "base/memory.h"
 #include "mesh/locate.h"
-#include "solver/model/loads/loads.h"
 #include "solver/model/loads/projection.h"
 
 /* Probes over a boundary get a position that is in no cell. */
-static int locate_probes(const struct bte_model *model, struct bte_location **locations, int32_t *n_locations,
+static int locate_probes(const struct bte_case *spec, const struct bte_mesh *mesh, struct bte_location **locations, int32_t *n_locations,
                          struct bte_error *err)
 {
-    const struct bte_mesh *mesh = model->mesh;
     BTE_SCOPED double(*positions)[3] = NULL;
-    BTE_ALLOCATE(positions, model->spec.n_probes, err);
-    for (int p = 0; p < model->spec.n_probes; p++) {
-        const struct bte_probe *probe = &model->spec.probes[p];
-        if (!probe->boundary && probe->n_axes < mesh->dimension)
-            return BTE_REJECT(err, probe->node->place, "probe '%s' needs %d coordinates", probe->node->key,
+    BTE_ALLOCATE(positions, spec->n_probes, err);
+    for (int p = 0; p < spec->n_probes; p++) {
+        const struct bte_probe *probe = &spec->probes[p];
+        if (probe->n_axes > 0 && probe->n_axes < mesh->dimension)
+            return BTE_REJECT(err, probe->name.place, "probe '%s' needs %d coordinates", probe->name.text,
                               mesh->dimension);
         for (int k = 0; k < mesh->dimension; k++)
-            positions[p][k] = probe->boundary ? DBL_MAX : probe->position[k];
+            positions[p][k] = probe->n_axes > 0 ? probe->position[k] : DBL_MAX;
     }
-    return bte_mesh_locate(mesh, positions, model->spec.n_probes, locations, n_locations, err);
+    return bte_mesh_locate(mesh, positions, spec->n_probes, locations, n_locations, err);
 }
 
 /* Where cells meet, a probe takes their mean. */
-static int place_point(struct bte_model *model, int p, const struct bte_location *locations, int n_cells,
+static int place_point(struct bte_probes *probes, const struct bte_probe *probe, const struct bte_space *space, const struct bte_location *locations, int n_cells,
                        struct bte_error *err)
 {
-    const struct bte_mesh *mesh = model->mesh;
-    const struct bte_probe *probe = &model->spec.probes[p];
+    const struct bte_mesh *mesh = space->mesh;
     if (n_cells == 0)
-        return BTE_REJECT(err, probe->node->place,
+        return BTE_REJECT(err, probe->name.place,
                           "probe '%s' is outside the mesh, which spans (%g, %g, %g) to (%g, %g, %g) metres",
-                          probe->node->key, mesh->lower[0], mesh->lower[1], mesh->lower[2], mesh->upper[0],
+                          probe->name.text, mesh->lower[0], mesh->lower[1], mesh->lower[2], mesh->upper[0],
                           mesh->upper[1], mesh->upper[2]);
     for (const struct bte_location *at = locations; at < locations + n_cells; at++)
-        for (int i = 0, n = bte_cell_n_dofs(&model->space, at->cell); i < n; i++) {
-            const struct bte_probe_term term = {model->space.first_dof[at->cell] + i,
+        for (int i = 0, n = bte_cell_n_dofs(space, at->cell); i < n; i++) {
+            const struct bte_probe_term term = {space->first_dof[at->cell] + i,
                                                 (n == 1 ? 1 : at->value[i]) / n_cells};
-            BTE_APPEND(model->probe_terms, model->n_probe_terms, term, err);
+            BTE_APPEND(probes->terms, probes->n_terms, term, err);
         }
     return BTE_OK;
 }
 
 /* `weights` are those of the projected formula, or NULL. */
-static int weigh_faces(struct bte_model *model, const struct bte_domain *faces, const double *weights,
+static int weigh_faces(struct bte_probes *probes, const struct bte_domain *faces, const double *weights,
                        struct bte_error *err)
 {
     for (int32_t f = 0; f < faces->count; f++) {
@@ -57,59 +55,67 @@ static int weigh_faces(struct bte_model *model, const struct bte_domain *faces, 
             struct bte_probe_term term = {patch.first_dof + patch.dofs[i], 0};
             for (int j = 0; j < patch.n_dofs; j++)
                 term.weight += mass[i * patch.n_dofs + j] * (weights ? weights[j] : 1);
-            BTE_APPEND(model->probe_terms, model->n_probe_terms, term, err);
+            BTE_APPEND(probes->terms, probes->n_terms, term, err);
         }
         weights = weights ? weights + patch.n_dofs : NULL;
     }
     return BTE_OK;
 }
 
-static int place_mean(struct bte_model *model, int p, struct bte_error *err)
+static int place_mean(struct bte_probes *probes, const struct bte_probe *probe, const struct bte_space *space, struct bte_error *err)
 {
-    const struct bte_probe *probe = &model->spec.probes[p];
-    BTE_SCOPED_DOMAIN faces = {&model->space, .has_sides = true};
+    BTE_SCOPED_DOMAIN faces = {space, .has_sides = true};
     BTE_SCOPED double *weights = NULL;
-    BTE_TRY(bte_add_named_groups(&faces, probe->boundary, err));
+    BTE_TRY(bte_domain_add_groups(&faces, probe->boundaries, err));
     if (probe->weight) {
         BTE_ALLOCATE(weights, bte_domain_n_values(&faces), err);
         BTE_TRY(bte_project(probe->weight, &faces, (struct bte_span){0, 0}, BTE_MAGNITUDE, weights, err));
     }
-    const int first_term = model->n_probe_terms;
-    BTE_TRY(weigh_faces(model, &faces, weights, err));
+    const int first_term = probes->n_terms;
+    BTE_TRY(weigh_faces(probes, &faces, weights, err));
     double total = 0;
-    for (int term = first_term; term < model->n_probe_terms; term++)
-        total += model->probe_terms[term].weight;
+    for (int term = first_term; term < probes->n_terms; term++)
+        total += probes->terms[term].weight;
     if (!(total > 0))
-        return BTE_REJECT(err, probe->node->place,
+        return BTE_REJECT(err, probe->name.place,
                           "probe '%s' has no positive weight on its boundary; x, y and z are in metres",
-                          probe->node->key);
-    for (int term = first_term; term < model->n_probe_terms; term++)
-        model->probe_terms[term].weight /= total;
+                          probe->name.text);
+    for (int term = first_term; term < probes->n_terms; term++)
+        probes->terms[term].weight /= total;
     return BTE_OK;
 }
 
-int bte_place_probes(struct bte_model *model, struct bte_error *err)
+int bte_probes_init(struct bte_probes *probes, const struct bte_case *spec, const struct bte_space *space,
+                    struct bte_error *err)
 {
-    BTE_ALLOCATE(model->probe_start, model->spec.n_probes + 1, err);
     BTE_SCOPED struct bte_location *locations = NULL;
     int32_t n_locations = 0;
-    BTE_TRY(locate_probes(model, &locations, &n_locations, err));
-    for (int p = 0, end = 0; p < model->spec.n_probes; p++) {
+    *probes = (struct bte_probes){0};
+    BTE_ALLOCATE(probes->first_term, spec->n_probes + 1, err);
+    BTE_TRY(locate_probes(spec, space->mesh, &locations, &n_locations, err));
+    for (int p = 0, end = 0; p < spec->n_probes; p++) {
+        const struct bte_probe *probe = &spec->probes[p];
         const int first = end;
         while (end < n_locations && locations[end].point == p)
             end++;
-        BTE_TRY(model->spec.probes[p].boundary
-                    ? place_mean(model, p, err)
-                    : place_point(model, p, first < end ? &locations[first] : NULL, end - first, err));
-        model->probe_start[p + 1] = model->n_probe_terms;
+        BTE_TRY(probe->n_axes > 0
+                    ? place_point(probes, probe, space, first < end ? &locations[first] : NULL, end - first, err)
+                    : place_mean(probes, probe, space, err));
+        probes->first_term[p + 1] = probes->n_terms;
     }
     return BTE_OK;
 }
 
-double bte_read_probe(const struct bte_model *model, int p, const double *field)
+void bte_probes_free(struct bte_probes *probes)
 {
-    double rise = 0;
-    for (int term = model->probe_start[p]; term < model->probe_start[p + 1]; term++)
-        rise += model->probe_terms[term].weight * field[model->probe_terms[term].dof];
-    return model->reference_temperature + rise;
+    free(probes->terms);
+    free(probes->first_term);
+}
+
+double bte_probe_value(const struct bte_probes *probes, int probe, const double *field)
+{
+    double sum = 0;
+    for (int term = probes->first_term[probe]; term < probes->first_term[probe + 1]; term++)
+        sum += probes->terms[term].weight * field[probes->terms[term].dof];
+    return sum;
 }

@@ -96,6 +96,21 @@ void bte_patch_mass(const struct bte_patch *patch, double *mass)
         }
 }
 
+/* One dof, or those of a simplex, need no quadrature. */
+void bte_cell_mass(const struct bte_space *space, int32_t cell, double *mass)
+{
+    const int n = bte_cell_n_dofs(space, cell);
+    if (n > space->scheme.dimension + 1) {
+        struct bte_patch patch;
+        bte_cell_patch(space, cell, &patch);
+        bte_patch_mass(&patch, mass);
+        return;
+    }
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            mass[i * n + j] = space->mesh->volume[cell] * (1 + (i == j)) / (n * (n + 1));
+}
+
 double bte_cell_mean(const struct bte_space *space, const double *field, int32_t cell)
 {
     double mean = 0;

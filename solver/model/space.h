@@ -3,7 +3,7 @@
 #ifndef BTE_SOLVER_MODEL_SPACE_H
 #define BTE_SOLVER_MODEL_SPACE_H
 
-#include "codelets/transport/transport.h"
+#include "codelets/transport/geometry.h"
 #include "mesh/mesh.h"
 
 struct bte_space {
@@ -42,6 +42,7 @@ void bte_side_patch(const struct bte_space *space, int32_t side, struct bte_patc
 
 /* mass[i * n_dofs + j] = int p_i p_j, over the patch's dofs. */
 void bte_patch_mass(const struct bte_patch *patch, double *mass);
+void bte_cell_mass(const struct bte_space *space, int32_t cell, double *mass);
 
 double bte_cell_mean(const struct bte_space *space, const double *field, int32_t cell);
 double bte_space_mean(const struct bte_space *space, const double *field);

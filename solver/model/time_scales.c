@@ -2,30 +2,30 @@
 
 #include "mesh/vector3.h"
 
-double bte_drain_time(const struct bte_model *model)
+double bte_drain_time(const struct bte_media *media, const struct bte_boundary *boundary)
 {
-    const struct bte_mesh *mesh = model->mesh;
+    const struct bte_mesh *mesh = boundary->space->mesh;
     double capacity = 0, conductance = 0;
     for (int32_t cell = 0; cell < mesh->n_cells; cell++)
-        capacity += bte_cell_material(model, cell)->bulk.heat_capacity * mesh->volume[cell];
-    for (int32_t f = 0; f < model->boundary.n_faces; f++) {
-        const int32_t side = model->boundary.faces[f].side;
-        conductance += bte_cell_material(model, bte_side_cell(mesh, side))->bulk.conductance / 4 *
+        capacity += bte_cell_material(media, cell)->bulk.heat_capacity * mesh->volume[cell];
+    for (int32_t f = 0; f < boundary->n_faces; f++) {
+        const int32_t side = boundary->faces[f].side;
+        conductance += bte_cell_material(media, bte_side_cell(mesh, side))->bulk.conductance / 4 *
                        bte_length(mesh->normal[side]);
     }
     return capacity / conductance;
 }
 
 /* Matthiessen's rule, with the mean chord 4 V / A between the walls. */
-double bte_flight_time(const struct bte_model *model)
+double bte_flight_time(const struct bte_media *media, const struct bte_boundary *boundary)
 {
-    const struct bte_case *spec = &model->spec;
+    const struct bte_mesh *mesh = boundary->space->mesh;
     double rough_area = 0, longest = 0;
-    for (const struct bte_wall_face *face = model->boundary.faces;
-         face < model->boundary.faces + model->boundary.n_faces; face++)
-        rough_area += (1 - face->specularity) * bte_length(model->mesh->normal[face->side]);
-    const double per_metre = rough_area / (4 * model->mesh->total_volume);
-    for (const struct bte_material *m = spec->materials; m < spec->materials + spec->n_materials; m++) {
+    for (const struct bte_wall_face *face = boundary->faces;
+         face < boundary->faces + boundary->n_faces; face++)
+        rough_area += (1 - face->specularity) * bte_length(mesh->normal[face->side]);
+    const double per_metre = rough_area / (4 * mesh->total_volume);
+    for (const struct bte_material *m = media->materials; m < media->materials + media->n_materials; m++) {
         double sum = 0;
         for (const struct bte_band *band = m->spectrum.bands; band < m->spectrum.bands + m->spectrum.n_bands;
              band++)

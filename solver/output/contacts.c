@@ -17,7 +17,7 @@ static int compare_faces(const void *left, const void *right, void *faces)
 {
     const struct bte_wall_face *all = faces;
     const int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
-    return all[a].interface != all[b].interface ? all[a].interface - all[b].interface : a - b;
+    return all[a].crossing != all[b].crossing ? all[a].crossing - all[b].crossing : a - b;
 }
 
 /* Lists the wall faces on the first material's side of each interface in turn, and returns their number. */
@@ -26,7 +26,7 @@ static int32_t list_faces(const struct bte_boundary *boundary, int32_t *listed)
     int32_t n_listed = 0;
     for (int32_t f = 0; f < boundary->n_faces; f++) {
         const struct bte_wall_face *face = &boundary->faces[f];
-        if (boundary->bdofs[face->first_bdof].crossing == 2 * face->interface)
+        if (face->crossing != BTE_NONE && face->crossing == bte_crossing(bte_crossed_interface(face->crossing), 0))
             listed[n_listed++] = f;
     }
     qsort_r(listed, n_listed, sizeof *listed, compare_faces, boundary->faces);
@@ -48,7 +48,7 @@ static int connect_faces(const struct bte_model *model, const int32_t *listed, i
         const struct bte_wall_face *face = &faces[listed[i]];
         for (int j = 0; j < bte_face_size(bte_side_outline(mesh, face->side)); j++) {
             int32_t *last = &last_at_vertex[bte_side_vertex(mesh, face->side, j)];
-            if (*last != BTE_NONE && faces[listed[*last]].interface == face->interface)
+            if (*last != BTE_NONE && faces[listed[*last]].crossing == face->crossing)
                 bte_sets_join(part, i, *last);
             *last = i;
         }
@@ -69,13 +69,13 @@ static void add_face(const struct bte_solution *solution, int32_t f, struct bte_
     double area = 0, jump_area = 0, centre[3];
     for (int32_t p = face->first_bdof; p < face->end_bdof; p++) {
         const struct bte_boundary_dof *bdof = &boundary->bdofs[p];
-        area += boundary->bdof_area[p];
-        jump_area += boundary->bdof_area[p] *
+        area += bdof->area;
+        jump_area += bdof->area *
                      (temperature[bdof->dof] - temperature[boundary->bdofs[bdof->partner].dof] - bdof->jump);
     }
     bte_side_centre(solution->model->mesh, face->side, centre);
     bte_add_scaled(contact->centre, area, centre);
-    contact->interface = face->interface;
+    contact->interface = bte_crossed_interface(face->crossing);
     contact->area += area;
     contact->heat_flow += heat;
     contact->temperature_jump += jump_area;
@@ -89,7 +89,7 @@ static double find_noise(const struct bte_solution *solution)
     double largest = 0;
     for (int32_t dof = 0; dof < solution->model->space.n_dofs; dof++)
         largest = fmax(largest, fabs(solution->dof_temperature[dof]));
-    return 1e3 * solution->model->spec.settings.tolerance * largest;
+    return 1e3 * solution->model->spec->settings.tolerance * largest;
 }
 
 int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err)
@@ -109,7 +109,7 @@ int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err)
     for (int c = 0; c < solution->n_contacts; c++) {
         struct bte_contact *contact = &solution->contacts[c];
         const bool has_jump = fit[c].area_by_jump_squared > contact->area * noise * noise &&
-                              model->spec.settings.equation != BTE_FOURIERS_LAW;
+                              model->spec->settings.equation != BTE_FOURIERS_LAW;
         contact->conductance = has_jump ? fit[c].heat_by_jump / fit[c].area_by_jump_squared : NAN;
         contact->temperature_jump /= contact->area;
         for (int k = 0; k < 3; k++)

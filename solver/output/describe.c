@@ -1,11 +1,9 @@
 #include "solver/output/describe.h"
 
 #include "base/memory.h"
-
 #include "mesh/vector3.h"
-#include "solver/case/yaml/values.h"
 #include "solver/methods/footprint.h"
-#include "solver/model/loads/loads.h"
+#include "solver/model/couplings/cuts.h"
 
 static const char *const measure_units[] = {"", " m", " m^2", " m^3"};
 
@@ -28,26 +26,26 @@ static void describe_cells(const struct bte_mesh *mesh, FILE *stream)
 
 static void describe_region(const struct bte_model *model, const struct bte_group *region, FILE *stream)
 {
-    const struct bte_material *material = bte_cell_material(model, region->members[0]);
+    const struct bte_material *material = bte_cell_material(&model->media, region->members[0]);
     double volume = 0;
     bool uniform = true;
     for (const int32_t *cell = region->members; cell < region->members + region->n_members; cell++) {
         volume += model->mesh->volume[*cell];
-        uniform = uniform && bte_cell_material(model, *cell) == material;
+        uniform = uniform && bte_cell_material(&model->media, *cell) == material;
     }
     fprintf(stream, "region      %s (%d): %s, %d cells, %.6g%s\n", region->name, region->number,
-            uniform ? material->node->key : "mixed", region->n_members, volume,
+            uniform ? material->name.text : "mixed", region->n_members, volume,
             measure_units[model->mesh->dimension]);
 }
 
-static enum bte_wall_type wall_type(const struct bte_model *model, int32_t side)
+static const char *wall_type(const struct bte_model *model, int32_t side)
 {
-    return bte_wall_at(model, side)->wall->type;
+    return model->spec->walls[bte_wall_at(&model->boundary, side)->wall].type;
 }
 
 static void describe_boundary(const struct bte_model *model, const struct bte_group *boundary, FILE *stream)
 {
-    const enum bte_wall_type type = wall_type(model, boundary->members[0]);
+    const char *type = wall_type(model, boundary->members[0]);
     double area = 0;
     bool uniform = true;
     for (const int32_t *side = boundary->members; side < boundary->members + boundary->n_members; side++) {
@@ -55,18 +53,18 @@ static void describe_boundary(const struct bte_model *model, const struct bte_gr
         uniform = uniform && wall_type(model, *side) == type;
     }
     fprintf(stream, "boundary    %s (%d): %s, %d faces, %.6g%s\n", boundary->name, boundary->number,
-            uniform ? bte_wall_type_names[type] : "mixed", boundary->n_members, area,
+            uniform ? type : "mixed", boundary->n_members, area,
             measure_units[model->mesh->dimension - 1]);
 }
 
 static void describe_interface(const struct bte_model *model, int index, FILE *stream)
 {
-    const struct bte_interface *interface = &model->spec.interfaces[index];
-    const struct bte_material *first = &model->spec.materials[interface->materials[0]],
-                              *second = &model->spec.materials[interface->materials[1]];
-    fprintf(stream, "interface   %s to %s: %d faces, ", first->node->key, second->node->key,
-            model->boundary.n_interface_faces[index]);
-    if (!bte_yaml_get(interface->node, "transmission"))
+    const struct bte_interface *interface = &model->media.interfaces[index];
+    const struct bte_material *first = &model->media.materials[interface->materials[0]],
+                              *second = &model->media.materials[interface->materials[1]];
+    fprintf(stream, "interface   %s to %s: %d faces, ", first->name.text, second->name.text,
+            bte_count_interface_faces(&model->boundary, index));
+    if (!interface->has_transmission)
         fprintf(stream, "diffuse mismatch (matching: %s), ", bte_matching_names[interface->matching]);
     fprintf(stream, "mean transmission %.3g, and %.3g back\n", interface->total / first->bulk.conductance,
             interface->total / second->bulk.conductance);
@@ -74,22 +72,23 @@ static void describe_interface(const struct bte_model *model, int index, FILE *s
 
 static void describe_load(const struct bte_model *model, const struct bte_load *load, FILE *stream)
 {
-    const struct bte_yaml_node *regions = bte_yaml_get(load->node, "region");
     const int unit = model->mesh->dimension - 1;
-    if (load->kind == BTE_HEAT_SOURCE)
-        fprintf(stream, "source      %d", (int)(load - model->loads.items));
-    else
-        fprintf(stream, "flux        %s", load->node->key);
-    for (int r = 0; r < bte_n_items(regions); r++)
-        fprintf(stream, "%s%s", r == 0 ? ", in " : " and ", bte_item(regions, r)->text);
+    if (load->kind == BTE_HEAT_SOURCE) {
+        const struct bte_words regions = model->spec->sources[load->index].regions;
+        fprintf(stream, "source      %d", load->index);
+        for (int r = 0; r < regions.count; r++)
+            fprintf(stream, "%s%s", r == 0 ? ", in " : " and ", regions.items[r].text);
+    } else {
+        fprintf(stream, "flux        %s", model->spec->walls[load->index].name.text);
+    }
     fprintf(stream, ": %.6g %s%s", load->power, heat_units[unit], load->varies ? " at time 0" : "");
 
     struct bte_error err;
-    const double end = model->spec.time.end;
+    const double end = model->spec->time.end;
     double mean;
     if (end == 0)
         fputc('\n', stream);
-    else if (bte_load_power(model, load, (struct bte_span){0, end}, &mean, &err) == BTE_OK)
+    else if (bte_load_power(&model->loads, load, (struct bte_span){0, end}, &mean, &err) == BTE_OK)
         fprintf(stream, ", and %.6g %s over the run\n", mean * end, energy_units[unit]);
     else
         fprintf(stream, "; over the whole run, %s\n", err.message);
@@ -99,14 +98,14 @@ static void describe_start(const struct bte_model *model, FILE *stream)
 {
     double coldest = INFINITY, hottest = -INFINITY, capacity = 0, energy = 0;
     for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
-        const double rise = bte_cell_mean(&model->space, model->initial, cell),
-                     share = bte_cell_material(model, cell)->bulk.heat_capacity * model->mesh->volume[cell];
+        const double rise = bte_cell_mean(&model->space, model->loads.initial, cell),
+                     share = bte_cell_material(&model->media, cell)->bulk.heat_capacity * model->mesh->volume[cell];
         coldest = fmin(coldest, rise);
         hottest = fmax(hottest, rise);
         capacity += share;
         energy += share * rise;
     }
-    const double zero = model->reference_temperature;
+    const double zero = model->loads.reference_temperature;
     fprintf(stream, "start       %.7g to %.7g K, and %.6g %s more than at the coldest\n", zero + coldest,
             zero + hottest, coldest < hottest ? energy - capacity * coldest : 0,
             energy_units[model->mesh->dimension - 1]);
@@ -118,18 +117,18 @@ static void describe_loads(const struct bte_model *model, FILE *stream)
          load++)
         if (load->kind != BTE_WALL_TEMPERATURE)
             describe_load(model, load, stream);
-    if (model->spec.n_sources > 0)
-        fprintf(stream, "sources     %.6g %s\n", model->heating - model->cooling,
+    if (model->spec->n_sources > 0)
+        fprintf(stream, "sources     %.6g %s\n", model->loads.heating - model->loads.cooling,
                 heat_units[model->mesh->dimension - 1]);
-    if (model->initial)
+    if (model->loads.initial)
         describe_start(model, stream);
 }
 
-static void describe_timeline(const struct bte_model *model, FILE *stream)
+static void describe_timeline(const struct bte_model *model, struct bte_angles angles, FILE *stream)
 {
-    const struct bte_timeline *time = &model->spec.time;
-    const double field = (double)model->space.n_dofs * model->n_bands * model->angles.n_beams *
-                         model->angles.n_polar * sizeof(double);
+    const struct bte_timeline *time = &model->spec->time;
+    const double field = (double)model->space.n_dofs * model->media.n_bands * angles.n_beams *
+                         angles.n_polar * sizeof(double);
     const double n_steps = fmax(ceil(time->end / time->step - 1e-6), 1);
     if (time->control == BTE_FIXED_STEPS)
         fprintf(stream, "time        to %g s, in %.0f steps of %g s\n", time->end, n_steps, time->step);
@@ -142,18 +141,18 @@ static void describe_timeline(const struct bte_model *model, FILE *stream)
     fprintf(
         stream,
         "history     %.0f MB of the memory below, which ranks share out; a checkpoint holds %.0f MB of it\n",
-        ceil(1e-6 * field * bte_n_histories(&model->spec)), ceil(1e-6 * field));
+        ceil(1e-6 * field * bte_n_histories(model->spec)), ceil(1e-6 * field));
 }
 
 void bte_describe_model(const struct bte_model *model, FILE *stream)
 {
-    const struct bte_case *spec = &model->spec;
+    const struct bte_case *spec = model->spec;
     const struct bte_mesh *mesh = model->mesh;
     describe_cells(mesh, stream);
-    for (const struct bte_material *m = spec->materials; m < spec->materials + spec->n_materials; m++)
+    for (const struct bte_material *m = model->media.materials; m < model->media.materials + model->media.n_materials; m++)
         fprintf(stream,
                 "material    %s: %d bands, bulk conductivity %.5g W/m/K, heat capacity %.4g J/m^3/K\n",
-                m->node->key, m->spectrum.n_bands, m->bulk.conductivity, m->bulk.heat_capacity);
+                m->name.text, m->spectrum.n_bands, m->bulk.conductivity, m->bulk.heat_capacity);
     for (int g = 0; g < mesh->regions.count; g++)
         describe_region(model, &mesh->regions.items[g], stream);
     for (int g = 0; g < mesh->boundaries.count; g++)
@@ -162,20 +161,21 @@ void bte_describe_model(const struct bte_model *model, FILE *stream)
     for (const struct bte_period *p = model->boundary.periods;
          p < model->boundary.periods + model->boundary.n_periods; p++)
         fprintf(stream, "period      %s to %s: (%g, %g, %g) m, over which the temperature falls by %g K\n",
-                p->wall->node->key, p->wall->partner->text, p->translation[0], p->translation[1],
+                spec->walls[p->wall].name.text, spec->walls[p->wall].partner.text, p->translation[0], p->translation[1],
                 p->translation[2], p->jump);
-    for (int i = 0; i < spec->n_interfaces; i++)
+    for (int i = 0; i < model->media.n_interfaces; i++)
         describe_interface(model, i, stream);
 
     describe_loads(model, stream);
 
-    const struct bte_footprint footprint = bte_model_footprint(model, 1, 1, 1);
+    const struct bte_angles angles = bte_count_angles(mesh->dimension, spec->quadrature);
+    const struct bte_footprint footprint = bte_model_footprint(model, 1);
     const int restart = spec->settings.iteration == BTE_GMRES ? spec->settings.restart : 0;
     fprintf(stream, "size        %d cells x %d bands x %d directions (%d swept), order %d\n", mesh->n_cells,
-            model->n_bands, model->angles.n_directions, model->angles.n_beams * model->angles.n_polar,
+            model->media.n_bands, angles.n_directions, angles.n_beams * angles.n_polar,
             spec->settings.order);
     if (bte_is_transient(spec))
-        describe_timeline(model, stream);
+        describe_timeline(model, angles, stream);
     fprintf(stream, "memory      about %.0f MB, and up to %.0f MB more for the GMRES basis\n",
             ceil(1e-6 * footprint.fixed), ceil(1e-6 * restart * footprint.vector));
 }

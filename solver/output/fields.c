@@ -44,7 +44,7 @@ int bte_copy_fields(const struct bte_solution *solution, struct bte_field fields
     BTE_TRY(copy_cells(mesh, "volume", mesh->volume, 1, fields++, err));
     BTE_TRY(copy_cells(mesh, "temperature", solution->temperature, 1, fields++, err));
     BTE_TRY(copy_cells(mesh, "heat_flux", solution->heat_flux, 3, fields++, err));
-    BTE_TRY(copy_cells(mesh, "band_temperature", solution->band_temperature, solution->model->n_bands,
+    BTE_TRY(copy_cells(mesh, "band_temperature", solution->band_temperature, solution->model->media.n_bands,
                        fields++, err));
     return copy_probes(solution, fields, err);
 }

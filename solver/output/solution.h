@@ -12,11 +12,13 @@ struct bte_run_report {
     int n_ranks, n_cpus, n_gpus;                               /* workers of the first rank */
     const char *policy, *simd, *exchange, *collective, *split; /* static strings */
     int tile_bands, tile_directions, restart;
-    int cpu_directions; /* that the first rank's CPUs had taken over from its GPUs in the end */
+    int cpu_directions; /* that the first rank's CPUs had taken over from its GPUs */
     double tasks[BTE_N_TASK_KINDS][BTE_N_WORKER_KINDS]; /* over all ranks */
-    double bicgstab[BTE_BICGSTAB_N_COUNTS];             /* over all systems */
+    const struct bte_inner_solver *inner;
+    double inner_counts[BTE_N_INNER_COUNTS]; /* over all pairs */
     size_t n_dofs, vector_bytes, hierarchy_bytes;       /* of the first rank */
-    double setup_seconds, solve_seconds;
+    struct bte_phases setup;
+    double solve_seconds, sweep_seconds, writing_seconds;
     struct bte_usage usage;
 };
 
@@ -40,7 +42,7 @@ struct bte_time_series {
 
 static inline size_t bte_row_size(const struct bte_model *model)
 {
-    return BTE_ROW_PROBES + 2 * (size_t)model->spec.n_probes;
+    return BTE_ROW_PROBES + 2 * (size_t)model->spec->n_probes;
 }
 
 struct bte_solution {
@@ -75,9 +77,5 @@ int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err);
 int bte_report_run(struct bte_run_report *run, const struct bte_solver *solver, struct bte_error *err);
 
 void bte_solution_free(struct bte_solution *solution);
-
-/* In W/m/K. False unless one temperature difference, between opposite walls or across a period, is all that
- * drives the case. */
-bool bte_effective_conductivity(const struct bte_solution *solution, double *conductivity);
 
 #endif

@@ -1,28 +1,21 @@
-/* The coarse angle problem: a coarse transport problem that corrects the lagged outflows.
- *
- * Between facing mirrors or periodic walls, a sweep carries a long free path only one crossing further, and
- * diffusion does not see such paths at all. So the body is cut into a few zones, and each direction's error e
- * is taken as constant in each. With r the lagged outflows' residual, and all flows for that direction:
- *
- *   (V / L + outflow) e - inflow from zones x their e - inflow from lagged outflows x their e = inflow from
- * lagged outflows x r
- *
- * Only the beams of one orbit are coupled, so each orbit and lane has a small matrix, which is inverted. */
+#include "solver/precondition/coarse_angle.h"
+
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "codelets/common/dense.h"
 #include "codelets/diffusion/multigrid.h"
 #include "mesh/vector3.h"
-#include "solver/transport/problem.h"
 
 enum { USUAL_SIZE = 64, MAX_SIZE = 256 }; /* sizes of one matrix */
 
 struct builder {
-    const struct bte_model *model;
+    const struct bte_boundary *boundary;
+    const struct bte_ordinates *ordinates;
+    const struct bte_decomposition *decomposition;
     const struct bte_problem *problem;
-    const struct bte_decomposition *share;
-    struct bte_coarse_angle *balance;
+    struct bte_coarse_angle *coarse;
     struct bte_pack *pack;
     int n_zones;
     uint8_t *zone;        /* [dof] */
@@ -36,12 +29,12 @@ struct builder {
 
 enum closure { OPEN, MIRRORED, PERIODIC };
 
-/* Whether phonons come back along an axis. Mostly diffuse walls need no balance. */
-static enum closure find_closure(const struct bte_model *model, int axis)
+/* Whether phonons come back along an axis. Mostly diffuse walls need no coarse angles. */
+static enum closure find_closure(const struct bte_boundary *boundary, int axis)
 {
     enum closure ends[2] = {OPEN, OPEN};
-    for (const struct bte_boundary_dof *bdof = model->boundary.bdofs;
-         bdof < model->boundary.bdofs + model->boundary.n_bdofs; bdof++)
+    for (const struct bte_boundary_dof *bdof = boundary->bdofs;
+         bdof < boundary->bdofs + boundary->n_bdofs; bdof++)
         if (bdof->specularity >= 0.4 && fabs(bdof->normal[axis]) > 0.7 * bte_length(bdof->normal)) {
             enum closure *end = &ends[bdof->normal[axis] > 0];
             *end = BTE_MAX(*end, bdof->partner == BTE_NONE ? MIRRORED : PERIODIC);
@@ -51,14 +44,11 @@ static enum closure find_closure(const struct bte_model *model, int axis)
 
 /* The inverses may take 32 MB, or as much as an angular field would. Time steps take thousands of sweeps, so
  * there they must also cost little beside one. */
-static double affordable_zones(const struct bte_model *model)
+static double affordable_zones(const struct bte_ordinates *ordinates, const struct bte_transport *t)
 {
-    const double n_pairs = (double)model->angles.n_beams * model->angles.n_polar * model->n_bands;
-    const double entries_per_pair =
-        fmax(bte_is_transient(&model->spec) ? fmin(4e6 / n_pairs, 256) : 4e6 / n_pairs, model->mesh->n_cells);
-    return fmin(
-        fmin((double)USUAL_SIZE / model->largest_orbit, sqrt(entries_per_pair / model->largest_orbit)),
-        model->mesh->n_cells);
+    const double n_pairs = (double)ordinates->angles.n_beams * t->n_polar * t->n_bands, orbit = ordinates->largest_orbit;
+    const double entries_per_pair = fmax(t->n_histories > 0 ? fmin(4e6 / n_pairs, 256) : 4e6 / n_pairs, t->n_cells);
+    return fmin(fmin(USUAL_SIZE / orbit, sqrt(entries_per_pair / orbit)), t->n_cells);
 }
 
 /* How many cells of the mean width would span the mesh along an axis. */
@@ -77,29 +67,30 @@ static double cells_along(const struct bte_mesh *mesh, int axis)
 }
 
 /* Between mirrors alone, the error varies along the open axes; in a periodic cell, along all. Those with few
- * cells leave their share to the others. Returns the number of zones, or 0 if the model needs no balance or
+ * cells leave their share to the others. Returns the number of zones, or 0 if the model needs none or
  * cannot afford one. */
-static int choose_divisions(const struct bte_model *model, int divisions[3], bool *is_periodic)
+static int choose_divisions(struct builder *b, int divisions[3])
 {
-    const int dimension = model->mesh->dimension;
+    const struct bte_mesh *mesh = b->boundary->space->mesh;
+    const int dimension = mesh->dimension, affordable = (int)affordable_zones(b->ordinates, &b->problem->transport);
     enum closure closures[3];
     bool is_closed = false;
     for (int k = 0; k < dimension; k++) {
-        closures[k] = find_closure(model, k);
+        closures[k] = find_closure(b->boundary, k);
         is_closed |= closures[k] != OPEN;
-        *is_periodic |= closures[k] == PERIODIC;
+        b->is_periodic |= closures[k] == PERIODIC;
     }
-    if (!is_closed || model->largest_orbit > MAX_SIZE)
+    if (!is_closed || b->ordinates->largest_orbit > MAX_SIZE)
         return 0;
 
     double most[3];
     for (int k = 0; k < dimension; k++)
-        most[k] = *is_periodic ? cells_along(model->mesh, k) : closures[k] == OPEN ? INFINITY : 1;
+        most[k] = b->is_periodic ? cells_along(mesh, k) : closures[k] == OPEN ? INFINITY : 1;
     int n_zones = 1;
     for (int previous = 0; previous < n_zones;) {
         previous = n_zones;
         for (int k = 0; k < dimension; k++)
-            if (divisions[k] < most[k] && n_zones + n_zones / divisions[k] <= (int)affordable_zones(model))
+            if (divisions[k] < most[k] && n_zones + n_zones / divisions[k] <= affordable)
                 n_zones += n_zones / divisions[k]++;
     }
     return n_zones;
@@ -107,13 +98,13 @@ static int choose_divisions(const struct bte_model *model, int divisions[3], boo
 
 static int zone_of_cell(const struct builder *b, int32_t cell)
 {
-    return b->zone[b->model->space.first_dof[cell]];
+    return b->zone[b->boundary->space->first_dof[cell]];
 }
 
 static void measure_zones(const struct builder *b, const int divisions[3])
 {
-    const struct bte_model *model = b->model;
-    const struct bte_mesh *mesh = model->mesh;
+    const struct bte_space *space = b->boundary->space;
+    const struct bte_mesh *mesh = space->mesh;
     for (int32_t cell = 0; cell < mesh->n_cells; cell++) {
         double centre[3];
         int zone = 0;
@@ -122,11 +113,11 @@ static void measure_zones(const struct builder *b, const int divisions[3])
             zone = zone * divisions[k] +
                    (int)fmin(divisions[k] * (centre[k] - mesh->lower[k]) / (mesh->upper[k] - mesh->lower[k]),
                              divisions[k] - 1);
-        memset(&b->zone[model->space.first_dof[cell]], zone, bte_cell_n_dofs(&model->space, cell));
-        b->volume[zone * model->spec.n_materials + model->material[cell]] += mesh->volume[cell];
+        memset(&b->zone[space->first_dof[cell]], zone, bte_cell_n_dofs(space, cell));
+        b->volume[zone * b->problem->transport.n_materials + b->problem->arrays.material_of[cell]] += mesh->volume[cell];
     }
     for (int32_t side = 0; side < bte_n_sides(mesh); side++)
-        if (mesh->neighbour[side] != BTE_NO_CELL)
+        if (mesh->neighbour[side] != BTE_NO_CELL && !bte_wall_at(b->boundary, side))
             bte_add_scaled(b->opening[zone_of_cell(b, bte_side_cell(mesh, side)) * b->n_zones +
                                       zone_of_cell(b, mesh->neighbour[side])],
                            1, mesh->normal[side]);
@@ -134,26 +125,26 @@ static void measure_zones(const struct builder *b, const int divisions[3])
 
 static const struct bte_beam *find_beam(const struct builder *b, int beam)
 {
-    return BTE_PACKED(const struct bte_beam, b->problem->pack.bytes, b->problem->transport.beams) + beam;
+    return b->problem->arrays.beams + beam;
 }
 
 /* Appends the row of one beam in one zone: the flow with which each lagged outflow enters it. */
 static void gather_row(const struct builder *b, int own_beam, int zone, const struct bte_matrix *gather)
 {
-    const char *bytes = b->problem->pack.bytes;
+    const char *bytes = b->problem->arrays.schedules;
     const struct bte_beam *beam = find_beam(b, own_beam);
     const struct bte_inlet *inlets = BTE_PACKED(const struct bte_inlet, bytes, beam->inlets);
     const int32_t row = own_beam * b->n_zones + zone;
     size_t at = gather->row_start[row];
     for (const struct bte_inlet *inlet = inlets; inlet < inlets + beam->n_inlets; inlet++) {
-        if (inlet->bdof == BTE_NONE || b->zone[b->model->boundary.bdofs[inlet->bdof].dof] != zone)
+        if (inlet->bdof == BTE_NONE || b->zone[b->boundary->bdofs[inlet->bdof].dof] != zone)
             continue;
         const struct bte_feed *feed =
             BTE_PACKED(const struct bte_feed, bytes, beam->feeds) + inlet->first_feed;
         for (int32_t f = 0; f < inlet->n_feeds; f++, feed++, at++) {
             gather->columns[at] = find_beam(b, feed->beam)->first_lagged + feed->outflow;
             gather->values[at] =
-                -feed->weight * bte_dot(beam->direction, b->model->boundary.bdofs[inlet->bdof].normal);
+                -feed->weight * bte_dot(beam->direction, b->boundary->bdofs[inlet->bdof].normal);
         }
     }
     gather->row_start[row + 1] = at;
@@ -162,16 +153,16 @@ static void gather_row(const struct builder *b, int own_beam, int zone, const st
 static int connect_lagged(const struct builder *b, struct bte_error *err)
 {
     const struct bte_transport *t = &b->problem->transport;
-    struct bte_coarse_angle *balance = b->balance;
+    struct bte_coarse_angle *coarse = b->coarse;
     size_t n_feeds = 0;
     for (int beam = 0; beam < t->n_beams; beam++)
         n_feeds += find_beam(b, beam)->n_feeds;
-    BTE_TRY(bte_reserve_matrix(b->pack, t->n_beams * b->n_zones, n_feeds, &balance->gather, err));
-    BTE_TRY(bte_pack_add(b->pack, NULL, t->n_lagged * sizeof(int32_t), &balance->lagged_rows, err));
+    BTE_TRY(bte_reserve_matrix(b->pack, t->n_beams * b->n_zones, n_feeds, &coarse->gather, err));
+    BTE_TRY(bte_pack_add(b->pack, NULL, t->schedules.n_lagged * sizeof(int32_t), &coarse->lagged_rows, err));
 
-    const struct bte_matrix gather = bte_unpack_matrix(b->pack, &balance->gather);
-    const int32_t *lagged_dofs = BTE_PACKED(const int32_t, b->problem->pack.bytes, t->lagged_dofs);
-    int32_t *lagged_rows = BTE_PACKED(int32_t, b->pack->bytes, balance->lagged_rows);
+    const struct bte_matrix gather = bte_unpack_matrix(b->pack, &coarse->gather);
+    const int32_t *lagged_dofs = b->problem->arrays.lagged_dofs;
+    int32_t *lagged_rows = BTE_PACKED(int32_t, b->pack->bytes, coarse->lagged_rows);
     for (int beam = 0; beam < t->n_beams; beam++) {
         for (int zone = 0; zone < b->n_zones; zone++)
             gather_row(b, beam, zone, &gather);
@@ -185,8 +176,8 @@ static int connect_lagged(const struct builder *b, struct bte_error *err)
 /* Adds the terms of an orbit's matrix that all lanes share. */
 static void add_flows(const struct builder *b, const struct bte_coarse_angle_row *orbit, double *matrix)
 {
-    const struct bte_matrix gather = bte_unpack_matrix(b->pack, &b->balance->gather);
-    const int32_t *lagged_rows = BTE_PACKED(const int32_t, b->pack->bytes, b->balance->lagged_rows);
+    const struct bte_matrix gather = bte_unpack_matrix(b->pack, &b->coarse->gather);
+    const int32_t *lagged_rows = BTE_PACKED(const int32_t, b->pack->bytes, b->coarse->lagged_rows);
     const int n = orbit->n_columns, n_zones = b->n_zones;
     for (int i = 0; i < n; i++) {
         const int32_t row = orbit->first_column + i;
@@ -201,8 +192,8 @@ static void add_flows(const struct builder *b, const struct bte_coarse_angle_row
             matrix[i * n + lagged_rows[gather.columns[at]] - orbit->first_column] -= gather.values[at];
     }
     for (int i = 0; i < n; i += n_zones)
-        for (const struct bte_boundary_dof *bdof = b->model->boundary.bdofs;
-             bdof < b->model->boundary.bdofs + b->model->boundary.n_bdofs; bdof++)
+        for (const struct bte_boundary_dof *bdof = b->boundary->bdofs;
+             bdof < b->boundary->bdofs + b->boundary->n_bdofs; bdof++)
             matrix[(i + b->zone[bdof->dof]) * (n + 1)] +=
                 fmax(bte_dot(find_beam(b, (orbit->first_column + i) / n_zones)->direction, bdof->normal), 0);
 }
@@ -212,7 +203,7 @@ static double absorption(const struct builder *b, int zone, size_t lane)
 {
     const struct bte_transport *t = &b->problem->transport;
     const struct bte_band_terms *bands =
-        BTE_PACKED(const struct bte_band_terms, b->problem->pack.bytes, t->bands) + t->first_own_band +
+        b->problem->arrays.bands + t->first_own_band +
         lane % t->n_own_bands;
     double sum = 0;
     for (int material = 0; material < t->n_materials; material++)
@@ -220,7 +211,7 @@ static double absorption(const struct builder *b, int zone, size_t lane)
                fmax(bte_scattered_share(&bands[material * t->n_bands], b->rate) *
                         bands[material * t->n_bands].free_path,
                     1e-100);
-    return sum > 0 ? sum / b->model->angles.polar[lane / t->n_own_bands].projection : 1;
+    return sum > 0 ? sum / b->ordinates->angles.polar[lane / t->n_own_bands].projection : 1;
 }
 
 static int invert_orbit(void *context, int index, struct bte_error *err)
@@ -229,36 +220,36 @@ static int invert_orbit(void *context, int index, struct bte_error *err)
     /* Between mirrors, a zone's one value overshoots for paths that leave after a few bounces. */
     const double damping = b->is_periodic ? 1 : 0.5;
     const struct bte_coarse_angle_row *orbit =
-        BTE_PACKED(const struct bte_coarse_angle_row, b->pack->bytes, b->balance->rows) +
+        BTE_PACKED(const struct bte_coarse_angle_row, b->pack->bytes, b->coarse->rows) +
         b->orbit_start[index] * b->n_zones;
     const size_t n = orbit->n_columns, n_lanes = bte_own_lanes(&b->problem->transport);
     BTE_SCOPED double *flows = NULL, *matrix = NULL;
     BTE_ALLOCATE(flows, n * n, err);
     BTE_ALLOCATE(matrix, n * n, err);
     add_flows(b, orbit, flows);
+    double *inverse = BTE_PACKED(double, b->pack->bytes, orbit->inverse);
     for (size_t lane = 0; lane < n_lanes; lane++) {
         memcpy(matrix, flows, n * n * sizeof *matrix);
         for (size_t i = 0; i < n; i++)
             matrix[i * n + i] += absorption(b, (int)i % b->n_zones, lane);
         bte_invert_dense(matrix, (int)n);
         for (size_t entry = 0; entry < n * n; entry++)
-            BTE_PACKED(double, b->pack->bytes, orbit->inverse)
-        [entry * n_lanes + lane] = damping * matrix[entry];
+            inverse[entry * n_lanes + lane] = damping * matrix[entry];
     }
     return BTE_OK;
 }
 
 static int lay_out_orbits(struct builder *b, struct bte_error *err)
 {
-    const struct bte_decomposition *share = b->share;
+    const struct bte_decomposition *own = b->decomposition;
     const size_t n_lanes = bte_own_lanes(&b->problem->transport);
-    for (int beam = 1; beam <= share->n_beams; beam++)
-        if (beam == share->n_beams ||
-            b->model->orbit[share->beams[beam]] != b->model->orbit[share->beams[beam - 1]])
+    for (int beam = 1; beam <= own->n_beams; beam++)
+        if (beam == own->n_beams ||
+            b->ordinates->orbit[own->beams[beam]] != b->ordinates->orbit[own->beams[beam - 1]])
             b->orbit_start[++b->n_orbits] = beam;
 
-    BTE_TRY(bte_pack_add(b->pack, NULL, b->balance->gather.n_rows * sizeof(struct bte_coarse_angle_row),
-                         &b->balance->rows, err));
+    BTE_TRY(bte_pack_add(b->pack, NULL, b->coarse->gather.n_rows * sizeof(struct bte_coarse_angle_row),
+                         &b->coarse->rows, err));
     for (int orbit = 0; orbit < b->n_orbits; orbit++) {
         const int32_t first = b->orbit_start[orbit] * b->n_zones,
                       n = b->orbit_start[orbit + 1] * b->n_zones - first;
@@ -266,32 +257,34 @@ static int lay_out_orbits(struct builder *b, struct bte_error *err)
         size_t inverse;
         BTE_TRY(bte_pack_add(b->pack, NULL, n * row_bytes, &inverse, err));
         struct bte_coarse_angle_row *rows =
-            BTE_PACKED(struct bte_coarse_angle_row, b->pack->bytes, b->balance->rows);
+            BTE_PACKED(struct bte_coarse_angle_row, b->pack->bytes, b->coarse->rows);
         for (int32_t i = 0; i < n; i++)
             rows[first + i] = (struct bte_coarse_angle_row){first, n, inverse + i * row_bytes};
     }
     return BTE_OK;
 }
 
-int bte_add_direction_balance(const struct bte_model *model, const struct bte_problem *problem,
-                              const struct bte_decomposition *share, double rate,
-                              struct bte_coarse_angle *balance, struct bte_pack *pack, struct bte_error *err)
+int bte_add_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates,
+                          const struct bte_decomposition *decomposition, const struct bte_problem *problem, double rate,
+                          struct bte_coarse_angle *coarse, struct bte_pack *pack, struct bte_error *err)
 {
+    struct builder b = {boundary, ordinates, decomposition, problem, coarse, pack, .rate = rate};
     int divisions[3] = {1, 1, 1};
-    bool is_periodic = false;
-    const int n_zones = choose_divisions(model, divisions, &is_periodic);
-    if (n_zones == 0)
+    b.n_zones = choose_divisions(&b, divisions);
+    if (b.n_zones == 0)
         return BTE_OK;
     BTE_SCOPED uint8_t *zone = NULL;
     BTE_SCOPED double *volume = NULL, (*opening)[3] = NULL;
     BTE_SCOPED int *orbit_start = NULL;
-    BTE_ALLOCATE(zone, model->space.n_dofs, err);
-    BTE_ALLOCATE(volume, (size_t)n_zones * model->spec.n_materials, err);
-    BTE_ALLOCATE(opening, (size_t)n_zones * n_zones, err);
-    BTE_ALLOCATE(orbit_start, share->n_beams + 1, err);
+    BTE_ALLOCATE(zone, problem->transport.n_dofs, err);
+    BTE_ALLOCATE(volume, (size_t)b.n_zones * problem->transport.n_materials, err);
+    BTE_ALLOCATE(opening, (size_t)b.n_zones * b.n_zones, err);
+    BTE_ALLOCATE(orbit_start, decomposition->n_beams + 1, err);
+    b.zone = zone;
+    b.volume = volume;
+    b.opening = opening;
+    b.orbit_start = orbit_start;
 
-    struct builder b = {model,  problem, share,       balance, pack,        n_zones, zone,
-                        volume, opening, orbit_start, 0,       is_periodic, rate};
     measure_zones(&b, divisions);
     BTE_TRY(connect_lagged(&b, err));
     BTE_TRY(lay_out_orbits(&b, err));

@@ -1,64 +1,199 @@
-/* Assembles the preconditioner. In a time step, with s the share of each band that scatters, the error
- * diffuses as in a material whose sums over bands are weighted by s, and which absorbs the heat that it
- * stores. */
-#include "base/memory.h"
-#include "solver/transport/problem.h"
+/* In a time step, with s the share of each band that scatters, the error diffuses as in a material whose sums
+ * over bands are weighted by s, and which absorbs the heat that it stores. */
+#include "solver/precondition/dsa.h"
 
-static struct bte_bulk stepped_bulk(const struct bte_bulk *steady, const struct bte_band_terms *bands,
-                                    int n_bands, int dimension, double rate)
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "codelets/diffusion/multigrid.h"
+#include "solver/diffusion/hierarchy.h"
+#include "solver/model/couplings/bodies.h"
+
+struct dsa {
+    const struct bte_boundary *boundary;
+    const struct bte_media *media;
+    const struct bte_band_terms *bands;
+    double rate;
+    double mean_cosine; /* of s . n over all directions, counting only those that leave */
+    struct bte_diffusion_medium gray[BTE_MAX_MATERIALS];
+    double relaxation[BTE_MAX_MATERIALS]; /* sum s C / tau, W/m^3/K */
+    struct bte_matrix load;
+};
+
+static const struct bte_band_terms *bands_of(const struct dsa *d, int material)
 {
-    struct bte_bulk bulk = {.heat_capacity = steady->heat_capacity};
-    for (const struct bte_band_terms *band = bands; band < bands + n_bands; band++) {
-        const double s = bte_scattered_share(band, rate);
-        bulk.relaxation += s * band->weight * steady->relaxation;
-        bulk.conductance += s * band->conductance;
-        bulk.conductivity += s * s * s * band->conductance * band->free_path / dimension;
-        bulk.absorption += s * rate * band->capacity * steady->heat_capacity;
-    }
-    return bulk;
+    return d->bands + (size_t)material * d->media->n_bands;
 }
 
-static double stepped_exchange(const struct bte_model *model, const struct bte_interface *interface,
-                               const struct bte_band_terms *bands, double rate)
+/* Its jump conductance is that of the upwind flux. */
+static void make_gray(struct dsa *d, int material)
+{
+    const struct bte_bulk *bulk = &d->media->materials[material].bulk;
+    struct bte_diffusion_medium *gray = &d->gray[material];
+    for (int b = 0; b < d->media->n_bands; b++) {
+        const struct bte_band_terms *band = &bands_of(d, material)[b];
+        const double s = bte_scattered_share(band, d->rate);
+        for (int k = 0; k < 3; k++)
+            gray->conductivity[k] += s * s * s * band->conductance * band->free_path / (d->media->is_sheet ? 2 : 3);
+        gray->absorption += s * d->rate * band->capacity * bulk->heat_capacity;
+        gray->jump_conductance += s * d->mean_cosine * band->conductance;
+        d->relaxation[material] += s * band->weight * bulk->relaxation;
+    }
+}
+
+/* W/m^2/K between black bodies on its two sides. */
+static double ballistic_conductance(const struct dsa *d, const struct bte_interface *interface)
 {
     const int *pair = interface->materials;
     const double *exchange = interface->exchange;
     double total = 0;
-    for (int b = 0; b < model->spec.materials[pair[0]].spectrum.n_bands; b++)
-        for (int c = 0; c < model->spec.materials[pair[1]].spectrum.n_bands; c++)
-            total += *exchange++ * bte_scattered_share(&bands[pair[0] * model->n_bands + b], rate) *
-                     bte_scattered_share(&bands[pair[1] * model->n_bands + c], rate);
-    return total;
+    for (int b = 0; b < d->media->materials[pair[0]].spectrum.n_bands; b++)
+        for (int c = 0; c < d->media->materials[pair[1]].spectrum.n_bands; c++)
+            total += *exchange++ * bte_scattered_share(&bands_of(d, pair[0])[b], d->rate) *
+                     bte_scattered_share(&bands_of(d, pair[1])[c], d->rate);
+    return d->mean_cosine * total;
 }
 
-static int build_stepped_hierarchy(const struct bte_model *model, const struct bte_problem *problem,
-                                   double rate, struct bte_hierarchy *hierarchy, struct bte_pack *pack,
-                                   struct bte_error *err)
+static const struct bte_diffusion_medium *gray_at(const struct dsa *d, int32_t side)
 {
-    const struct bte_case *spec = &model->spec;
-    const struct bte_band_terms *bands =
-        BTE_PACKED(const struct bte_band_terms, problem->pack.bytes, problem->transport.bands);
-    BTE_SCOPED struct bte_material *materials = NULL;
-    BTE_SCOPED struct bte_interface *interfaces = NULL;
-    BTE_ALLOCATE(materials, spec->n_materials, err);
-    BTE_ALLOCATE(interfaces, spec->n_interfaces, err);
-    for (int m = 0; m < spec->n_materials; m++)
-        materials[m].bulk = stepped_bulk(&spec->materials[m].bulk, bands + (size_t)m * model->n_bands,
-                                         model->n_bands, spec->quadrature.is_sheet ? 2 : 3, rate);
-    for (int i = 0; i < spec->n_interfaces; i++)
-        interfaces[i].total = stepped_exchange(model, &spec->interfaces[i], bands, rate);
-
-    struct bte_model stepped = *model; /* it owns nothing */
-    stepped.spec.materials = materials;
-    stepped.spec.interfaces = interfaces;
-    return bte_build_hierarchy(&stepped, hierarchy, pack, err);
+    return &d->gray[d->media->material_of[bte_side_cell(d->boundary->space->mesh, side)]];
 }
 
-int bte_build_preconditioner(const struct bte_model *model, const struct bte_problem *problem,
-                             const struct bte_decomposition *share, double rate,
-                             struct bte_hierarchy *hierarchy, struct bte_pack *pack, struct bte_error *err)
+/* m^2 K/W from a cell's centre to one of its faces. */
+static double half_cell(const struct dsa *d, int32_t side)
 {
-    BTE_TRY(build_stepped_hierarchy(model, problem, rate, hierarchy, pack, err));
-    BTE_TRY(bte_add_direction_balance(model, problem, share, rate, &hierarchy->directions, pack, err));
-    return bte_add_band_balance(model, problem, rate, &hierarchy->band_inverse, pack, err);
+    return bte_side_distance(d->boundary->space->mesh, side) / gray_at(d, side)->conductivity[0];
+}
+
+/* Marshak's condition, and at order 1 the half cell before it. */
+static double black_conductance(const struct dsa *d, int32_t side)
+{
+    const double jump = gray_at(d, side)->jump_conductance;
+    return d->boundary->space->scheme.order == 2 ? 2 * jump : jump + 1 / (half_cell(d, side) + 1 / jump);
+}
+
+/* With Marshak's condition on each side. */
+static double interface_conductance(const struct dsa *d, const struct bte_wall_face *face, double ballistic)
+{
+    if (d->boundary->space->scheme.order == 1)
+        return ballistic + ballistic / (1 + ballistic * (half_cell(d, face->side) + half_cell(d, face->partner_side)));
+    const double transmitted = ballistic / gray_at(d, face->side)->jump_conductance / 2 +
+                               ballistic / gray_at(d, face->partner_side)->jump_conductance / 2;
+    return ballistic / fmax(1 - transmitted, 0.1);
+}
+
+static int find_face_conductances(const struct dsa *d, double *conductance, struct bte_error *err)
+{
+    BTE_SCOPED double *ballistic = NULL;
+    BTE_ALLOCATE(ballistic, d->media->n_interfaces, err);
+    for (int i = 0; i < d->media->n_interfaces; i++)
+        ballistic[i] = ballistic_conductance(d, &d->media->interfaces[i]);
+    for (int32_t f = 0; f < d->boundary->n_faces; f++) {
+        const struct bte_wall_face *face = &d->boundary->faces[f];
+        if (face->is_black)
+            conductance[f] = black_conductance(d, face->side);
+        if (face->crossing != BTE_NONE)
+            conductance[f] = interface_conductance(d, face, ballistic[bte_crossed_interface(face->crossing)]);
+    }
+    return BTE_OK;
+}
+
+/* The same for each of a cell's rows: its own dofs, and those of its wall faces. */
+static size_t load_row_length(const struct bte_boundary *boundary, int32_t cell)
+{
+    const struct bte_mesh *mesh = boundary->space->mesh;
+    size_t length = bte_cell_n_dofs(boundary->space, cell);
+    for (int32_t side = bte_side(mesh, cell, 0); side < bte_side(mesh, cell + 1, 0); side++) {
+        const struct bte_wall_face *face = bte_wall_at(boundary, side);
+        length += face ? face->end_bdof - face->first_bdof : 0;
+    }
+    return length;
+}
+
+/* A face's defect is heat that enters by it or, if it is transparent, by its partner. The columns start
+ * `offset` entries into each of the cell's rows. */
+static void load_face(const struct dsa *d, const struct bte_wall_face *face, size_t offset)
+{
+    const struct bte_boundary *boundary = d->boundary;
+    const struct bte_space *space = boundary->space;
+    struct bte_patch patch;
+    double mass[BTE_MAX_FACE_DOFS * BTE_MAX_FACE_DOFS], shares[BTE_MAX_DOFS][BTE_MAX_FACE_DOFS] = {0};
+    bte_side_patch(space, face->side, &patch);
+    bte_patch_mass(&patch, mass);
+    const int32_t first = bte_is_transparent(face) ? bte_wall_at(boundary, face->partner_side)->first_bdof : face->first_bdof;
+    for (int j = 0; j < patch.n_dofs; j++) {
+        const struct bte_boundary_dof *bdof = &boundary->bdofs[face->first_bdof + j];
+        const int column = bte_is_transparent(face) ? bdof->partner - first : j;
+        for (int i = 0; i < patch.n_dofs; i++)
+            shares[patch.dofs[i]][column] = mass[i * patch.n_dofs + j] / bdof->area;
+    }
+    for (int i = 0; i < bte_cell_n_dofs(space, bte_side_cell(space->mesh, face->side)); i++)
+        bte_put_entries(&d->load, d->load.row_start[patch.first_dof + i] + offset, space->n_dofs + first, shares[i], patch.n_dofs);
+}
+
+static int load_cell(void *context, int32_t cell, struct bte_error *err)
+{
+    (void)err;
+    const struct dsa *d = context;
+    const struct bte_space *space = d->boundary->space;
+    const int32_t first = space->first_dof[cell];
+    const int n = bte_cell_n_dofs(space, cell);
+    double mass[BTE_MAX_DOFS * BTE_MAX_DOFS];
+    bte_cell_mass(space, cell, mass);
+    for (int i = 0; i < n * n; i++)
+        mass[i] *= d->relaxation[d->media->material_of[cell]];
+    for (int i = 0; i < n; i++)
+        bte_put_entries(&d->load, d->load.row_start[first + i], first, &mass[i * n], n);
+
+    size_t offset = n;
+    for (int32_t side = bte_side(space->mesh, cell, 0); side < bte_side(space->mesh, cell + 1, 0); side++) {
+        const struct bte_wall_face *face = bte_wall_at(d->boundary, side);
+        if (!face)
+            continue;
+        load_face(d, face, offset);
+        offset += face->end_bdof - face->first_bdof;
+    }
+    return BTE_OK;
+}
+
+static int add_load(struct dsa *d, struct bte_packed_matrix *load, struct bte_pack *pack, struct bte_error *err)
+{
+    const struct bte_space *space = d->boundary->space;
+    size_t n_entries = 0;
+    for (int32_t cell = 0; cell < space->mesh->n_cells; cell++)
+        n_entries += bte_cell_n_dofs(space, cell) * load_row_length(d->boundary, cell);
+    BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, n_entries, load, err));
+    d->load = bte_unpack_matrix(pack, load);
+    for (int32_t cell = 0; cell < space->mesh->n_cells; cell++) {
+        const size_t length = load_row_length(d->boundary, cell);
+        for (int32_t row = space->first_dof[cell]; row < space->first_dof[cell + 1]; row++)
+            d->load.row_start[row + 1] = d->load.row_start[row] + length;
+    }
+    return bte_parallel_for(load_cell, d, space->mesh->n_cells, bte_grain(0), err);
+}
+
+int bte_add_dsa(const struct bte_boundary *boundary, const struct bte_media *media, int32_t anchor_cell,
+                const struct bte_band_terms *bands, double rate, struct bte_coarse_problems *coarse, struct bte_pack *pack, struct bte_error *err)
+{
+    const struct bte_mesh *mesh = boundary->space->mesh;
+    struct dsa d = {boundary, media, bands, rate, .mean_cosine = media->is_sheet ? M_1_PI : 0.25};
+    for (int m = 0; m < media->n_materials; m++)
+        make_gray(&d, m);
+    BTE_SCOPED double *face_conductance = NULL;
+    BTE_ALLOCATE(face_conductance, boundary->n_faces, err);
+    BTE_TRY(find_face_conductances(&d, face_conductance, err));
+    BTE_TRY(add_load(&d, &coarse->load, pack, err));
+
+    struct bte_diffusion diffusion = {boundary, d.gray, media->material_of, face_conductance, anchor_cell, 0};
+    if (anchor_cell != BTE_NO_CELL)
+        diffusion.anchor_conductance = bte_anchor_strength(media, mesh, anchor_cell) *
+                                       d.relaxation[media->material_of[anchor_cell]] * mesh->volume[anchor_cell];
+    return bte_build_hierarchy(&diffusion, &coarse->diffusion, pack, err);
+}
+
+double bte_dsa_bytes(const struct bte_transport *t)
+{
+    const double load_row = BTE_MATRIX_ENTRY_BYTES * (double)t->n_dofs / t->n_cells + sizeof(size_t);
+    return t->n_dofs * load_row + bte_hierarchy_bytes(t->scheme, t->n_cells, t->n_dofs);
 }

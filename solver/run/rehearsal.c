@@ -3,6 +3,13 @@
 #include "solver/output/files/summary.h"
 #include "tasks/runtime/simulation.h"
 
+/* A real solve asks the ranks after each sweep whether to go on, which takes time. */
+static enum bte_request go_on(void *context, const struct bte_convergence *convergence)
+{
+    (void)context, (void)convergence;
+    return BTE_GO_ON;
+}
+
 static int time_solve(struct bte_solver *solver, int n_sweeps, bool traces, struct bte_solution *solution,
                       struct bte_error *err)
 {
@@ -11,10 +18,11 @@ static int time_solve(struct bte_solver *solver, int n_sweeps, bool traces, stru
     BTE_TRY(bte_ranks_agree(ranks, bte_runtime_wait(err), err));
 
     const double start = bte_now();
+    solver->sweep_seconds = 0;
     bte_usage_start();
     if (traces)
         bte_trace_start();
-    BTE_TRY(bte_iterate_fixed(solver, n_sweeps, &solution->convergence, err));
+    BTE_TRY(bte_iterate(solver, (struct bte_stopping_rule){.max_sweeps = n_sweeps, .observe = go_on}, &solution->convergence, err));
     solution->run.solve_seconds = bte_now() - start;
     BTE_TRY(bte_report_run(&solution->run, solver, err));
     if (traces)

@@ -15,7 +15,7 @@ static int check_unfinished(const struct bte_run *run)
     if (bte_checkpoint_peek(&earlier, run->folder, &(struct bte_error){0}) != BTE_OK ||
         !json_object_get(earlier.header, "state") ||
         json_is_true(json_object_get(earlier.header, "complete")) ||
-        bte_compare(earlier.header, run->identity).likeness != BTE_SAME_CASE)
+        bte_compare(earlier.header, run->identity).compatibility != BTE_SAME_CASE)
         return BTE_OK;
     const struct bte_place place = {earlier.path, 0};
     const json_t *seconds = json_object_get(earlier.header, "seconds");
@@ -30,27 +30,27 @@ static int check_unfinished(const struct bte_run *run)
 
 static int check_start_survives(const struct bte_run *run, const struct bte_claim *outer)
 {
-    const struct bte_case *spec = &run->solver->model->spec;
-    bool is_lost = bte_is_transient(spec) && bte_is_same_file(spec->start_folder, outer->folder);
+    const struct bte_case *spec = run->solver->model->spec;
+    bool is_lost = bte_is_transient(spec) && bte_is_same_file(spec->start.folder, outer->folder);
     if (outer->stage == BTE_UNTOUCHED)
-        BTE_TRY(bte_claim_covers(outer, spec->start_folder, &is_lost, run->err));
+        BTE_TRY(bte_claim_covers(outer, spec->start.folder, &is_lost, run->err));
     if (is_lost)
-        return BTE_REJECT(run->err, spec->start_node->place,
+        return BTE_REJECT(run->err, spec->start.name.place,
                           "several runs cannot start from %s, since the first replaces it; choose another "
                           "folder for their results",
-                          spec->start_folder);
+                          spec->start.folder);
     return BTE_OK;
 }
 
 int bte_check_succession(const struct bte_run *run, bool *replaces_start)
 {
-    const struct bte_case *spec = &run->solver->model->spec;
+    const struct bte_case *spec = run->solver->model->spec;
     const struct bte_claim *claim = run->claim;
     *replaces_start = false;
-    if (spec->start_node && claim->outer)
+    if (spec->start.folder && claim->outer)
         BTE_TRY(check_start_survives(run, claim->outer));
-    if (spec->start_node)
-        BTE_TRY(bte_claim_covers(claim, spec->start_folder, replaces_start, run->err));
+    if (spec->start.folder)
+        BTE_TRY(bte_claim_covers(claim, spec->start.folder, replaces_start, run->err));
     const bool is_deliberate = *replaces_start || claim->outer || claim->stage != BTE_UNTOUCHED;
     return is_deliberate ? BTE_OK : check_unfinished(run);
 }
@@ -77,7 +77,7 @@ static void read_case_file(const char *folder, char name[PATH_MAX])
         fclose(record);
 }
 
-/* The checkpoint's traits see into the files that the case names. */
+/* The checkpoint's fingerprint sees into the files that the case names. */
 static bool holds_case(const char *folder, const char *run, const json_t *identity)
 {
     char path[PATH_MAX], summary_path[PATH_MAX];
@@ -86,7 +86,7 @@ static bool holds_case(const char *folder, const char *run, const json_t *identi
         bte_checkpoint_peek(&file, path, &(struct bte_error){0}) != BTE_OK)
         return false;
     json_t *summary = json_load_file(summary_path, 0, NULL);
-    const bool is_same = bte_compare(file.header, identity).likeness == BTE_SAME_CASE &&
+    const bool is_same = bte_compare(file.header, identity).compatibility == BTE_SAME_CASE &&
                          json_equal(json_object_get(summary ? summary : file.header, "case"),
                                     json_object_get(identity, "case"));
     json_decref(summary);
@@ -122,7 +122,7 @@ int bte_reserve_folder(struct bte_claim *claim, const struct bte_model *model, b
                        struct bte_error *err)
 {
     BTE_SCOPED char *name = NULL;
-    BTE_TRY(name_case_file(model->spec.document.origins[0], &name, err));
+    BTE_TRY(name_case_file(model->spec->file, &name, err));
     if (!replace)
         BTE_TRY(check_case_file(claim->folder, model, name, err));
     BTE_SWAP(claim->case_file, name);

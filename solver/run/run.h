@@ -1,6 +1,6 @@
 /* Takes a solver from its start to its end, with the checkpoints and frames on the way. Collective. */
-#ifndef BTE_SOLVER_RUN_H
-#define BTE_SOLVER_RUN_H
+#ifndef BTE_SOLVER_RUN_RUN_H
+#define BTE_SOLVER_RUN_RUN_H
 
 #include "base/notice.h"
 #include "solver/output/checkpoint/file.h"
@@ -24,10 +24,21 @@ struct bte_run {
     bool replaces_start; /* the result that it starts from is in its own folder */
 };
 
-/* Fills the solution, but for its report and its trace. */
+/* Fills the solution, but for its trace and most of its report. */
 int bte_run(struct bte_run *run);
 
-/* Rejects an earlier result that a model cannot start from. Not collective. */
-int bte_check_start(const struct bte_model *model, struct bte_error *err);
+/* The two kinds of run that it chooses between. */
+int bte_run_steady(struct bte_run *run);
+int bte_run_transient(struct bte_run *run);
+
+static inline const struct bte_ranks *bte_run_ranks(const struct bte_run *run)
+{
+    return run->solver->runtime->ranks;
+}
+
+static inline int bte_run_agree(const struct bte_run *run, int status)
+{
+    return bte_ranks_agree(bte_run_ranks(run), status, run->err);
+}
 
 #endif

@@ -1,4 +1,4 @@
-/* A transient run keeps its fields, its state and its time series. probes.csv is only ever written whole,
+/* A transient run saves its fields, its state and its time series. probes.csv is only ever written whole,
  * from the time series, so a resumed run can neither lose a row nor double one. */
 #include <limits.h>
 
@@ -7,6 +7,7 @@
 #include "solver/output/checkpoint/fields.h"
 #include "solver/output/files/results.h"
 #include "solver/run/saving.h"
+#include "solver/run/starting.h"
 #include "tasks/sweep/history.h"
 
 struct transient {
@@ -14,18 +15,15 @@ struct transient {
     const struct bte_model *model;
     struct bte_time_series *series;
     struct bte_stepper stepper;
-    double n_values, n_frames, preconditioner_rate; /* as they are kept */
+    double preconditioner_rate; /* as it is saved */
     double start_time, publish_at;                  /* by the clock */
 };
 
-static int transfer_list(struct bte_checkpoint *file, double **list, size_t *count, double kept,
-                         struct bte_error *err)
+static int transfer_list(struct bte_checkpoint *file, const char *name, double **list, size_t *count, struct bte_error *err)
 {
-    BTE_TRY(bte_checkpoint_check_count(file, kept, err));
-    while ((double)*count < kept)
+    for (const size_t stored = bte_checkpoint_count(file, name, *count); *count < stored;)
         BTE_APPEND(*list, *count, 0, err);
-    bte_checkpoint_transfer(file, *list, *count);
-    return BTE_OK;
+    return bte_checkpoint_array(file, name, *list, *count, err);
 }
 
 static int transfer(void *context, struct bte_checkpoint *file)
@@ -35,12 +33,12 @@ static int transfer(void *context, struct bte_checkpoint *file)
     struct bte_error *err = t->run->err;
     const double shift = file->writes ? 0
                                       : json_number_value(json_object_get(file->header, "zero")) -
-                                            t->model->reference_temperature;
-    BTE_TRY(bte_transfer_vector(file, solver, solver->unknowns, shift, err));
+                                            t->model->loads.reference_temperature;
+    BTE_TRY(bte_transfer_vector(file, solver, "", solver->unknowns, shift, err));
     BTE_TRY(bte_transfer_history(file, solver, shift, err));
-    BTE_TRY(bte_transfer_vector(file, solver, t->stepper.previous, shift, err));
-    BTE_TRY(transfer_list(file, &t->series->values, &t->series->n_values, t->n_values, err));
-    return transfer_list(file, &t->series->frame_times, &t->series->n_frames, t->n_frames, err);
+    BTE_TRY(bte_transfer_vector(file, solver, "previous.", t->stepper.previous, shift, err));
+    BTE_TRY(transfer_list(file, "series", &t->series->values, &t->series->n_values, err));
+    return transfer_list(file, "frames", &t->series->frame_times, &t->series->n_frames, err);
 }
 
 /* Puts every band and direction at the lattice temperature. */
@@ -51,7 +49,7 @@ static int equilibrate(const struct transient *t)
     const size_t count = (size_t)transport->n_dofs * transport->n_bands;
     BTE_SCOPED double *values = NULL;
     BTE_ALLOCATE(values, count, t->run->err);
-    bte_buffer_read(solver->unknowns, 0, transport->n_dofs, t->stepper.now.lattice);
+    bte_read_lattice(solver, solver->unknowns, t->stepper.now.lattice);
     for (size_t i = 0; i < count; i++)
         values[i] = t->stepper.now.lattice[i / transport->n_bands];
     for (int beam = 0; beam < transport->n_beams; beam++)
@@ -60,31 +58,25 @@ static int equilibrate(const struct transient *t)
     return BTE_OK;
 }
 
-/* A steady result has no angular field, but one sweep with its own sources gives it. */
+/* A steady result has no angular field, but one sweep with its own loads gives it. */
 static int sweep_steady_result(struct transient *t, struct bte_checkpoint *file, double shift)
 {
     struct bte_solver *solver = t->run->solver;
-    const struct bte_boundary *boundary = &t->model->boundary;
-    const size_t n_dofs = t->model->space.n_dofs;
-    BTE_SCOPED double *sources = NULL;
-    BTE_ALLOCATE(sources, n_dofs + boundary->n_bdofs, t->run->err);
-    bte_checkpoint_transfer(file, sources, n_dofs + boundary->n_bdofs);
-    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
-         face++)
-        for (int32_t p = face->first_bdof; face->wall->type == BTE_ISOTHERMAL && p < face->end_bdof; p++)
-            sources[n_dofs + p] += shift;
-
+    struct bte_error *err = t->run->err;
+    BTE_SCOPED double *loads = NULL;
+    BTE_ALLOCATE(loads, t->model->loads.n_values, err);
+    BTE_TRY(bte_transfer_loads(file, solver, loads, shift, err));
     solver->rate = 0;
-    BTE_TRY(bte_sweeper_set_sources(&solver->sweeper, sources, t->run->err));
-    BTE_TRY(bte_conclude_stage(solver, 1, &(struct bte_convergence){0}, t->run->err));
-    return bte_sweeper_set_sources(&solver->sweeper, t->model->sources, t->run->err);
+    BTE_TRY(bte_solver_set_loads(solver, loads, err));
+    BTE_TRY(bte_sweep_for_results(solver, 1, err));
+    return bte_solver_set_loads(solver, t->model->loads.values, err);
 }
 
 static int start(struct transient *t)
 {
     struct bte_run *run = t->run;
-    if (t->model->initial) {
-        BTE_TRY(bte_solver_start_at(run->solver, t->model->initial, run->err));
+    if (t->model->loads.initial) {
+        BTE_TRY(bte_solver_start_at(run->solver, t->model->loads.initial, run->err));
         return equilibrate(t);
     }
     BTE_SCOPED_CHECKPOINT file = {0};
@@ -102,24 +94,24 @@ static int start(struct transient *t)
 
 static int take_up(struct transient *t)
 {
-    const struct bte_timeline *timeline = &t->model->spec.time;
+    const struct bte_timeline *timeline = &t->model->spec->time;
     const struct bte_time_series *series = t->series;
     const size_t row_size = bte_row_size(t->model);
     int status = BTE_OK;
     if (fabs(t->stepper.state.time - timeline->end) < 1e-13 * timeline->end)
         t->stepper.state.time = timeline->end; /* a multiple of the step may miss it by rounding */
     if (t->stepper.state.time > timeline->end)
-        status = BTE_REJECT(t->run->err, bte_yaml_get(timeline->node, "end")->place,
+        status = BTE_REJECT(t->run->err, timeline->end_place,
                             "cannot resume, because the checkpoint is at %g s, after the end",
                             t->stepper.state.time);
     if (series->n_values < row_size || series->n_values % row_size != 0 || series->n_frames == 0)
         status =
-            BTE_REJECT(t->run->err, BTE_NOWHERE, "cannot resume, because the checkpoint's header is damaged");
-    BTE_TRY(bte_ranks_agree(t->run->solver->runtime->ranks, status, t->run->err));
+            BTE_REJECT(t->run->err, BTE_NOWHERE, "cannot resume, because the checkpoint's time series is damaged");
+    BTE_TRY(bte_run_agree(t->run, status));
     BTE_TRY(status);
     t->start_time -= series->values[series->n_values - row_size + BTE_ROW_SECONDS];
     t->stepper.residual = series->values[series->n_values - row_size + BTE_ROW_RESIDUAL];
-    return bte_solver_correct_for(t->run->solver, t->preconditioner_rate, t->run->err);
+    return bte_solver_precondition_for(t->run->solver, t->preconditioner_rate, t->run->err);
 }
 
 static const double rounding = 1e-6; /* of an interval: times that differ by less are the same */
@@ -133,7 +125,7 @@ static double next_multiple(const struct bte_timeline *timeline, double interval
 
 static double next_frame_time(const struct transient *t)
 {
-    const struct bte_timeline *timeline = &t->model->spec.time;
+    const struct bte_timeline *timeline = &t->model->spec->time;
     return next_multiple(timeline, timeline->frame_interval, t->series->frame_times[t->series->n_frames - 1]);
 }
 
@@ -145,7 +137,7 @@ static bool reports_every_step(const struct bte_timeline *timeline)
 
 static double find_due_time(const struct transient *t)
 {
-    const struct bte_timeline *timeline = &t->model->spec.time;
+    const struct bte_timeline *timeline = &t->model->spec->time;
     const double now = t->stepper.state.time,
                  row = timeline->has_step ? next_multiple(timeline, timeline->step, now) : timeline->end,
                  frame = next_multiple(timeline, timeline->frame_interval, now);
@@ -154,11 +146,13 @@ static double find_due_time(const struct transient *t)
 
 static int write_frame(const struct transient *t)
 {
+    const double start_time = bte_now();
     struct bte_solution frame = {.model = t->model};
     int status = bte_solution_gather(&frame, t->run->solver, t->run->err);
     if (status == BTE_OK)
         status = bte_write_frame(&frame, t->run->folder, t->series->n_frames, t->run->err);
     bte_solution_free(&frame);
+    t->run->solution->run.writing_seconds += bte_now() - start_time;
     return status;
 }
 
@@ -174,7 +168,9 @@ static int publish(struct transient *t, bool at_once)
     if (!writes_files(t) || (!at_once && start_time < t->publish_at))
         return BTE_OK;
     BTE_TRY(bte_write_series(t->run->solution, t->run->folder, t->run->err));
-    t->publish_at = bte_now() + fmax(shortest_pause, 50 * (bte_now() - start_time));
+    const double seconds = bte_now() - start_time;
+    t->run->solution->run.writing_seconds += seconds;
+    t->publish_at = bte_now() + fmax(shortest_pause, 50 * seconds);
     return BTE_OK;
 }
 
@@ -182,7 +178,7 @@ static int publish(struct transient *t, bool at_once)
 static int record(struct transient *t, bool was_due)
 {
     const struct bte_stepper *s = &t->stepper;
-    const struct bte_timeline *timeline = &t->model->spec.time;
+    const struct bte_timeline *timeline = &t->model->spec->time;
     struct bte_time_series *series = t->series;
     struct bte_error *err = t->run->err;
     const double figures[BTE_ROW_PROBES] = {[BTE_ROW_TIME] = s->state.time,
@@ -191,7 +187,7 @@ static int record(struct transient *t, bool was_due)
                                             [BTE_ROW_SECONDS] = bte_now() - t->start_time};
     for (int column = 0; column < BTE_ROW_PROBES; column++)
         BTE_APPEND(series->values, series->n_values, figures[column], err);
-    for (int p = 0; p < t->model->spec.n_probes; p++) {
+    for (int p = 0; p < t->model->spec->n_probes; p++) {
         BTE_APPEND(series->values, series->n_values, bte_read_probe(t->model, p, s->now.lattice), err);
         BTE_APPEND(series->values, series->n_values, bte_read_probe(t->model, p, s->now.energy), err);
     }
@@ -205,103 +201,86 @@ static int record(struct transient *t, bool was_due)
     return publish(t, false);
 }
 
-static int agree(const struct transient *t, int status)
-{
-    return bte_ranks_agree(t->run->solver->runtime->ranks, status, t->run->err);
-}
-
-static void prepare_to_keep(struct transient *t)
-{
-    t->n_values = (double)t->series->n_values;
-    t->n_frames = (double)t->series->n_frames;
-    t->preconditioner_rate = t->run->solver->preconditioner_rate;
-}
-
 /* A step that did not converge ends the run, and is never saved. */
-static int step_to_end(struct transient *t, const struct bte_keeper *keeper)
+static int step_to_end(struct transient *t, const struct bte_saved_state *saved)
 {
     struct bte_run *run = t->run;
     struct bte_convergence *outcome = &run->solution->convergence;
     const struct bte_stepper *s = &t->stepper;
-    const double end = t->model->spec.time.end, zero = t->model->reference_temperature;
+    const double end = t->model->spec->time.end, zero = t->model->loads.reference_temperature;
     double due = s->state.time;
-    enum bte_wish wish = BTE_GO_ON;
-    while (s->state.time < end && s->converged && wish != BTE_STOP) {
-        prepare_to_keep(t);
-        if (wish == BTE_SAVE)
-            BTE_TRY(bte_save(run, keeper, zero));
+    enum bte_request request = BTE_GO_ON;
+    while (s->state.time < end && s->converged && request != BTE_STOP) {
+        if (request == BTE_SAVE)
+            BTE_TRY(bte_save(run, saved, zero));
         if (s->state.time >= due)
             due = find_due_time(t);
         BTE_TRY(bte_take_step(&t->stepper, due, run->err));
-        if (s->state.time == due || reports_every_step(&t->model->spec.time) || !s->converged)
-            BTE_TRY(agree(t, record(t, s->state.time == due)));
+        t->preconditioner_rate = run->solver->preconditioner.rate;
+        if (s->state.time == due || reports_every_step(&t->model->spec->time) || !s->converged)
+            BTE_TRY(bte_run_agree(run, record(t, s->state.time == due)));
         const struct starbte_progress progress = {(int)fmin(s->state.n_sweeps, INT_MAX), s->residual,
                                                   bte_now() - t->start_time, s->state.time, end};
-        wish = (enum bte_wish)bte_ranks_max(run->solver->runtime->ranks, bte_consult(run, &progress));
+        request = (enum bte_request)bte_ranks_max(run->solver->runtime->ranks, bte_report_progress(run, &progress));
     }
     *outcome = (struct bte_convergence){.n_sweeps = (int)fmin(s->state.n_sweeps, INT_MAX),
                                         .residual = s->residual,
-                                        .sweep_seconds = s->sweep_seconds,
                                         .converged = s->converged && s->state.time == end,
-                                        .interrupted = s->converged && wish == BTE_STOP};
-    prepare_to_keep(t);
-    return s->converged ? bte_save_last(run, keeper, zero) : BTE_OK;
+                                        .interrupted = s->converged && request == BTE_STOP};
+    return s->converged ? bte_save_last(run, saved, zero) : BTE_OK;
 }
 
 static int run_steps(struct transient *t)
 {
     struct bte_run *run = t->run;
-    struct bte_time_state *c = &t->stepper.state;
-    const struct bte_state_number entries[] = {
-        {"time", &c->time},
-        {"next_step", &c->next_step},
-        {"steps", &c->n_steps},
-        {"rejected_steps", &c->n_rejected},
-        {"sweeps", &c->n_sweeps},
-        {"scale", &c->scale},
-        {"latest_at", &c->latest_at},
-        {"previous_at", &c->previous_at},
-        {"coldest", &c->reported.coldest},
-        {"hottest", &c->reported.hottest},
-        {"lasting_steps", &c->lasting_steps},
-        {"least_range", &c->least_range},
-        {"previewed_until", &c->previewed_until},
-        {"stored", &c->energy.stored},
-        {"supplied", &c->energy.supplied},
-        {"escaped", &c->energy.escaped},
-        {"passed", &c->energy.passed},
-        {"correction_rate", &t->preconditioner_rate},
-        {"journal_values", &t->n_values},
-        {"frames", &t->n_frames},
+    struct bte_time_state *state = &t->stepper.state;
+    const struct bte_state_number numbers[] = {
+        {"time", &state->time},
+        {"next_step", &state->next_step},
+        {"steps", &state->n_steps},
+        {"rejected_steps", &state->n_rejected},
+        {"sweeps", &state->n_sweeps},
+        {"scale", &state->scale},
+        {"latest_at", &state->latest_at},
+        {"previous_at", &state->previous_at},
+        {"coldest", &state->reported.coldest},
+        {"hottest", &state->reported.hottest},
+        {"lasting_steps", &state->lasting_steps},
+        {"least_range", &state->least_range},
+        {"previewed_until", &state->previewed_until},
+        {"stored", &state->energy.stored},
+        {"supplied", &state->energy.supplied},
+        {"escaped", &state->energy.escaped},
+        {"passed", &state->energy.passed},
+        {"preconditioner_rate", &t->preconditioner_rate},
         {NULL, NULL},
     };
-    const struct bte_keeper keeper = {entries, transfer, t};
+    const struct bte_saved_state saved = {numbers, transfer, t};
     bool resumed;
-    BTE_TRY(bte_resume(run, &keeper, &resumed));
+    BTE_TRY(bte_resume(run, &saved, &resumed));
     BTE_TRY(resumed ? take_up(t) : start(t));
     BTE_TRY(bte_stepper_begin(&t->stepper, run->err));
     BTE_TRY(bte_take_over_folder(run, resumed));
     if (!resumed)
-        BTE_TRY(agree(t, record(t, true)));
-    prepare_to_keep(t);
-    BTE_TRY(bte_save_start(run, &keeper, t->model->reference_temperature));
+        BTE_TRY(bte_run_agree(run, record(t, true)));
+    BTE_TRY(bte_save_start(run, &saved, t->model->loads.reference_temperature));
     bte_claim_commit(run->claim);
-    BTE_TRY(step_to_end(t, &keeper));
-    BTE_TRY(agree(t, publish(t, true)));
+    BTE_TRY(step_to_end(t, &saved));
+    BTE_TRY(bte_run_agree(run, publish(t, true)));
     BTE_TRY(
-        agree(t, writes_files(t) ? bte_remove_frames(run->folder, t->series->n_frames, run->err) : BTE_OK));
+        bte_run_agree(run, writes_files(t) ? bte_remove_frames(run->folder, t->series->n_frames, run->err) : BTE_OK));
 
-    BTE_TRY(agree(t, bte_solution_gather(run->solution, run->solver, run->err)));
-    run->solution->state = *c;
+    BTE_TRY(bte_run_agree(run, bte_solution_gather(run->solution, run->solver, run->err)));
+    run->solution->state = *state;
     run->solution->source_power = t->stepper.heating - t->stepper.cooling;
-    run->solution->energy_imbalance = bte_relative_imbalance(&c->energy);
+    run->solution->energy_imbalance = bte_relative_imbalance(&state->energy);
     return BTE_OK;
 }
 
 int bte_run_transient(struct bte_run *run)
 {
     struct transient t = {
-        .run = run, .model = run->solver->model, .series = &run->solution->series, .start_time = bte_now()};
+        .run = run, .model = run->solver->model, .series = &run->solution->series, .preconditioner_rate = run->solver->preconditioner.rate, .start_time = bte_now()};
     int status = bte_stepper_init(&t.stepper, run->solver, run->err);
     if (status == BTE_OK)
         status = run_steps(&t);

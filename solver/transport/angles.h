@@ -2,7 +2,7 @@
 #ifndef BTE_SOLVER_TRANSPORT_ANGLES_H
 #define BTE_SOLVER_TRANSPORT_ANGLES_H
 
-#include "codelets/transport/transport.h"
+#include "codelets/transport/schedules.h"
 #include "solver/case/case.h"
 
 struct bte_direction {

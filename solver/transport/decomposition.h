@@ -2,7 +2,10 @@
 #ifndef BTE_SOLVER_TRANSPORT_DECOMPOSITION_H
 #define BTE_SOLVER_TRANSPORT_DECOMPOSITION_H
 
-#include "solver/model/model.h"
+#include "comm/ranks.h"
+#include "solver/model/media.h"
+#include "solver/transport/inner.h"
+#include "solver/transport/ordinates.h"
 
 enum bte_split { BTE_SPLIT_DIRECTIONS, BTE_SPLIT_BANDS, BTE_SPLIT_BOTH, BTE_BEST_SPLIT };
 
@@ -16,8 +19,16 @@ struct bte_decomposition {
     int *beams; /* orbit by orbit; the owner frees them */
 };
 
+/* What is to be shared out. */
+struct bte_workload {
+    const struct bte_mesh *mesh;
+    const struct bte_media *media;
+    const struct bte_ordinates *ordinates;
+    const struct bte_inner_solver *inner;
+};
+
 /* Makes the busiest rank's cost least. Not collective. */
-int bte_decompose(const struct bte_model *model, enum bte_split split, int rank, int n_ranks,
-                  struct bte_decomposition *share, struct bte_error *err);
+int bte_decompose(struct bte_decomposition *decomposition, struct bte_workload work, enum bte_split split,
+                  struct bte_role role, struct bte_error *err);
 
 #endif

@@ -1,11 +1,13 @@
-/* Each cell's integrals, in the layouts that codelets/transport/transport.h gives. */
+#include "solver/transport/geometry.h"
+
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "solver/transport/problem.h"
 
 struct writer {
-    const struct bte_space *space;
-    const struct bte_problem *problem;
+    const struct bte_boundary *boundary;
+    const size_t *record_start; /* NULL if all records are short */
+    double *records;
+    uint32_t *across;
 };
 
 static void write_constant(const struct bte_mesh *mesh, int32_t cell, double *record)
@@ -57,11 +59,11 @@ static void write_general(const struct bte_space *space, int32_t cell, double *r
 }
 
 /* The slot beyond a wall has the cell's own layout. */
-static uint32_t encode_across(const struct bte_space *space, int32_t side)
+static uint32_t encode_across(const struct bte_boundary *boundary, int32_t side)
 {
     int across[BTE_MAX_DOFS] = {0, 1, 2, 3, 4, 5, 6, 7};
-    if (space->mesh->neighbour[side] != BTE_NO_CELL)
-        bte_side_match_dofs(space, side, across);
+    if (boundary->space->mesh->neighbour[side] != BTE_NO_CELL && !bte_wall_at(boundary, side))
+        bte_side_match_dofs(boundary->space, side, across);
     uint32_t code = 0;
     for (int i = 0; i < BTE_MAX_DOFS; i++)
         code |= (uint32_t)across[i] << 4 * i;
@@ -72,13 +74,10 @@ static int write_cell(void *context, int cell, struct bte_error *err)
 {
     (void)err;
     const struct writer *w = context;
-    const struct bte_mesh *mesh = w->space->mesh;
-    const struct bte_transport *t = &w->problem->transport;
-    char *bytes = w->problem->pack.bytes;
-    double *record = BTE_PACKED(double, bytes, t->records) +
-                     (bte_is_general(t->scheme) ? BTE_PACKED(size_t, bytes, t->record_start)[cell]
-                                                : (size_t)cell * bte_short_record_size(t->scheme));
-    if (w->space->scheme.order == 1) {
+    const struct bte_space *space = w->boundary->space;
+    const struct bte_mesh *mesh = space->mesh;
+    double *record = w->records + (w->record_start ? w->record_start[cell] : (size_t)cell * bte_short_record_size(space->scheme));
+    if (space->scheme.order == 1) {
         write_constant(mesh, cell, record);
         return BTE_OK;
     }
@@ -88,17 +87,17 @@ static int write_cell(void *context, int cell, struct bte_error *err)
     else if (mesh->is_brick[cell])
         write_brick(mesh, cell, record);
     else
-        write_general(w->space, cell, record);
+        write_general(space, cell, record);
     for (int32_t side = bte_side(mesh, cell, 0); side < bte_side(mesh, cell + 1, 0); side++)
-        BTE_PACKED(uint32_t, bytes, t->across)[side] = encode_across(w->space, side);
+        w->across[side] = encode_across(w->boundary, side);
     return BTE_OK;
 }
 
-static struct bte_cell_block start_block(const struct bte_space *space, int32_t cell)
+static struct bte_cell_run start_run(const struct bte_space *space, int32_t cell)
 {
     const struct bte_mesh *mesh = space->mesh;
     const struct bte_shape *shape = bte_cell_shape(mesh, cell);
-    struct bte_cell_block block = {.first_cell = cell,
+    struct bte_cell_run run = {.first_cell = cell,
                                    .end_cell = cell,
                                    .first_dof = space->first_dof[cell],
                                    .n_dofs = bte_cell_n_dofs(space, cell),
@@ -106,10 +105,10 @@ static struct bte_cell_block start_block(const struct bte_space *space, int32_t 
     /* A triangle names its first dof again, with no weight, so that the kernel knows one kind of face. */
     for (int face = 0; face < shape->n_faces; face++)
         for (int j = 0; j < BTE_MAX_FACE_DOFS; j++)
-            block.face_dofs[face][j] = shape->faces[face].vertices[j % bte_face_size(&shape->faces[face])];
-    while (block.end_cell < mesh->n_cells && bte_cell_n_dofs(space, block.end_cell) == block.n_dofs)
-        block.end_cell++;
-    return block;
+            run.face_dofs[face][j] = shape->faces[face].vertices[j % bte_face_size(&shape->faces[face])];
+    while (run.end_cell < mesh->n_cells && bte_cell_n_dofs(space, run.end_cell) == run.n_dofs)
+        run.end_cell++;
+    return run;
 }
 
 static int record_size(const struct bte_space *space, int32_t cell)
@@ -120,33 +119,49 @@ static int record_size(const struct bte_space *space, int32_t cell)
                : bte_long_record_size(space->scheme.dimension, shape->n_vertices, shape->n_faces);
 }
 
-/* *size is that of all records, in doubles. */
-static int place_records(struct bte_problem *problem, const struct bte_space *space, size_t *size,
-                         struct bte_error *err)
+size_t bte_records_size(const struct bte_space *space)
 {
-    struct bte_transport *t = &problem->transport;
-    *size = (size_t)t->n_cells * bte_short_record_size(t->scheme);
-    if (!bte_is_general(t->scheme))
-        return BTE_OK;
-    BTE_TRY(bte_pack_add(&problem->pack, NULL, (t->n_cells + 1) * sizeof(size_t), &t->record_start, err));
-    size_t *start = BTE_PACKED(size_t, problem->pack.bytes, t->record_start);
-    for (int32_t cell = 0; cell < t->n_cells; cell++)
-        start[cell + 1] = start[cell] + record_size(space, cell);
-    *size = start[t->n_cells];
-    return BTE_OK;
+    if (!bte_is_general(space->scheme))
+        return (size_t)space->mesh->n_cells * bte_short_record_size(space->scheme);
+    size_t size = 0;
+    for (int32_t cell = 0; cell < space->mesh->n_cells; cell++)
+        size += record_size(space, cell);
+    return size;
 }
 
-int bte_add_geometry(struct bte_problem *problem, const struct bte_space *space, struct bte_error *err)
+static size_t count_across(const struct bte_transport *t)
 {
-    struct bte_transport *t = &problem->transport;
-    struct bte_cell_block *block = t->blocks;
-    for (int32_t cell = 0; cell < t->n_cells; cell = block++->end_cell)
-        *block = start_block(space, cell);
-    if (space->scheme.order == 2)
-        BTE_TRY(
-            bte_pack_add(&problem->pack, NULL, bte_n_sides(space->mesh) * sizeof(uint32_t), &t->across, err));
-    size_t size;
-    BTE_TRY(place_records(problem, space, &size, err));
-    BTE_TRY(bte_pack_add(&problem->pack, NULL, size * sizeof(double), &t->records, err));
-    return bte_parallel_for(write_cell, &(struct writer){space, problem}, t->n_cells, bte_grain(0), err);
+    return t->scheme.order == 2 ? (size_t)t->n_cells * bte_scheme_faces(t->scheme) : 0;
+}
+
+double bte_geometry_bytes(const struct bte_transport *t, size_t records_size)
+{
+    return (double)((records_size + t->n_dofs) * sizeof(double) + count_across(t) * sizeof(uint32_t) +
+                    t->n_bdofs * sizeof(struct bte_boundary_dof) + t->n_cells);
+}
+
+int bte_pack_geometry(struct bte_problem *problem, const struct bte_boundary *boundary, const uint8_t *material_of,
+                      struct bte_error *err)
+{
+    const struct bte_space *space = boundary->space;
+    const struct bte_transport *t = &problem->transport;
+    struct bte_geometry *g = &problem->transport.geometry;
+    struct bte_pack *pack = &problem->packs[BTE_GEOMETRY];
+    const size_t n_starts = bte_is_general(t->scheme) ? t->n_cells + 1 : 0;
+    BTE_TRY(bte_pack_add(pack, boundary->bdofs, t->n_bdofs * sizeof *boundary->bdofs, &g->bdofs, err));
+    BTE_TRY(bte_pack_add(pack, material_of, t->n_cells, &g->material_of, err));
+    BTE_TRY(bte_pack_add(pack, space->dof_share, t->n_dofs * sizeof(double), &g->dof_share, err));
+    BTE_TRY(bte_pack_add(pack, NULL, count_across(t) * sizeof(uint32_t), &g->across, err));
+    BTE_TRY(bte_pack_add(pack, NULL, n_starts * sizeof(size_t), &g->record_start, err));
+    BTE_TRY(bte_pack_add(pack, NULL, bte_records_size(space) * sizeof(double), &g->records, err));
+
+    struct bte_cell_run *run = g->runs;
+    for (int32_t cell = 0; cell < t->n_cells; cell = run++->end_cell)
+        *run = start_run(space, cell);
+    size_t *start = BTE_PACKED(size_t, pack->bytes, g->record_start);
+    for (size_t cell = 0; cell + 1 < n_starts; cell++)
+        start[cell + 1] = start[cell] + record_size(space, (int32_t)cell);
+    struct writer writer = {boundary, n_starts > 0 ? start : NULL, BTE_PACKED(double, pack->bytes, g->records),
+                            BTE_PACKED(uint32_t, pack->bytes, g->across)};
+    return bte_parallel_for(write_cell, &writer, t->n_cells, bte_grain(0), err);
 }

@@ -1,56 +1,82 @@
-/* The norm of the outer iteration. A dof's temperature has weight 1, and the intensities at a wall's dof
- * share a weight of 1 by the heat that each carries. */
+#include "solver/transport/unknowns.h"
+
 #include "base/memory.h"
 #include "mesh/vector3.h"
-#include "solver/transport/problem.h"
 
-static double band_share(const struct bte_model *model, const struct bte_problem *problem, int material,
-                         int band)
+void bte_lay_out_unknowns(struct bte_layout *layout, struct bte_transport *t)
 {
-    const struct bte_transport *t = &problem->transport;
-    return BTE_PACKED(const struct bte_band_terms, problem->pack.bytes,
-                      t->bands)[material * t->n_bands + band]
-               .conductance /
-           model->spec.materials[material].bulk.conductance;
+    const struct bte_block blocks[BTE_N_UNKNOWNS] = {
+        [BTE_LATTICE_BLOCK] = {"lattice", BTE_EVERY_RANK, .n_sites = t->n_dofs, .n_levels = 1, .n_bands = 1},
+        [BTE_WALL_BLOCK] = {"walls", BTE_EVERY_RANK, .n_sites = t->n_diffuse_bdofs, .n_levels = 1, .n_bands = t->n_bands},
+        [BTE_LAGGED_BLOCK] = {"lagged", BTE_THIS_RANK, .n_sites = t->schedules.n_lagged, .n_levels = t->n_polar,
+                              .n_bands = t->n_own_bands, .first_band = t->first_own_band, .all_bands = t->n_bands},
+    };
+    for (int b = 0; b < BTE_N_UNKNOWNS; b++) {
+        bte_layout_add(layout, blocks[b]);
+        t->block_start[b] = layout->blocks[b].start;
+    }
 }
 
-static void weigh_lagged(const struct bte_model *model, const struct bte_problem *problem,
-                         const struct bte_beam *beam, int32_t bdof_index, float *weights)
+static double band_share(const struct bte_problem *problem, int material, int band)
+{
+    const struct bte_arrays *arrays = &problem->arrays;
+    return arrays->bands[material * problem->transport.n_bands + band].conductance / arrays->conductance[material];
+}
+
+static int complete_walls(struct bte_problem *problem, struct bte_block *block, struct bte_error *err)
+{
+    float *weight = problem->layout.weights + block->start;
+    BTE_ALLOCATE(block->dofs, block->n_sites, err);
+    for (size_t site = 0; site < block->n_sites; site++) {
+        const struct bte_boundary_dof *bdof = &problem->arrays.bdofs[site];
+        block->dofs[site] = bdof->dof;
+        for (int band = 0; band < block->n_bands; band++)
+            *weight++ = (float)band_share(problem, bdof->material, band);
+    }
+    return BTE_OK;
+}
+
+static void weigh_outflow(const struct bte_problem *problem, const struct bte_beam *beam, int32_t index, float *weights)
 {
     const struct bte_transport *t = &problem->transport;
-    const struct bte_boundary_dof *bdof = bdof_index == BTE_NONE ? NULL : &model->boundary.bdofs[bdof_index];
-    for (const struct bte_polar *polar = model->angles.polar; polar < model->angles.polar + t->n_polar;
-         polar++)
+    const struct bte_arrays *arrays = &problem->arrays;
+    const struct bte_boundary_dof *bdof = index == BTE_NONE ? NULL : &arrays->bdofs[index];
+    for (const struct bte_polar *polar = arrays->polar; polar < arrays->polar + t->n_polar; polar++)
         for (int band = t->first_own_band; band < t->first_own_band + t->n_own_bands; band++) {
             double share = 1.0 / t->n_bands; /* at a cut face */
             if (bdof)
-                share = polar->projection * fabs(bte_dot(beam->direction, bdof->normal)) / bdof->half_range *
-                        band_share(model, problem, bdof->material, band);
+                share = polar->projection * fabs(bte_dot(beam->direction, bdof->normal)) / arrays->half_range[index] *
+                        band_share(problem, bdof->material, band);
             *weights++ = (float)(beam->weight * polar->weight * share);
         }
 }
 
-int bte_weigh_unknowns(const struct bte_model *model, const struct bte_problem *problem, float **weights,
-                       struct bte_error *err)
+static int complete_lagged(struct bte_problem *problem, struct bte_block *block,
+                           const struct bte_decomposition *decomposition, int n_beams, struct bte_error *err)
 {
-    const struct bte_transport *t = &problem->transport;
-    BTE_ALLOCATE(*weights, bte_vector_size(t), err);
-    float *weight = *weights;
-    for (int32_t dof = 0; dof < t->n_dofs; dof++)
-        *weight++ = 1;
-    for (int32_t bdof = 0; bdof < t->n_diffuse_bdofs; bdof++)
-        for (int band = 0; band < t->n_bands; band++)
-            *weight++ = (float)band_share(model, problem, model->boundary.bdofs[bdof].material, band);
-
-    const struct bte_beam *beams = BTE_PACKED(const struct bte_beam, problem->pack.bytes, t->beams);
-    for (const struct bte_beam *beam = beams; beam < beams + t->n_beams; beam++) {
-        const struct bte_outlet *outlets =
-            BTE_PACKED(const struct bte_outlet, problem->pack.bytes, beam->outlets);
+    float *weights = problem->layout.weights + block->start;
+    BTE_DUPLICATE(block->dofs, problem->arrays.lagged_dofs, block->n_sites, err);
+    BTE_ALLOCATE(block->segments, n_beams, err);
+    block->n_segments = n_beams;
+    for (int own = 0; own < decomposition->n_beams; own++) {
+        const struct bte_beam *beam = &problem->arrays.beams[own];
+        const struct bte_outlet *outlets = BTE_PACKED(const struct bte_outlet, problem->arrays.schedules, beam->outlets);
+        block->segments[decomposition->beams[own]] = (struct bte_segment){beam->first_lagged, beam->n_lagged};
         for (const struct bte_outlet *outlet = outlets; outlet < outlets + beam->n_outlets; outlet++)
             if (outlet->outflow != BTE_NONE)
-                weigh_lagged(model, problem, beam, outlet->bdof,
-                             *weights + bte_shared_size(t) +
-                                 (beam->first_lagged + outlet->outflow) * bte_own_lanes(t));
+                weigh_outflow(problem, beam, outlet->bdof, weights + (beam->first_lagged + outlet->outflow) * bte_site_size(block));
     }
     return BTE_OK;
+}
+
+int bte_complete_layout(struct bte_problem *problem, const struct bte_decomposition *decomposition, int n_beams,
+                        struct bte_error *err)
+{
+    struct bte_layout *layout = &problem->layout;
+    const struct bte_block *lattice = &layout->blocks[BTE_LATTICE_BLOCK];
+    BTE_ALLOCATE(layout->weights, layout->size, err);
+    for (size_t site = 0; site < lattice->n_sites; site++)
+        layout->weights[lattice->start + site] = 1;
+    BTE_TRY(complete_walls(problem, &layout->blocks[BTE_WALL_BLOCK], err));
+    return complete_lagged(problem, &layout->blocks[BTE_LAGGED_BLOCK], decomposition, n_beams, err);
 }

@@ -3,38 +3,35 @@
 #include "base/memory.h"
 #include "tasks/runtime/submit.h"
 
-int bte_preconditioner_init(struct bte_preconditioner *c, const struct bte_runtime *runtime,
-                            const struct bte_sweeper *sweeper, const struct bte_hierarchy *hierarchy,
-                            const struct bte_pack *pack, struct bte_error *err)
+int bte_preconditioner_register(struct bte_preconditioner *p, const struct bte_sweeper *sweeper, struct bte_error *err)
 {
-    *c = (struct bte_preconditioner){.hierarchy = hierarchy};
-    BTE_TRY(bte_buffer_borrow(pack->bytes, pack->size, &c->pack, err));
-    BTE_TRY(bte_scratch_create(bte_precondition_scratch_size(&sweeper->problem->transport, hierarchy),
-                               &c->scratch, err));
-    struct bte_buffer *buffers[] = {sweeper->pack, c->pack, sweeper->moments[BTE_FIELDS], c->scratch};
-    return bte_check_gpu_room(runtime, buffers, BTE_COUNT(buffers),
-                              bte_vector_size(&sweeper->problem->transport), "the diffusion correction", err);
+    const struct bte_problem *problem = sweeper->problem;
+    BTE_TRY(bte_buffer_borrow(p->pack.bytes, p->pack.size, &p->buffer, err));
+    BTE_TRY(bte_scratch_create(bte_precondition_scratch_size(&problem->transport, &p->coarse), &p->scratch, err));
+    struct bte_buffer *buffers[] = {sweeper->packs[BTE_GEOMETRY], sweeper->packs[BTE_SCHEDULES], sweeper->packs[BTE_COEFFICIENTS],
+                                    p->buffer, sweeper->moments[BTE_FIELDS], p->scratch};
+    return bte_check_gpu_room(sweeper->runtime, buffers, BTE_COUNT(buffers), problem->layout.size, "the preconditioner", err);
 }
 
-void bte_preconditioner_free(struct bte_preconditioner *c)
+void bte_preconditioner_free(struct bte_preconditioner *p)
 {
-    bte_buffer_destroy(c->pack);
-    bte_buffer_destroy(c->scratch);
-    *c = (struct bte_preconditioner){0};
+    bte_buffer_destroy(p->buffer);
+    bte_buffer_destroy(p->scratch);
+    free(p->pack.bytes);
+    *p = (struct bte_preconditioner){0};
 }
 
-int bte_submit_preconditioner(const struct bte_preconditioner *c, const struct bte_sweeper *sweeper,
-                              const struct bte_pass *pass, struct bte_error *err)
+int bte_submit_preconditioner(const struct bte_preconditioner *p, const struct bte_sweeper *sweeper,
+                          const struct bte_pass *pass, struct bte_error *err)
 {
-    const struct bte_precondition_arguments arguments = {&sweeper->problem->transport, c->hierarchy,
-                                                         pass->detail, pass->rate};
+    const struct bte_precondition_arguments arguments = {&sweeper->problem->transport, &p->coarse, pass->detail, pass->rate};
     struct starpu_data_descr buffers[BTE_PRECONDITION_N_BUFFERS] = {
-        [BTE_PRECONDITION_TRANSPORT] = bte_use(sweeper->pack, STARPU_R),
-        [BTE_PRECONDITION_HIERARCHY] = bte_use(c->pack, STARPU_R),
+        [BTE_PRECONDITION_PACK] = bte_use(p->buffer, STARPU_R),
         [BTE_PRECONDITION_MOMENTS] = bte_use(sweeper->moments[pass->detail], STARPU_R),
         [BTE_PRECONDITION_RESIDUAL] = bte_use(pass->residual, STARPU_RW),
-        [BTE_PRECONDITION_SCRATCH] = bte_use(c->scratch, STARPU_SCRATCH),
+        [BTE_PRECONDITION_SCRATCH] = bte_use(p->scratch, STARPU_SCRATCH),
     };
+    bte_use_all(buffers, sweeper->packs, BTE_N_PACKS);
     return bte_submit(&(struct bte_task){&bte_precondition_codelet, buffers, BTE_COUNT(buffers), &arguments,
                                          sizeof arguments, BTE_NEAR_FIELDS},
                       err);

@@ -3,17 +3,25 @@
 #include "base/memory.h"
 #include "tasks/runtime/submit.h"
 
-int bte_vector_space_init(struct bte_vector_space *space, const struct bte_runtime *runtime, size_t size,
-                          size_t shared_size, const float *weights, struct bte_error *err)
+/* In a dot product, a rank counts all that it alone holds, and a slice of what every rank does. */
+static struct bte_dot_ranges find_counted(const struct bte_layout *layout, struct bte_role role)
 {
-    const size_t rank = bte_role(runtime->ranks).rank, n_ranks = bte_role(runtime->ranks).n_ranks;
-    *space = (struct bte_vector_space){.size = size,
-                                       .counted = {.start = {shared_size * rank / n_ranks, shared_size},
-                                                   .end = {shared_size * (rank + 1) / n_ranks, size}}};
-    BTE_TRY(bte_buffer_borrow(weights, size * sizeof *weights, &space->weights, err));
+    size_t n_shared = 0;
+    for (const struct bte_block *block = layout->blocks; block < layout->blocks + layout->n_blocks; block++)
+        n_shared += block->owner == BTE_EVERY_RANK ? bte_block_size(block) : 0;
+    return (struct bte_dot_ranges){
+        .start = {[BTE_EVERY_RANK] = n_shared * role.rank / role.n_ranks, [BTE_THIS_RANK] = n_shared},
+        .end = {[BTE_EVERY_RANK] = n_shared * (role.rank + 1) / role.n_ranks, [BTE_THIS_RANK] = layout->size}};
+}
+
+int bte_vector_space_init(struct bte_vector_space *space, const struct bte_runtime *runtime,
+                          const struct bte_layout *layout, struct bte_error *err)
+{
+    *space = (struct bte_vector_space){layout, runtime->ranks, .counted = find_counted(layout, bte_role(runtime->ranks))};
+    BTE_TRY(bte_buffer_borrow(layout->weights, layout->size * sizeof *layout->weights, &space->weights, err));
     BTE_TRY(bte_scratch_create(BTE_DOT_SCRATCH_SIZE, &space->scratch, err));
     struct bte_buffer *buffers[] = {space->weights, space->scratch};
-    return bte_check_gpu_room(runtime, buffers, BTE_COUNT(buffers), (1 + BTE_VECTOR_BATCH) * size,
+    return bte_check_gpu_room(runtime, buffers, BTE_COUNT(buffers), (1 + BTE_VECTOR_BATCH) * layout->size,
                               "a task on vectors", err);
 }
 
@@ -28,7 +36,7 @@ void bte_vector_space_free(struct bte_vector_space *space)
 
 int bte_vector_create(const struct bte_vector_space *space, struct bte_buffer **vector, struct bte_error *err)
 {
-    return bte_buffer_create(space->size, vector, err);
+    return bte_buffer_create(space->layout->size, vector, err);
 }
 
 int bte_submit_combination(const struct bte_vector_space *space, struct bte_buffer *target, double keep,
@@ -37,7 +45,7 @@ int bte_submit_combination(const struct bte_vector_space *space, struct bte_buff
 {
     int first = 0;
     do {
-        struct bte_combine_arguments arguments = {.size = space->size,
+        struct bte_combine_arguments arguments = {.size = space->layout->size,
                                                   .n_terms = BTE_MIN(n_terms - first, BTE_VECTOR_BATCH),
                                                   .keep = first == 0 ? keep : 1};
         struct starpu_data_descr buffers[BTE_COMBINE_TERMS + BTE_VECTOR_BATCH] = {
@@ -59,7 +67,7 @@ int bte_vector_load(const struct bte_vector_space *space, struct bte_buffer *vec
                     struct bte_error *err)
 {
     struct bte_buffer *source;
-    BTE_TRY(bte_buffer_borrow(values, space->size * sizeof *values, &source, err));
+    BTE_TRY(bte_buffer_borrow(values, space->layout->size * sizeof *values, &source, err));
     const int status = bte_submit_combination(space, vector, 0, &source, &(double){1}, 1, err);
     bte_buffer_destroy(source);
     return status;
@@ -96,5 +104,6 @@ int bte_dot_products(struct bte_vector_space *space, struct bte_buffer *vector,
     for (int first = 0; first < n_terms; first += BTE_VECTOR_BATCH)
         bte_buffer_read(space->results[first / BTE_VECTOR_BATCH], 0,
                         BTE_MIN(n_terms - first, BTE_VECTOR_BATCH), products + first);
+    bte_ranks_sum(space->ranks, products, n_terms);
     return BTE_OK;
 }

@@ -7,22 +7,22 @@
 #include "tasks/runtime/runtime.h"
 
 struct bte_vector_space {
-    size_t size;
+    const struct bte_layout *layout; /* borrowed, as are the ranks */
+    const struct bte_ranks *ranks;
     struct bte_dot_ranges counted; /* by this rank */
     int n_results;
     struct bte_buffer *weights, *scratch, **results;
 };
 
-/* Every rank holds the first `shared_size` entries, and counts a slice of them in dot products, along with
- * all of the rest. Borrows each entry's weight. Free the space also after a failure. */
-int bte_vector_space_init(struct bte_vector_space *space, const struct bte_runtime *runtime, size_t size,
-                          size_t shared_size, const float *weights, struct bte_error *err);
+/* Free the space also after a failure. */
+int bte_vector_space_init(struct bte_vector_space *space, const struct bte_runtime *runtime,
+                          const struct bte_layout *layout, struct bte_error *err);
 void bte_vector_space_free(struct bte_vector_space *space);
 
 int bte_vector_create(const struct bte_vector_space *space, struct bte_buffer **vector,
                       struct bte_error *err);
 
-/* Copies `size` doubles from the host into a vector. Waits. */
+/* Copies all the values from the host into a vector. Waits. */
 int bte_vector_load(const struct bte_vector_space *space, struct bte_buffer *vector, const double *values,
                     struct bte_error *err);
 
@@ -31,7 +31,7 @@ int bte_submit_combination(const struct bte_vector_space *space, struct bte_buff
                            struct bte_buffer *const terms[], const double factors[], int n_terms,
                            struct bte_error *err);
 
-/* products[i] = this rank's part of vector . terms[i]. Waits for the result. */
+/* products[i] = vector . terms[i], with the layout's weights. Collective. */
 int bte_dot_products(struct bte_vector_space *space, struct bte_buffer *vector,
                      struct bte_buffer *const terms[], int n_terms, double products[], struct bte_error *err);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "codelets/bicgstab/bicgstab.h"
 #include "codelets/moments/band_temperature.h"
 #include "codelets/moments/lattice.h"
 #include "codelets/moments/rank_sum.h"

@@ -31,7 +31,6 @@ struct bte_runtime {
     struct bte_exchange *exchange;
     int n_cpus, n_gpus;
     bool bound;                         /* false where workers outnumber cores */
-    bool pins;                          /* the host memory that StarPU allocates */
     const char *policy;                 /* the one that runs */
     double gpu_memory;                  /* bytes that buffers may take on each */
     struct bte_environment environment; /* that StarPU sees while it starts and stops */

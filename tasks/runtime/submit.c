@@ -6,11 +6,6 @@
 
 enum { URGENT_PRIORITY = STARPU_DEFAULT_PRIO + 1 };
 
-static void note_end(void *end)
-{
-    *(_Atomic double *)end = bte_now();
-}
-
 static unsigned long long worker_kinds(enum bte_where where)
 {
     if (where == BTE_ON_CPUS || starpu_cuda_worker_get_count() == 0)
@@ -18,7 +13,7 @@ static unsigned long long worker_kinds(enum bte_where where)
     return where == BTE_ANYWHERE ? STARPU_CPU | STARPU_CUDA : STARPU_CUDA;
 }
 
-static int insert(const struct bte_task *task, int priority, starpu_tag_t tag, _Atomic double *end,
+static int insert(const struct bte_task *task, int priority, starpu_tag_t tag,
                   struct bte_error *err)
 {
     struct bte_record *record;
@@ -43,20 +38,18 @@ static int insert(const struct bte_task *task, int priority, starpu_tag_t tag, _
         STARPU_CALLBACK_WITH_ARG_NFREE, record ? bte_complete_record : NULL, record,
         0);
     /* clang-format on */
-    built->epilogue_callback_func = end ? note_end : NULL;
-    built->epilogue_callback_arg = (void *)end;
     const int code = starpu_task_submit(built);
     return code ? BTE_FAIL(err, "cannot submit a %s task: %s", task->codelet->name, strerror(-code)) : BTE_OK;
 }
 
 int bte_submit(const struct bte_task *task, struct bte_error *err)
 {
-    return insert(task, URGENT_PRIORITY, 0, NULL, err);
+    return insert(task, URGENT_PRIORITY, 0, err);
 }
 
-int bte_submit_tile(const struct bte_task *task, int gpu, _Atomic double *end, struct bte_error *err)
+int bte_submit_tile(const struct bte_task *task, int gpu, struct bte_error *err)
 {
-    return insert(task, STARPU_DEFAULT_PRIO, gpu, end, err);
+    return insert(task, STARPU_DEFAULT_PRIO, gpu, err);
 }
 
 void bte_send_ahead(struct bte_buffer *buffer, int gpu, bool waits)

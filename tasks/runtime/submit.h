@@ -21,8 +21,8 @@ struct bte_task {
 int bte_submit(const struct bte_task *task, struct bte_error *err);
 
 /* For solve tasks. `gpu`, counted among the rank's, becomes the tag: a hint to policies of where the tile's
- * data should stay. Unless `end` is NULL, it is set to the time when the task ends. */
-int bte_submit_tile(const struct bte_task *task, int gpu, _Atomic double *end, struct bte_error *err);
+ * data should stay. */
+int bte_submit_tile(const struct bte_task *task, int gpu, struct bte_error *err);
 
 /* For the trace. *record is NULL if there is none; otherwise the task's callback must complete it. */
 struct bte_record;
@@ -40,6 +40,13 @@ int bte_check_gpu_room(const struct bte_runtime *runtime, struct bte_buffer *con
 static inline struct starpu_data_descr bte_use(struct bte_buffer *buffer, enum starpu_data_access_mode mode)
 {
     return (struct starpu_data_descr){(starpu_data_handle_t)buffer, mode};
+}
+
+/* Fills the start of a task's list with buffers that it only reads. */
+static inline void bte_use_all(struct starpu_data_descr *list, struct bte_buffer *const buffers[], int count)
+{
+    for (int b = 0; b < count; b++)
+        list[b] = bte_use(buffers[b], STARPU_R);
 }
 
 #endif

@@ -1,5 +1,4 @@
-/* Divides a rank's beams between its GPUs and its CPUs, by the times of the sweeps so far. It needs no stored
- * calibration: the GPUs start with every beam, and give some up only if that is likely to pay. */
+/* Whether a rank's GPUs should hand their beams to its CPUs. A GPU that is faster at all is so much faster that help from the CPUs would gain it nothing. But one whose levels are narrow, as on a 1D mesh, can be slower than a core. */
 #ifndef BTE_TASKS_SWEEP_HANDOVER_H
 #define BTE_TASKS_SWEEP_HANDOVER_H
 
@@ -8,23 +7,15 @@
 /* What a core is taken to need for one dof of one (band, direction) pair, until it has been timed. */
 #define BTE_CORE_DOF_SECONDS 1.4e-9
 
-/* Seconds from the start of a sweep until each section's last solve task ended. */
-struct bte_sweep_times {
-    double gpus, cpus;
+/* Starts as zeros, with the beams on the GPUs. */
+struct bte_handover {
+    bool is_on_cpus, is_settled;
+    int n_sweeps;       /* since the beams last moved */
+    double gpu_seconds; /* of a sweep */
 };
 
-/* Starts as zeros. */
-struct bte_balancer {
-    int cpu_beams;
-    int n_sweeps, n_changes; /* the first counts since the last change */
-    double gpus_alone;       /* seconds, when they last had every beam */
-    double core_seconds;     /* for a unit of work; 0 until it is measured */
-    double stiffness;        /* 0 if the GPUs' time falls in entry with their beams, and 1 if not at all */
-    double regret;           /* seconds that the best division would have saved since the last change */
-};
-
-/* Learns from a sweep. True if `cpu_beams` has changed. Not collective. */
-bool bte_rebalance(struct bte_balancer *balancer, const struct bte_runtime *runtime,
-                   const struct bte_transport *transport, struct bte_sweep_times times);
+/* Learns from the time of a sweep. True if `is_on_cpus` has changed, which it does at most twice. */
+bool bte_consider_handover(struct bte_handover *handover, const struct bte_runtime *runtime,
+                           const struct bte_problem *problem, double seconds);
 
 #endif

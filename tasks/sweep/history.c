@@ -15,17 +15,12 @@ struct column {
 static struct column acquire(const struct bte_sweeper *s, int group, int beam, int polar,
                              enum starpu_data_access_mode mode)
 {
-    const int section =
-        beam < s->tiling.sections[BTE_MAIN_SECTION].end_beam ? BTE_MAIN_SECTION : BTE_CPU_SECTION;
-    const struct bte_section *tiles = &s->tiling.sections[section];
-    const int index =
-        (beam - tiles->first_beam) / tiles->beams * tiles->n_polar_ranges + polar / tiles->polar;
-    const struct bte_tile tile = bte_find_tile(s->problem, &s->tiling, group, section, index);
+    const struct bte_tiling *tiling = &s->tiling;
+    const int index = beam / tiling->beams * tiling->n_polar_ranges + polar / tiling->polar;
+    const struct bte_tile tile = bte_find_tile(s->problem, tiling, group, index);
     const size_t lanes = bte_tile_lanes(&tile);
 
-    starpu_data_handle_t handle =
-        bte_use(s->stores[section].fields[group * bte_n_tiles(tiles) + index].of_kind[BTE_HISTORY], mode)
-            .handle;
+    starpu_data_handle_t handle = bte_use(s->store.fields[group * bte_n_tiles(tiling) + index].of_kind[BTE_HISTORY], mode).handle;
     starpu_data_acquire(handle, mode);
     double *values = starpu_data_handle_to_pointer(handle, STARPU_MAIN_RAM);
     values += (beam - tile.first_beam) * lanes * s->problem->transport.n_dofs +
@@ -58,19 +53,15 @@ void bte_history_write(const struct bte_sweeper *s, int beam, int polar, const d
 int bte_submit_history_copy(const struct bte_sweeper *s, enum bte_field_kind to, enum bte_field_kind from,
                             struct bte_error *err)
 {
-    for (int section = 0; section < BTE_N_SECTIONS; section++)
-        for (int f = 0; f < s->stores[section].n_fields; f++) {
-            const struct bte_section *tiles = &s->tiling.sections[section];
-            struct bte_buffer *const *fields = s->stores[section].fields[f].of_kind;
-            struct starpu_data_descr buffers[] = {[BTE_COMBINE_TARGET] = bte_use(fields[to], STARPU_W),
-                                                  [BTE_COMBINE_TERMS] = bte_use(fields[from], STARPU_R)};
-            const struct bte_combine_arguments copy = {.size = starpu_data_get_size(buffers[0].handle) /
-                                                               sizeof(double),
-                                                       .n_terms = 1,
-                                                       .factors = {1}};
-            const struct bte_task task = {&bte_combine_codelet, buffers, 2, &copy, sizeof copy, tiles->where};
-            const int gpu = bte_home_gpu(s->runtime, tiles, f / bte_n_tiles(tiles), f % bte_n_tiles(tiles));
-            BTE_TRY(bte_submit_tile(&task, gpu, NULL, err));
-        }
+    const int n_tiles = bte_n_tiles(&s->tiling);
+    for (int f = 0; f < s->store.n_fields; f++) {
+        struct bte_buffer *const *fields = s->store.fields[f].of_kind;
+        struct starpu_data_descr buffers[] = {[BTE_COMBINE_TARGET] = bte_use(fields[to], STARPU_W),
+                                              [BTE_COMBINE_TERMS] = bte_use(fields[from], STARPU_R)};
+        const struct bte_combine_arguments copy = {
+            .size = starpu_data_get_size(buffers[0].handle) / sizeof(double), .n_terms = 1, .factors = {1}};
+        const struct bte_task task = {&bte_combine_codelet, buffers, 2, &copy, sizeof copy, s->tiling.where};
+        BTE_TRY(bte_submit_tile(&task, bte_home_gpu(s->runtime, &s->tiling, f / n_tiles, f % n_tiles), err));
+    }
     return BTE_OK;
 }

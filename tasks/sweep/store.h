@@ -1,4 +1,4 @@
-/* The buffers of a section's tiles. The runtime's workers must be awake. */
+/* The buffers of a tiling. The runtime's workers must be awake. */
 #ifndef BTE_TASKS_SWEEP_STORE_H
 #define BTE_TASKS_SWEEP_STORE_H
 
@@ -30,7 +30,7 @@ struct bte_store {
 
 /* Borrows the schedules, and the fields. Close the store also after a failure. */
 int bte_store_open(struct bte_store *store, const struct bte_problem *problem,
-                   const struct bte_tiling *tiling, int section, enum bte_detail max_detail, bool has_gpus,
+                   const struct bte_tiling *tiling, enum bte_detail max_detail, bool has_gpus,
                    struct bte_pair_fields fields, struct bte_error *err);
 
 /* Waits for its tasks. With `keep_fields`, it brings them back to host memory. */

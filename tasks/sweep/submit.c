@@ -7,9 +7,9 @@
 #include "codelets/moments/lattice.h"
 #include "tasks/runtime/submit.h"
 
-static const struct bte_partial *group_partials(const struct bte_sweeper *s, int group, int section)
+static const struct bte_partial *group_partials(const struct bte_sweeper *s, int group)
 {
-    return s->stores[section].partials + (size_t)(group % 2) * s->tiling.sections[section].n_partials;
+    return s->store.partials + (size_t)(group % 2) * s->tiling.n_partials;
 }
 
 static struct starpu_data_descr fill_residual(struct bte_pass *pass)
@@ -32,52 +32,43 @@ static int submit_lagged(const struct bte_sweeper *s, struct bte_pass *pass, con
                       err);
 }
 
-static int submit_solve(const struct bte_sweeper *s, struct bte_pass *pass, int group, int section, int index,
-                        struct bte_error *err)
+static int submit_solve(const struct bte_sweeper *s, struct bte_pass *pass, int group, int index, struct bte_error *err)
 {
-    const struct bte_section *tiles = &s->tiling.sections[section];
-    const struct bte_store *store = &s->stores[section];
-    const struct bte_partial *partial = &group_partials(s, group, section)[index % tiles->n_partials];
+    const struct bte_tiling *tiling = &s->tiling;
+    const struct bte_partial *partial = &group_partials(s, group)[index % tiling->n_partials];
     const struct bte_sweep_arguments arguments = {
         .transport = &s->problem->transport,
-        .tile = bte_find_tile(s->problem, &s->tiling, group, section, index),
+        .tile = bte_find_tile(s->problem, tiling, group, index),
         .detail = pass->detail,
         .with_loads = pass->with_loads,
-        .starts_moments = index < tiles->n_partials,
+        .heats_cells = s->heats_cells,
+        .starts_moments = index < tiling->n_partials,
         .rate = pass->rate,
         .advance = pass->advance,
     };
-    struct starpu_data_descr buffers[BTE_BICGSTAB_N_BUFFERS + 1] = {
-        [BTE_SWEEP_PACK] = bte_use(s->pack, STARPU_R),
-        [BTE_SWEEP_ENTRIES] = bte_use(store->entries[index / tiles->n_polar_ranges], STARPU_R),
-        [BTE_SWEEP_SOURCES] = bte_use(s->sources, STARPU_R),
+    struct starpu_data_descr buffers[BTE_SWEEP_N_BUFFERS + BTE_N_FIELD_KINDS] = {
+        [BTE_SWEEP_ENTRIES] = bte_use(s->store.entries[index / tiling->n_polar_ranges], STARPU_R),
+        [BTE_SWEEP_LOADS] = bte_use(s->loads, STARPU_R),
         [BTE_SWEEP_UNKNOWNS] = bte_use(pass->unknowns, STARPU_R),
         [BTE_SWEEP_MOMENTS] = bte_use(partial->moments, arguments.starts_moments ? STARPU_W : STARPU_RW),
         [BTE_SWEEP_LAGGED] = bte_use(partial->lagged, STARPU_W),
-        [BTE_SWEEP_SCRATCH] = bte_use(store->scratch, STARPU_SCRATCH),
+        [BTE_SWEEP_SCRATCH] = bte_use(s->store.scratch, STARPU_SCRATCH),
     };
-    struct bte_task task = {&bte_sweep_codelet, buffers,          BTE_SWEEP_N_BUFFERS,
-                            &arguments,         sizeof arguments, tiles->where};
-    struct bte_buffer *const *fields = store->fields[group * bte_n_tiles(tiles) + index].of_kind;
-    if (fields[BTE_LAST_SOLUTION]) {
-        buffers[BTE_BICGSTAB_FIELD] = bte_use(fields[BTE_LAST_SOLUTION], STARPU_RW);
-        buffers[BTE_BICGSTAB_COUNTS] = bte_use(fields[BTE_SOLVE_COUNTS], STARPU_RW);
-        task.codelet = &bte_bicgstab_codelet;
-        task.n_buffers = BTE_BICGSTAB_N_BUFFERS;
-    }
-    if (fields[BTE_HISTORY] && pass->with_loads)
+    bte_use_all(buffers, s->packs, BTE_N_PACKS);
+    struct bte_task task = {s->problem->kernel->codelet, buffers, BTE_SWEEP_N_BUFFERS, &arguments, sizeof arguments, tiling->where};
+    struct bte_buffer *const *fields = s->store.fields[group * bte_n_tiles(tiling) + index].of_kind;
+    if (bte_takes_history(&arguments))
         buffers[task.n_buffers++] = bte_use(fields[BTE_HISTORY], pass->advance == 0 ? STARPU_R : STARPU_RW);
-    BTE_TRY(bte_submit_tile(&task, bte_home_gpu(s->runtime, tiles, group, index),
-                            s->ends ? &s->ends[section] : NULL, err));
-    return arguments.tile.n_lagged > 0 ? submit_lagged(s, pass, &arguments.tile, partial->lagged, err)
-                                       : BTE_OK;
+    for (enum bte_field_kind kind = BTE_INNER_STATE; kind <= BTE_INNER_COUNTS && fields[kind]; kind++)
+        buffers[task.n_buffers++] = bte_use(fields[kind], STARPU_RW);
+    BTE_TRY(bte_submit_tile(&task, bte_home_gpu(s->runtime, tiling, group, index), err));
+    return arguments.tile.n_lagged > 0 ? submit_lagged(s, pass, &arguments.tile, partial->lagged, err) : BTE_OK;
 }
 
 int bte_submit_solves(const struct bte_sweeper *s, struct bte_pass *pass, int group, struct bte_error *err)
 {
-    for (int section = 0; section < BTE_N_SECTIONS; section++)
-        for (int index = 0; index < bte_n_tiles(&s->tiling.sections[section]); index++)
-            BTE_TRY(submit_solve(s, pass, group, section, index, err));
+    for (int index = 0; index < bte_n_tiles(&s->tiling); index++)
+        BTE_TRY(submit_solve(s, pass, group, index, err));
     return BTE_OK;
 }
 
@@ -86,11 +77,8 @@ int bte_submit_band_temperature(const struct bte_sweeper *s, const struct bte_pa
                                 struct bte_error *err)
 {
     const struct bte_transport *t = &s->problem->transport;
-    struct bte_buffer *partials[BTE_N_SECTIONS * BTE_MAX_PARTIALS];
-    int n_partials = 0, first = 0;
-    for (int section = 0; section < BTE_N_SECTIONS; section++)
-        for (int p = 0; p < s->tiling.sections[section].n_partials; p++)
-            partials[n_partials++] = group_partials(s, group, section)[p].moments;
+    const int n_partials = s->tiling.n_partials;
+    int first = 0;
     const double moments_bytes = (double)bte_moments_size(t, s->max_detail, t->n_bands) * sizeof(double);
     const int most = (int)fmax(fmin(s->runtime->gpu_memory / 2 / moments_bytes, n_partials), 1);
     do {
@@ -102,11 +90,11 @@ int bte_submit_band_temperature(const struct bte_sweeper *s, const struct bte_pa
             .n_partials = BTE_MIN(n_partials - first, most),
             .starts_total = group == 0 && first == 0,
         };
-        struct starpu_data_descr buffers[BTE_BAND_PARTIALS + BTE_COUNT(partials)];
+        struct starpu_data_descr buffers[BTE_BAND_PARTIALS + BTE_MAX_PARTIALS];
         buffers[BTE_BAND_TOTAL] =
             bte_use(s->moments[pass->detail], arguments.starts_total ? STARPU_W : STARPU_RW);
         for (int p = 0; p < arguments.n_partials; p++)
-            buffers[BTE_BAND_PARTIALS + p] = bte_use(partials[first + p], STARPU_R);
+            buffers[BTE_BAND_PARTIALS + p] = bte_use(group_partials(s, group)[first + p].moments, STARPU_R);
         BTE_TRY(bte_submit(&(struct bte_task){&bte_band_temperature_codelet, buffers,
                                               BTE_BAND_PARTIALS + arguments.n_partials, &arguments,
                                               sizeof arguments, BTE_NEAR_FIELDS},
@@ -121,11 +109,11 @@ int bte_submit_lattice_temperature(const struct bte_sweeper *s, struct bte_pass 
     const struct bte_lattice_arguments arguments = {&s->problem->transport, pass->detail, pass->with_loads,
                                                     pass->rate};
     struct starpu_data_descr buffers[BTE_LATTICE_N_BUFFERS] = {
-        [BTE_LATTICE_PACK] = bte_use(s->pack, STARPU_R),
         [BTE_LATTICE_UNKNOWNS] = bte_use(pass->unknowns, STARPU_R),
         [BTE_LATTICE_MOMENTS] = bte_use(s->moments[pass->detail], STARPU_RW),
         [BTE_LATTICE_RESIDUAL] = fill_residual(pass),
     };
+    bte_use_all(buffers, s->packs, BTE_N_PACKS);
     return bte_submit(&(struct bte_task){&bte_lattice_codelet, buffers, BTE_COUNT(buffers), &arguments,
                                          sizeof arguments, BTE_NEAR_FIELDS},
                       err);

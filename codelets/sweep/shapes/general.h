@@ -70,11 +70,11 @@ BTE_KERNEL void bte_balance_cell(const struct bte_sweep *sweep, const struct bte
     }
 
     balance->n_inflows = 0;
-    for (int f = 0; f < cell->block->n_faces; f++) {
+    for (int f = 0; f < cell->run->n_faces; f++) {
         if (cell->links[f] == BTE_EMPTY_SLOT)
             continue;
         const int at = balance->n_inflows++;
-        const uint8_t *dofs = balance->inflows[at].dofs = cell->block->face_dofs[f];
+        const uint8_t *dofs = balance->inflows[at].dofs = cell->run->face_dofs[f];
         BTE_UNROLL
         for (int i = 0; i < m; i++) {
             balance->inflows[at].upwind[i] = bte_upwind_row(packet, cell, f, dofs[i]);

@@ -1,67 +1,9 @@
 #include "solver/case/yaml/values.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
-
-enum { MAX_COMPARED = 64 };
-
-/* Letters to insert, remove, change or swap, whatever their case. */
-static int edit_distance(const char *a, const char *b)
-{
-    const int n = (int)strnlen(a, MAX_COMPARED), m = (int)strnlen(b, MAX_COMPARED);
-    int cost[MAX_COMPARED + 1][MAX_COMPARED + 1] = {{0}};
-    for (int i = 0; i <= n; i++)
-        for (int j = 0; j <= m; j++) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = i + j;
-                continue;
-            }
-            const int change = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-            cost[i][j] = BTE_MIN(cost[i - 1][j - 1] + change, BTE_MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                cost[i][j] = BTE_MIN(cost[i][j], cost[i - 2][j - 2] + 1);
-        }
-    return cost[n][m];
-}
-
-static void join_names(const char *const names[], char *text, size_t size)
-{
-    text[0] = '\0';
-    for (int n = 0; names[n]; n++) {
-        const size_t used = strlen(text);
-        snprintf(text + used, size - used, "%s%s", n > 0 ? ", " : "", names[n]);
-    }
-}
-
-int bte_reject_unknown(struct bte_place place, const char *what, const char *name, const char *const known[],
-                       struct bte_error *err)
-{
-    const char *nearest = NULL;
-    int best = (int)strnlen(name, MAX_COMPARED) / 3 + 1;
-    for (int k = 0; known[k]; k++)
-        if (edit_distance(name, known[k]) < best) {
-            best = edit_distance(name, known[k]);
-            nearest = known[k];
-        }
-    if (nearest)
-        return BTE_REJECT(err, place, "unknown %s '%.100s'; did you mean '%s'?", what, name, nearest);
-    char choices[400];
-    join_names(known, choices, sizeof choices);
-    return BTE_REJECT(err, place, "unknown %s '%.100s'; the choices are: %s", what, name, choices);
-}
-
-static int find_name(const char *const names[], const char *name)
-{
-    for (int n = 0; names[n]; n++)
-        if (strcmp(names[n], name) == 0)
-            return n;
-    return -1;
-}
 
 static bool is_blank(const struct bte_yaml_node *node)
 {
@@ -77,12 +19,12 @@ int bte_expect_map(const struct bte_yaml_node *node, const char *const keys[], s
                           "%s must be a set of 'key: value' pairs, with a space after each colon", node->key);
     for (int c = 0; keys && c < node->n_children; c++) {
         const struct bte_yaml_node *child = &node->children[c];
-        if (find_name(keys, child->key) >= 0)
+        if (bte_find_name(keys, child->key) >= 0)
             continue;
         if (is_blank(child) && isdigit((unsigned char)child->key[0]))
             return BTE_REJECT(err, child->place,
                               "a stray '%s' follows a comma; write numbers with a decimal point", child->key);
-        return bte_reject_unknown(child->place, "key", child->key, keys, err);
+        return bte_reject_unknown(bte_name_of(child), keys, err);
     }
     return BTE_OK;
 }
@@ -106,7 +48,7 @@ int bte_require_one(const struct bte_yaml_node *map, const char *const keys[],
     if (n_found == 1)
         return BTE_OK;
     char choices[200];
-    join_names(keys, choices, sizeof choices);
+    bte_join_names(keys, choices, sizeof choices);
     return BTE_REJECT(err, map->place, "%s needs exactly one of: %s", map->key, choices);
 }
 
@@ -122,45 +64,34 @@ const struct bte_yaml_node *bte_item(const struct bte_yaml_node *node, int index
     return node->kind == BTE_LIST ? &node->children[index] : node;
 }
 
-int bte_read_text(const struct bte_yaml_node *node, const char **text, struct bte_error *err)
+int bte_read_word(const struct bte_yaml_node *node, struct bte_word *word, struct bte_error *err)
 {
-    if (!node)
-        return BTE_OK;
-    if (node->kind != BTE_SCALAR || is_blank(node))
+    *word = node ? (struct bte_word){node->text, node->key, node->place} : (struct bte_word){0};
+    if (node && (node->kind != BTE_SCALAR || is_blank(node)))
         return BTE_REJECT(err, node->place, "%s needs a single value", node->key);
-    *text = node->text;
     return BTE_OK;
 }
 
-int bte_read_number(const struct bte_yaml_node *node, enum bte_range range, double *value,
-                    struct bte_error *err)
+int bte_read_words(const struct bte_yaml_node *node, struct bte_words *words, struct bte_error *err)
 {
-    const char *text = NULL;
-    BTE_TRY(bte_read_text(node, &text, err));
-    if (!text)
-        return BTE_OK;
-    if (!bte_parse_number(text, value))
-        return BTE_REJECT(err, node->place, "%s must be a number in SI units, such as 1.5e-9, not '%.100s'",
-                          node->key, text);
-    if (range == BTE_POSITIVE && *value <= 0)
-        return BTE_REJECT(err, node->place, "%s must be positive, not %s", node->key, text);
-    if (range == BTE_FRACTION && (*value < 0 || *value > 1))
-        return BTE_REJECT(err, node->place, "%s must be from 0 to 1, not %s", node->key, text);
+    BTE_ALLOCATE(words->items, bte_n_items(node), err);
+    for (; words->count < bte_n_items(node); words->count++)
+        BTE_TRY(bte_read_word(bte_item(node, words->count), &words->items[words->count], err));
     return BTE_OK;
+}
+
+int bte_read_number(const struct bte_yaml_node *node, enum bte_range range, double *value, struct bte_error *err)
+{
+    struct bte_word word;
+    BTE_TRY(bte_read_word(node, &word, err));
+    return bte_to_number(word, range, value, err);
 }
 
 int bte_read_integer(const struct bte_yaml_node *node, int least, int most, int *value, struct bte_error *err)
 {
-    const char *text = NULL;
-    BTE_TRY(bte_read_text(node, &text, err));
-    if (!text)
-        return BTE_OK;
-    double number;
-    if (!bte_parse_number(text, &number) || number != floor(number) || number < least || number > most)
-        return BTE_REJECT(err, node->place, "%s must be a whole number from %d to %d, not '%.100s'",
-                          node->key, least, most, text);
-    *value = (int)number;
-    return BTE_OK;
+    struct bte_word word;
+    BTE_TRY(bte_read_word(node, &word, err));
+    return bte_to_integer(word, least, most, value, err);
 }
 
 int bte_read_flag(const struct bte_yaml_node *node, bool *value, struct bte_error *err)
@@ -174,15 +105,11 @@ int bte_read_flag(const struct bte_yaml_node *node, bool *value, struct bte_erro
     return BTE_OK;
 }
 
-int bte_read_choice(const struct bte_yaml_node *node, const char *const choices[], int *index,
-                    struct bte_error *err)
+int bte_read_choice(const struct bte_yaml_node *node, const char *const choices[], int *index, struct bte_error *err)
 {
-    const char *text = NULL;
-    BTE_TRY(bte_read_text(node, &text, err));
-    if (!text)
-        return BTE_OK;
-    *index = find_name(choices, text);
-    return *index >= 0 ? BTE_OK : bte_reject_unknown(node->place, node->key, text, choices, err);
+    struct bte_word word;
+    BTE_TRY(bte_read_word(node, &word, err));
+    return bte_to_choice(word, choices, index, err);
 }
 
 int bte_read_axes(const struct bte_yaml_node *node, enum bte_range range, double values[3], int *n_axes,
@@ -198,11 +125,11 @@ int bte_read_axes(const struct bte_yaml_node *node, enum bte_range range, double
     return BTE_OK;
 }
 
-int bte_read_path(const struct bte_yaml_node *node, const struct bte_document *document, char **path,
-                  struct bte_error *err)
+int bte_read_path(const struct bte_yaml_node *node, const char *case_file, char **path, struct bte_error *err)
 {
-    const char *name = "", *case_path = document->origins[0], *slash = strrchr(case_path, '/');
-    BTE_TRY(bte_read_text(node, &name, err));
-    const int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - case_path) : 0;
-    return bte_format(path, err, "%.*s%s", folder_length, case_path, name);
+    struct bte_word name;
+    BTE_TRY(bte_read_word(node, &name, err));
+    const char *slash = strrchr(case_file, '/');
+    const int folder_length = slash && name.text[0] != '/' ? (int)(slash + 1 - case_file) : 0;
+    return bte_format(path, err, "%.*s%s", folder_length, case_file, name.text);
 }

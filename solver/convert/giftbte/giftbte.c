@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "solver/case/yaml/values.h"
+#include "base/words.h"
 #include "solver/convert/giftbte/importer.h"
 
 #define SOLVER_KEYS "IterativeScheme", "MatrixSolver", "MaxNumIter", "ResidualTemp", "ResidualFlux"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/case/yaml/values.h"
+#include "base/words.h"
 
 int bte_listing_read(struct bte_listing *listing, const char *path, struct bte_place named_at,
                      struct bte_error *err)
@@ -114,17 +114,12 @@ int bte_word_text(const struct bte_line *line, int index, const char *what, char
     return bte_format(text, err, "%.*s", (int)strcspn(word, " \t"), word);
 }
 
-/* A word as the case file's readers take it. */
-#define WORD_NODE(line, what, word)                                                                          \
-    (&(struct bte_yaml_node){                                                                                \
-        .kind = BTE_SCALAR, .place = (line)->place, .key = (char *)(what), .text = (word)})
-
 int bte_word_number(const struct bte_line *line, int index, const char *what, double *value,
                     struct bte_error *err)
 {
     BTE_SCOPED char *word = NULL;
     BTE_TRY(bte_word_text(line, index, what, &word, err));
-    return line ? bte_read_number(WORD_NODE(line, what, word), BTE_ANY, value, err) : BTE_OK;
+    return line ? bte_to_number((struct bte_word){word, what, line->place}, BTE_ANY, value, err) : BTE_OK;
 }
 
 int bte_word_integer(const struct bte_line *line, int index, const char *what, int least, int most,
@@ -132,7 +127,7 @@ int bte_word_integer(const struct bte_line *line, int index, const char *what, i
 {
     BTE_SCOPED char *word = NULL;
     BTE_TRY(bte_word_text(line, index, what, &word, err));
-    return line ? bte_read_integer(WORD_NODE(line, what, word), least, most, value, err) : BTE_OK;
+    return line ? bte_to_integer((struct bte_word){word, what, line->place}, least, most, value, err) : BTE_OK;
 }
 
 int bte_word_choice(const struct bte_line *line, int index, const char *what, const char *const choices[],
@@ -140,5 +135,5 @@ int bte_word_choice(const struct bte_line *line, int index, const char *what, co
 {
     BTE_SCOPED char *word = NULL;
     BTE_TRY(bte_word_text(line, index, what, &word, err));
-    return line ? bte_read_choice(WORD_NODE(line, what, word), choices, choice, err) : BTE_OK;
+    return line ? bte_to_choice((struct bte_word){word, what, line->place}, choices, choice, err) : BTE_OK;
 }

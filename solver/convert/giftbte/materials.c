@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/case/case.h"
-#include "solver/case/yaml/values.h"
+#include "solver/materials/material.h"
+#include "base/words.h"
 #include "solver/convert/giftbte/importer.h"
 #include "solver/convert/phonons/phonons.h"
 

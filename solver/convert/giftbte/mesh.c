@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "mesh/read/gmsh.h"
 #include "mesh/read/read.h"
-#include "solver/case/yaml/values.h"
+#include "base/words.h"
 #include "solver/convert/giftbte/importer.h"
 
 enum mesh_type { COMSOL, GMSH, LAYERS };

@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "base/memory.h"
-#include "solver/case/yaml/values.h"
+#include "base/words.h"
 #include "solver/convert/giftbte/importer.h"
 
 /* Ends a source's entry. One that GiftBTE would ignore stays in the case, switched off. */

@@ -31,7 +31,7 @@ static int compare_members(const void *left, const void *right)
     return *(const int32_t *)left - *(const int32_t *)right;
 }
 
-void bte_domain_drop_repeats(struct bte_domain *domain)
+static void drop_repeats(struct bte_domain *domain)
 {
     if (domain->count == 0)
         return;
@@ -41,6 +41,19 @@ void bte_domain_drop_repeats(struct bte_domain *domain)
         if (domain->members[m] != domain->members[n_kept - 1])
             domain->members[n_kept++] = domain->members[m];
     domain->count = n_kept;
+}
+
+int bte_domain_add_groups(struct bte_domain *domain, struct bte_words names, struct bte_error *err)
+{
+    const struct bte_mesh *mesh = domain->space->mesh;
+    for (int n = 0; n < names.count; n++) {
+        const struct bte_group *group;
+        BTE_TRY(bte_find_group(domain->has_sides ? &mesh->boundaries : &mesh->regions,
+                               domain->has_sides ? "boundary" : "region", names.items[n], &group, err));
+        BTE_TRY(bte_domain_add(domain, group->members, group->n_members, err));
+    }
+    drop_repeats(domain);
+    return BTE_OK;
 }
 
 int bte_domain_n_dofs(const struct bte_domain *domain, int32_t patch)

@@ -19,7 +19,9 @@ void bte_domain_free(struct bte_domain *domain);
 
 int bte_domain_add(struct bte_domain *domain, const int32_t *members, int32_t count, struct bte_error *err);
 int bte_domain_add_all_cells(struct bte_domain *domain, struct bte_error *err);
-void bte_domain_drop_repeats(struct bte_domain *domain);
+
+/* Adds regions or, if it has sides, boundaries. They may overlap. */
+int bte_domain_add_groups(struct bte_domain *domain, struct bte_words names, struct bte_error *err);
 
 int bte_domain_n_dofs(const struct bte_domain *domain, int32_t patch);
 size_t bte_domain_n_values(const struct bte_domain *domain);

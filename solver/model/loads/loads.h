@@ -1,34 +1,65 @@
-/* What drives a model: its sources, and the temperatures and fluxes of its walls. Not collective. */
+/* What drives a model: its sources, the temperatures and fluxes of its walls, and its start. Not collective. */
 #ifndef BTE_SOLVER_MODEL_LOADS_H
 #define BTE_SOLVER_MODEL_LOADS_H
 
-#include "solver/model/model.h"
+#include "solver/case/case.h"
+#include "solver/model/couplings/boundary.h"
+#include "solver/model/loads/domain.h"
 
-/* Adds the regions, or the boundaries, of a name or a list of them. They may overlap. */
-int bte_add_named_groups(struct bte_domain *domain, const struct bte_yaml_node *names, struct bte_error *err);
+/* A source, or a wall that has a value. It borrows from the case. */
+struct bte_load {
+    enum { BTE_HEAT_SOURCE, BTE_WALL_FLUX, BTE_WALL_TEMPERATURE } kind;
+    int index; /* among the case's sources, or its walls */
+    const struct bte_formula *formula;
+    const struct bte_formula *modulation; /* NULL unless the formula is constant in time, and has one */
+    bool is_nil;                          /* its formula is constant in time, and 0 on all of its patches */
+    bool varies;                          /* in a transient case */
+    struct bte_domain domain;             /* empty unless it varies */
+    double *shape;                        /* the formula's values there, if it has a modulation; or NULL */
+    double power;                         /* W at time 0, unless it is a temperature */
+};
 
-/* Fills the model's loads, and its sources at time 0, with the walls' temperatures still from 0 K. */
-int bte_gather_loads(struct bte_model *model, struct bte_error *err);
+/* Together the loads have a value for each dof, its power density in W/m^3, and then one for each boundary dof:
+ * W/m^2 where it re-emits, and otherwise the K that it emits. */
+struct bte_loads {
+    const struct bte_boundary *boundary; /* borrowed */
+    double end;                          /* of the run; 0 if it is steady */
+    int count;
+    struct bte_load *items; /* the sources come first */
+    size_t n_values;
+    double *values;          /* at time 0 */
+    double *constant;        /* those, less the loads that vary; NULL if none does */
+    bool heats_cells;        /* at any time, or in the earlier result that the run starts from */
+    double heating, cooling; /* W that the cells' values put in and take out, at time 0 */
+
+    double reference_temperature; /* K; the solver works in differences from it */
+    double *initial;              /* [dof] K from the reference; NULL if steady, or started from a result */
+};
+
+/* Leaves the walls' temperatures measured from 0 K, and no start. Free the loads also after a failure. */
+int bte_loads_init(struct bte_loads *loads, const struct bte_case *spec, const struct bte_boundary *boundary,
+                   struct bte_error *err);
 void bte_loads_free(struct bte_loads *loads);
 
-static inline bool bte_loads_vary(const struct bte_model *model)
+static inline bool bte_loads_vary(const struct bte_loads *loads)
 {
-    return model->loads.constant;
+    return loads->constant;
 }
 
-/* Writes sources as in struct bte_problem: their mean over a span, or their value at an instant. Only the
- * loads that vary are projected again. */
-int bte_average_loads(const struct bte_model *model, struct bte_span span, double *sources,
-                      struct bte_error *err);
+/* Writes their mean values over a span, or those at an instant. Only the loads that vary are projected again. */
+int bte_average_loads(const struct bte_loads *loads, struct bte_span span, double *values, struct bte_error *err);
+
+/* Adds to the temperatures of the black walls among some values. */
+void bte_shift_black_walls(const struct bte_boundary *boundary, double *values, double kelvins);
 
 /* As bte_formula_smooth_until, for all the loads. */
-double bte_loads_smooth_until(const struct bte_model *model, struct bte_span span);
+double bte_loads_smooth_until(const struct bte_loads *loads, struct bte_span span);
 
 /* The mean W that a source or a flux wall puts in. */
-int bte_load_power(const struct bte_model *model, const struct bte_load *load, struct bte_span span,
+int bte_load_power(const struct bte_loads *loads, const struct bte_load *load, struct bte_span span,
                    double *power, struct bte_error *err);
 
 /* The W that a power density [dof] puts in, and takes out. */
-void bte_sum_power(const struct bte_model *model, const double *density, double *heating, double *cooling);
+void bte_sum_power(const struct bte_space *space, const double *density, double *heating, double *cooling);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "codelets/diffusion/multigrid.h"
+#include "codelets/common/dense.h"
 #include "mesh/vector3.h"
 #include "solver/model/loads/piece.h"
 
@@ -236,7 +236,7 @@ static int survey_batch(void *context, int32_t index, struct bte_error *err)
 
 static int reject_unresolved(struct bte_integrand *f, const struct bte_piece *worst)
 {
-    const struct bte_yaml_node *node = bte_formula_node(f->formula);
+    const struct bte_word origin = bte_formula_origin(f->formula);
     double at[BTE_N_AXES], value;
     char where[96] = "", when[64] = "";
     BTE_TRY(bte_sample_piece(f, worst, at, &value));
@@ -245,9 +245,9 @@ static int reject_unresolved(struct bte_integrand *f, const struct bte_piece *wo
     if (bte_formula_varies_in_time(f->formula))
         snprintf(when, sizeof when, " when t is about %g", at[BTE_TIME_AXIS]);
     return BTE_REJECT(
-        f->err, node->place, "%s cannot be resolved%s%s: it is too narrow there, or has no bound. %s",
-        node->key, where, when,
-        node->text ? "Widen it, or refine the mesh" : "Check the points' 'scale', or refine the mesh");
+        f->err, origin.place, "%s cannot be resolved%s%s: it is too narrow there, or has no bound. %s",
+        origin.key, where, when,
+        origin.text ? "Widen it, or refine the mesh" : "Check the points' 'scale', or refine the mesh");
 }
 
 static int halve_worst(void *context, int32_t index, struct bte_error *err)

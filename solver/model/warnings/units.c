@@ -1,7 +1,6 @@
-/* Values so far from those of real solids and devices that their unit is probably not the SI one. */
-#include <math.h>
+#include "solver/model/warnings/units.h"
 
-#include "solver/model/warnings/warnings.h"
+#include <math.h>
 
 #define WIDEST_UNSCALED 1e-3 /* m, for a mesh whose coordinates the case does not show */
 #define WIDEST_MESH 1e-2     /* m */
@@ -27,67 +26,60 @@ static double mesh_width(const struct bte_mesh *mesh)
 }
 
 /* Studies of the equation itself take the size and the heat capacity to be about 1. */
-static bool is_dimensionless(const struct bte_model *model)
+static bool is_dimensionless(const struct bte_case *spec, const struct bte_mesh *mesh)
 {
-    for (int m = 0; m < model->spec.n_materials; m++)
-        if (model->spec.materials[m].bulk.heat_capacity > 100)
+    for (int m = 0; m < spec->n_materials; m++)
+        if (spec->materials[m].bulk.heat_capacity > 100)
             return false;
-    return mesh_width(model->mesh) > WIDEST_MESH;
+    return mesh_width(mesh) > WIDEST_MESH;
 }
 
-static bool has_scale(const struct bte_case *spec)
+int bte_check_mesh_unit(const struct bte_case *spec, const struct bte_mesh *mesh, struct bte_error *err)
 {
-    return bte_yaml_get(bte_yaml_get(&spec->document.root, "mesh"), "scale");
-}
-
-int bte_check_mesh_unit(const struct bte_model *model, struct bte_error *err)
-{
-    const struct bte_case *spec = &model->spec;
-    const double width = mesh_width(model->mesh);
-    if (has_scale(spec) || width <= WIDEST_UNSCALED * (1 + 1e-6) ||
-        (!spec->mesh_path && is_dimensionless(model)))
+    const double width = mesh_width(mesh);
+    if (spec->mesh.n_scale_axes > 0 || width <= WIDEST_UNSCALED * (1 + 1e-6) ||
+        (spec->mesh.kind == BTE_MESH_IN_MEMORY && is_dimensionless(spec, mesh)))
         return BTE_OK;
-    return BTE_REJECT(err, spec->mesh_node->place,
+    return BTE_REJECT(err, spec->mesh.place,
                       "the mesh is %g units wide, so it needs a mesh.scale, the metres in one unit: 1e-9 for "
                       "nm, 1e-6 for um, or 1 if it is in metres",
                       width);
 }
 
 static void warn_about_value(const struct bte_material *material, const struct quantity *quantity,
-                             double value, bte_warner *warn, const void *context)
+                             double value, const struct bte_listener *listener)
 {
     if (value < quantity->least || value > quantity->most)
-        warn(context, "%s has %s of %.3g %s, where solids have %s; are its values in %s?",
-             material->node->key, quantity->name, value, quantity->unit, quantity->usual, quantity->unit);
+        bte_notify(listener, BTE_NOWHERE, "%s has %s of %.3g %s, where solids have %s; are its values in %s?",
+             material->name.text, quantity->name, value, quantity->unit, quantity->usual, quantity->unit);
 }
 
 static void warn_about_material(const struct bte_case *spec, const struct bte_material *material,
-                                bte_warner *warn, const void *context)
+                                const struct bte_listener *listener)
 {
     const struct bte_bulk *bulk = &material->bulk;
-    warn_about_value(material, &capacity, bulk->heat_capacity, warn, context);
-    if (spec->settings.equation == BTE_FOURIERS_LAW) /* which has put its own band in the material's place */
+    warn_about_value(material, &capacity, bulk->heat_capacity, listener);
+    if (spec->settings.equation == BTE_FOURIERS_LAW) /* which needs neither of the others */
         return;
     double fastest = 0;
     for (int b = 0; b < material->spectrum.n_bands; b++)
         if (material->spectrum.bands[b].heat_capacity > 0)
             fastest = fmax(fastest, material->spectrum.bands[b].velocity);
-    warn_about_value(material, &velocity, fastest, warn, context);
-    warn_about_value(material, &lifetime, bulk->heat_capacity / bulk->relaxation, warn, context);
+    warn_about_value(material, &velocity, fastest, listener);
+    warn_about_value(material, &lifetime, bulk->heat_capacity / bulk->relaxation, listener);
 }
 
-void bte_warn_about_units(const struct bte_model *model, bte_warner *warn, const void *context)
+void bte_warn_about_units(const struct bte_case *spec, const struct bte_mesh *mesh, const struct bte_listener *listener)
 {
-    const struct bte_case *spec = &model->spec;
-    const double width = mesh_width(model->mesh);
-    if (is_dimensionless(model))
+    const double width = mesh_width(mesh);
+    if (is_dimensionless(spec, mesh))
         return;
-    if (width > WIDEST_MESH && !has_scale(spec))
-        warn(context, "the mesh is %g metres wide; does the case need a mesh.scale?", width);
+    if (width > WIDEST_MESH && spec->mesh.n_scale_axes == 0)
+        bte_notify(listener, BTE_NOWHERE, "the mesh is %g metres wide; does the case need a mesh.scale?", width);
     else if (width < THINNEST_MESH || width > WIDEST_MESH)
-        warn(context, "the mesh is %g metres wide; is mesh.scale the metres in one of its units?", width);
+        bte_notify(listener, BTE_NOWHERE, "the mesh is %g metres wide; is mesh.scale the metres in one of its units?", width);
     for (int m = 0; m < spec->n_materials; m++)
-        warn_about_material(spec, &spec->materials[m], warn, context);
+        warn_about_material(spec, &spec->materials[m], listener);
     if (spec->time.end > LONGEST_RUN)
-        warn(context, "the case runs for %g seconds; are its times in another unit?", spec->time.end);
+        bte_notify(listener, BTE_NOWHERE, "the case runs for %g seconds; are its times in another unit?", spec->time.end);
 }

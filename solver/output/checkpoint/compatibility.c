@@ -4,38 +4,36 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "solver/model/fingerprint.h"
-#include "solver/output/files/summary.h"
 
 static const struct {
     const char *key, *difference;
-} trait_names[BTE_N_TRAITS] = {
-    [BTE_MESH_TRAIT] = {"mesh", "the mesh differs"},
-    [BTE_ORDER_TRAIT] = {"order", "solver.order differs"},
-    [BTE_ANGLES_TRAIT] = {"angles", "the angles differ"},
-    [BTE_BAND_COUNT_TRAIT] = {"band_count", "the number of bands differs"},
-    [BTE_WALL_KINDS_TRAIT] = {"wall_kinds", "the types of the boundaries differ"},
-    [BTE_REGIONS_TRAIT] = {"regions", "the regions' materials differ"},
-    [BTE_BANDS_TRAIT] = {"bands", "the materials' bands differ"},
-    [BTE_INTERFACES_TRAIT] = {"interfaces", "the interfaces' transmissions differ"},
-    [BTE_WALL_VALUES_TRAIT] = {"wall_values", "the values on the boundaries differ"},
-    [BTE_SOURCES_TRAIT] = {"sources", "the sources differ"},
-    [BTE_INITIAL_TRAIT] = {"initial", "the initial temperature differs"},
-    [BTE_PROBES_TRAIT] = {"probes", "the probes' weights differ"},
+} parts[BTE_FINGERPRINT_SIZE] = {
+    [BTE_OF_MESH] = {"mesh", "the mesh differs"},
+    [BTE_OF_ORDER] = {"order", "solver.order differs"},
+    [BTE_OF_ANGLES] = {"angles", "the angles differ"},
+    [BTE_OF_BAND_COUNT] = {"band_count", "the number of bands differs"},
+    [BTE_OF_WALL_KINDS] = {"wall_kinds", "the types of the boundaries differ"},
+    [BTE_OF_REGIONS] = {"regions", "the regions' materials differ"},
+    [BTE_OF_BANDS] = {"bands", "the materials' bands differ"},
+    [BTE_OF_INTERFACES] = {"interfaces", "the interfaces' transmissions differ"},
+    [BTE_OF_WALL_VALUES] = {"wall_values", "the values on the boundaries differ"},
+    [BTE_OF_SOURCES] = {"sources", "the sources differ"},
+    [BTE_OF_INITIAL] = {"initial", "the initial temperature differs"},
+    [BTE_OF_PROBES] = {"probes", "the probes' weights differ"},
 };
 
 json_t *bte_identify(const struct bte_model *model)
 {
-    double values[BTE_N_TRAITS];
-    bte_measure_traits(model, values);
-    json_t *traits = json_object();
-    for (int trait = 0; trait < BTE_N_TRAITS; trait++)
-        json_object_set_new(traits, trait_names[trait].key, json_real(values[trait]));
-    return json_pack("{so so}", "case", bte_case_json(model), "traits", traits);
+    double values[BTE_FINGERPRINT_SIZE];
+    bte_take_fingerprint(model, values);
+    json_t *fingerprint = json_object();
+    for (int part = 0; part < BTE_FINGERPRINT_SIZE; part++)
+        json_object_set_new(fingerprint, parts[part].key, json_real(values[part]));
+    return json_pack("{so so}", "case", bte_case_json(model->spec, bte_is_floating(&model->bodies)), "fingerprint", fingerprint);
 }
 
-/* A resumed run may end later, step and iterate differently and write more. Files may move: the traits see
+/* A resumed run may end later, step and iterate differently and write more. Files may move: the fingerprint sees
  * into them.
  */
 static bool may_change(const char *path, const json_t *value)
@@ -48,16 +46,6 @@ static bool may_change(const char *path, const json_t *value)
     return strcmp(path, "output") == 0 || strcmp(path, "time.end") == 0 ||
            strcmp(path, "time.tolerance") == 0 ||
            (strncmp(path, "solver.", strlen("solver.")) == 0 && strcmp(path, "solver.order") != 0);
-}
-
-/* Older checkpoints hold a name such as 1e3 or true as the value that it looks like. */
-static bool is_respelt(const json_t *was, const json_t *is)
-{
-    const char *name = json_string_value(is);
-    double number;
-    if (name && json_is_boolean(was))
-        return strcmp(name, json_is_true(was) ? "true" : "false") == 0;
-    return name && json_is_number(was) && bte_parse_number(name, &number) && number == json_number_value(was);
 }
 
 static bool find_difference(const char *path, json_t *was, json_t *is, struct bte_comparison *result);
@@ -106,7 +94,7 @@ static bool find_difference(const char *path, json_t *was, json_t *is, struct bt
         }
         return false;
     }
-    if (json_equal(was, is) || is_respelt(was, is))
+    if (json_equal(was, is))
         return false;
     const size_t style = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
     BTE_SCOPED char *old_text = json_dumps(was, style), *new_text = json_dumps(is, style);
@@ -115,36 +103,31 @@ static bool find_difference(const char *path, json_t *was, json_t *is, struct bt
     return true;
 }
 
-/* Version 0.1.0 sampled formulas in place of integrating them, so the case alone can vouch for its loads. */
-static bool shares_trait(const json_t *stored, const json_t *present, int trait)
+/* A migrated checkpoint lacks some parts. */
+static bool shares_part(const json_t *stored, const json_t *present, int part)
 {
-    const char *version = json_string_value(json_object_get(stored, "version"));
-    if (trait >= BTE_WALL_VALUES_TRAIT && version && strcmp(version, "0.1.0") == 0)
-        return true;
-    const double was = json_number_value(
-                     json_object_get(json_object_get(stored, "traits"), trait_names[trait].key)),
-                 is = json_number_value(
-                     json_object_get(json_object_get(present, "traits"), trait_names[trait].key));
-    return fabs(was - is) <= 1e-11 * fabs(is);
+    const json_t *was = json_object_get(json_object_get(stored, "fingerprint"), parts[part].key);
+    const double is = json_number_value(json_object_get(json_object_get(present, "fingerprint"), parts[part].key));
+    return was ? fabs(json_number_value(was) - is) <= 1e-11 * fabs(is) : part > BTE_OF_WALL_KINDS;
 }
 
 struct bte_comparison bte_compare(const json_t *stored, const json_t *present)
 {
-    int trait = 0;
-    while (trait < BTE_N_TRAITS && shares_trait(stored, present, trait))
-        trait++;
-    struct bte_comparison result = {trait <= BTE_ORDER_TRAIT        ? BTE_UNLIKE
-                                    : trait <= BTE_WALL_KINDS_TRAIT ? BTE_SAME_DOFS
+    int part = 0;
+    while (part < BTE_FINGERPRINT_SIZE && shares_part(stored, present, part))
+        part++;
+    struct bte_comparison result = {part <= BTE_OF_ORDER        ? BTE_INCOMPATIBLE
+                                    : part <= BTE_OF_WALL_KINDS ? BTE_SAME_DOFS
                                                                     : BTE_SAME_UNKNOWNS,
                                     ""};
 
-    /* A key says more than a trait, unless it would hide why the unknowns do not fit. */
+    /* A key says more than the fingerprint, unless it would hide why the unknowns do not fit. */
     const bool keys_differ =
-        trait > BTE_WALL_KINDS_TRAIT &&
+        part > BTE_OF_WALL_KINDS &&
         find_difference("", json_object_get(stored, "case"), json_object_get(present, "case"), &result);
-    if (!keys_differ && trait < BTE_N_TRAITS)
-        snprintf(result.difference, sizeof result.difference, "%s", trait_names[trait].difference);
+    if (!keys_differ && part < BTE_FINGERPRINT_SIZE)
+        snprintf(result.difference, sizeof result.difference, "%s", parts[part].difference);
     else if (!keys_differ)
-        result.likeness = BTE_SAME_CASE;
+        result.compatibility = BTE_SAME_CASE;
     return result;
 }

@@ -6,14 +6,14 @@
 
 #include "solver/model/model.h"
 
-enum bte_likeness { BTE_UNLIKE, BTE_SAME_DOFS, BTE_SAME_UNKNOWNS, BTE_SAME_CASE };
+enum bte_compatibility { BTE_INCOMPATIBLE, BTE_SAME_DOFS, BTE_SAME_UNKNOWNS, BTE_SAME_CASE };
 
 struct bte_comparison {
-    enum bte_likeness likeness;
+    enum bte_compatibility compatibility;
     char difference[512]; /* such as "time.step was 1e-12, and is now 2e-12" */
 };
 
-/* What a header says of its model: the `case` and the `traits`. The caller releases it. NULL if memory ran
+/* What a header says of its model: the `case` and the `fingerprint`. The caller releases it. NULL if memory ran
  * out. */
 json_t *bte_identify(const struct bte_model *model);
 

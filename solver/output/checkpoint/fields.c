@@ -5,13 +5,32 @@
 #include "base/memory.h"
 #include "tasks/sweep/history.h"
 
-/* Its number among this rank's beams, or BTE_NONE. */
-static int find_own(const struct bte_decomposition *share, int beam)
+int bte_open_fields(struct bte_checkpoint *file, const struct bte_solver *solver, const char *folder, struct bte_error *err)
 {
-    for (int own = 0; own < share->n_beams; own++)
-        if (share->beams[own] == beam)
-            return own;
-    return BTE_NONE;
+    const struct bte_transport *t = &solver->problem.transport;
+    const struct bte_field_sizes sizes = {t->n_dofs, t->n_bdofs, t->n_diffuse_bdofs, t->n_bands, solver->ordinates.angles.n_beams, t->n_polar};
+    return bte_checkpoint_open(file, solver->runtime->ranks, folder, sizes, err);
+}
+
+int bte_write_discretisation(struct bte_checkpoint *file, const struct bte_solver *solver, struct bte_error *err)
+{
+    const struct bte_media *media = &solver->model->media;
+    const struct bte_angles *angles = &solver->ordinates.angles;
+    for (int m = 0; m < media->n_materials; m++) {
+        const struct bte_spectrum *spectrum = &media->materials[m].spectrum;
+        char name[BTE_ARRAY_NAME_SIZE];
+        snprintf(name, sizeof name, "bands.%d", m);
+        BTE_TRY(bte_checkpoint_begin(file, name, 5 * (size_t)spectrum->n_bands, err));
+        for (const struct bte_band *b = spectrum->bands; b < spectrum->bands + spectrum->n_bands; b++)
+            bte_checkpoint_transfer(file, (double[]){b->velocity, b->relaxation_time, b->heat_capacity, b->frequency, b->frequency_width}, 5);
+    }
+    BTE_TRY(bte_checkpoint_begin(file, "beams", 4 * (size_t)angles->n_beams, err));
+    for (const struct bte_direction *b = angles->beams; b < angles->beams + angles->n_beams; b++)
+        bte_checkpoint_transfer(file, (double[]){b->vector[0], b->vector[1], b->vector[2], b->weight}, 4);
+    BTE_TRY(bte_checkpoint_begin(file, "polar_levels", 2 * (size_t)angles->n_polar, err));
+    for (const struct bte_polar *p = angles->polar; p < angles->polar + angles->n_polar; p++)
+        bte_checkpoint_transfer(file, (double[]){p->projection, p->weight}, 2);
+    return BTE_OK;
 }
 
 static void transfer(struct bte_checkpoint *file, double *values, size_t count, double shift)
@@ -29,46 +48,79 @@ static void transfer_shared_out(struct bte_checkpoint *file, double *values, siz
     transfer(file, values, count, shift);
 }
 
-/* A count, and then [lagged][polar][band]. `own` is NULL if another rank has the beam. */
-static int transfer_lagged(struct bte_checkpoint *file, const struct bte_transport *t,
-                           const struct bte_beam *own, double *vector, double shift, struct bte_error *err)
+/* `own` is this rank's part of a segment that has `n_sites` on whichever rank holds it. */
+static int transfer_segment(struct bte_checkpoint *file, const struct bte_block *block, struct bte_segment own,
+                            size_t n_sites, double *vector, double shift, struct bte_error *err)
 {
-    const double n_lagged = bte_ranks_max(file->ranks, own ? own->n_lagged : 0);
-    double n_stored = n_lagged;
-    bte_checkpoint_transfer(file, &n_stored, 1);
-    if (n_stored != n_lagged)
-        return bte_ranks_agree(file->ranks,
-                               BTE_REJECT(err, ((struct bte_place){file->path, 0}),
-                                          "the checkpoint does not fit the walls of this case"),
-                               err);
-
-    const size_t n_rows = (size_t)n_lagged * t->n_polar, row_bytes = t->n_own_bands * sizeof(double);
-    double *lagged = own ? vector + bte_shared_size(t) + own->first_lagged * bte_own_lanes(t) : NULL;
+    const size_t n_own_rows = own.n_sites * block->n_levels, row_bytes = block->n_bands * sizeof(double),
+                 count = n_sites * block->n_levels * block->all_bands;
+    double *values = vector + block->start + own.first_site * bte_site_size(block);
     BTE_SCOPED double *all = NULL;
-    BTE_ALLOCATE(all, n_rows * t->n_bands, err);
-    for (size_t row = 0; own && file->writes && row < n_rows; row++)
-        memcpy(all + row * t->n_bands + t->first_own_band, lagged + row * t->n_own_bands, row_bytes);
-    transfer_shared_out(file, all, n_rows * t->n_bands, shift);
-    for (size_t row = 0; own && !file->writes && row < n_rows; row++)
-        memcpy(lagged + row * t->n_own_bands, all + row * t->n_bands + t->first_own_band, row_bytes);
+    BTE_ALLOCATE(all, count, err);
+    for (size_t row = 0; file->writes && row < n_own_rows; row++)
+        memcpy(all + row * block->all_bands + block->first_band, values + row * block->n_bands, row_bytes);
+    transfer_shared_out(file, all, count, shift);
+    for (size_t row = 0; !file->writes && row < n_own_rows; row++)
+        memcpy(values + row * block->n_bands, all + row * block->all_bands + block->first_band, row_bytes);
     return BTE_OK;
 }
 
-int bte_transfer_vector(struct bte_checkpoint *file, const struct bte_solver *solver,
+static int transfer_own_block(struct bte_checkpoint *file, const char *name, const struct bte_block *block, double *vector,
+                              double shift, struct bte_error *err)
+{
+    BTE_SCOPED double *n_sites = NULL; /* [segment], as the rank with its first band has it */
+    BTE_ALLOCATE(n_sites, block->n_segments, err);
+    for (int s = 0; block->first_band == 0 && s < block->n_segments; s++)
+        n_sites[s] = (double)block->segments[s].n_sites;
+    bte_ranks_sum(file->ranks, n_sites, block->n_segments);
+    size_t all_sites = 0;
+    for (int s = 0; s < block->n_segments; s++)
+        all_sites += (size_t)n_sites[s];
+
+    BTE_TRY(bte_checkpoint_begin(file, name, all_sites * block->n_levels * block->all_bands, err));
+    for (int s = 0; s < block->n_segments; s++)
+        if (n_sites[s] > 0)
+            BTE_TRY(transfer_segment(file, block, block->segments[s], (size_t)n_sites[s], vector, shift, err));
+    return BTE_OK;
+}
+
+static int transfer_array(struct bte_checkpoint *file, const char *name, double *values, size_t count, double shift, struct bte_error *err)
+{
+    BTE_TRY(bte_checkpoint_begin(file, name, count, err));
+    transfer(file, values, count, shift);
+    return BTE_OK;
+}
+
+int bte_transfer_vector(struct bte_checkpoint *file, const struct bte_solver *solver, const char *prefix,
                         struct bte_buffer *vector, double shift, struct bte_error *err)
 {
-    const struct bte_transport *t = &solver->problem.transport;
-    const struct bte_beam *beams = BTE_PACKED(const struct bte_beam, solver->problem.pack.bytes, t->beams);
+    const struct bte_layout *layout = &solver->problem.layout;
     BTE_SCOPED double *values = NULL;
-    BTE_ALLOCATE(values, bte_vector_size(t), err);
+    BTE_ALLOCATE(values, layout->size, err);
     if (file->writes)
-        bte_buffer_read(vector, 0, bte_vector_size(t), values);
-    transfer(file, values, bte_shared_size(t), shift);
-    for (int beam = 0; beam < solver->model->angles.n_beams; beam++) {
-        const int own = find_own(&solver->share, beam);
-        BTE_TRY(transfer_lagged(file, t, own == BTE_NONE ? NULL : &beams[own], values, shift, err));
+        bte_buffer_read(vector, 0, layout->size, values);
+    for (const struct bte_block *block = layout->blocks; block < layout->blocks + layout->n_blocks; block++) {
+        char name[BTE_ARRAY_NAME_SIZE];
+        snprintf(name, sizeof name, "%s%s", prefix, block->name);
+        BTE_TRY(block->owner == BTE_THIS_RANK ? transfer_own_block(file, name, block, values, shift, err)
+                                              : transfer_array(file, name, values + block->start, bte_block_size(block), shift, err));
     }
     return file->writes ? BTE_OK : bte_vector_load(&solver->vectors, vector, values, err);
+}
+
+int bte_read_stored_lattice(struct bte_checkpoint *file, const struct bte_solver *solver, double *lattice, double shift, struct bte_error *err)
+{
+    const struct bte_block *block = &solver->problem.layout.blocks[BTE_LATTICE_BLOCK];
+    return transfer_array(file, block->name, lattice, block->n_sites, shift, err);
+}
+
+/* Its number among this rank's beams, or BTE_NONE. */
+static int find_own(const struct bte_decomposition *decomposition, int beam)
+{
+    for (int own = 0; own < decomposition->n_beams; own++)
+        if (decomposition->beams[own] == beam)
+            return own;
+    return BTE_NONE;
 }
 
 int bte_transfer_history(struct bte_checkpoint *file, const struct bte_solver *solver, double shift,
@@ -76,10 +128,12 @@ int bte_transfer_history(struct bte_checkpoint *file, const struct bte_solver *s
 {
     const struct bte_transport *t = &solver->problem.transport;
     const size_t count = (size_t)t->n_dofs * t->n_bands;
+    const int n_beams = solver->ordinates.angles.n_beams;
     BTE_SCOPED double *values = NULL;
     BTE_ALLOCATE(values, count, err);
-    for (int beam = 0; beam < solver->model->angles.n_beams; beam++)
-        for (int polar = 0, own = find_own(&solver->share, beam); polar < t->n_polar; polar++) {
+    BTE_TRY(bte_checkpoint_begin(file, "angular_field", count * n_beams * t->n_polar, err));
+    for (int beam = 0; beam < n_beams; beam++)
+        for (int polar = 0, own = find_own(&solver->decomposition, beam); polar < t->n_polar; polar++) {
             memset(values, 0, count * sizeof *values);
             if (own != BTE_NONE && file->writes)
                 bte_history_read(&solver->sweeper, own, polar, values);
@@ -87,5 +141,20 @@ int bte_transfer_history(struct bte_checkpoint *file, const struct bte_solver *s
             if (own != BTE_NONE && !file->writes)
                 bte_history_write(&solver->sweeper, own, polar, values);
         }
+    return BTE_OK;
+}
+
+int bte_transfer_loads(struct bte_checkpoint *file, const struct bte_solver *solver, double *values, double shift, struct bte_error *err)
+{
+    const struct bte_transport *t = &solver->problem.transport;
+    const struct bte_arrays *arrays = &solver->problem.arrays;
+    const bool is_emission = bte_checkpoint_count(file, "wall_emission", 0) > 0; /* as format 1 has them */
+    double *walls = values + t->n_dofs;
+    BTE_TRY(bte_checkpoint_array(file, "power_density", values, t->n_dofs, err));
+    BTE_TRY(bte_checkpoint_array(file, is_emission ? "wall_emission" : "wall_loads", walls, t->n_bdofs, err));
+    for (int32_t p = 0; is_emission && p < t->n_diffuse_bdofs; p++)
+        walls[p] *= arrays->half_range[p] * arrays->conductance[arrays->bdofs[p].material] / arrays->bdofs[p].area;
+    if (!file->writes)
+        bte_shift_black_walls(&solver->model->boundary, values, shift);
     return BTE_OK;
 }

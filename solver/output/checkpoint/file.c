@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 
-enum { FORMAT_VERSION = 1, MAX_HEADER = 100000000 };
+enum { FORMAT_VERSION = 2, MAX_HEADER = 100000000 };
 
 static const char signature[] = "StarBTE checkpoint\n";
 
@@ -51,13 +51,13 @@ int bte_checkpoint_create(struct bte_checkpoint *file, const struct bte_ranks *r
     return bte_ranks_agree(ranks, start_writing(file, folder, header, err), err);
 }
 
-static int open_stream(struct bte_checkpoint *file, struct bte_error *err)
+static int open_stream(struct bte_checkpoint *file, size_t *size, struct bte_error *err)
 {
     char start[sizeof signature] = "";
     struct stat about = {0};
     if (stat(file->path, &about) == 0 && !S_ISREG(about.st_mode))
         return REJECT(file, err, "cannot read the checkpoint: not a regular file");
-    file->size = (size_t)about.st_size;
+    *size = (size_t)about.st_size;
     file->stream = fopen(file->path, "r");
     if (!file->stream)
         return REJECT(file, err, "cannot read the checkpoint: %s", strerror(errno));
@@ -84,62 +84,114 @@ static int verify(struct bte_checkpoint *file, struct bte_error *err)
     return BTE_OK;
 }
 
+static json_int_t format_of(const struct bte_checkpoint *file)
+{
+    return json_integer_value(json_object_get(file->header, "format"));
+}
+
 static int parse_header(struct bte_checkpoint *file, const char *text, struct bte_error *err)
 {
     file->header = json_loads(text, 0, NULL);
-    const json_int_t format = json_integer_value(json_object_get(file->header, "format"));
-    if (format < 1)
+    if (format_of(file) < 1)
         return REJECT(file, err, "the checkpoint's header is damaged");
-    if (format > FORMAT_VERSION)
-        return REJECT(file, err,
-                      "the checkpoint has format %lld, from a later StarBTE; this one reads up to %d", format,
+    if (format_of(file) > FORMAT_VERSION)
+        return REJECT(file, err, "the checkpoint has format %lld, from a later StarBTE; this one reads up to %d", format_of(file),
                       FORMAT_VERSION);
+    if (format_of(file) == 1)
+        bte_migrate_header(file->header);
     return BTE_OK;
 }
 
-static int read_header(struct bte_checkpoint *file, bool verifies, char **text, struct bte_error *err)
+/* Leaves the stream at the arrays. *size is the file's. */
+static int read_header(struct bte_checkpoint *file, char **text, size_t *size, struct bte_error *err)
 {
-    BTE_TRY(open_stream(file, err));
-    const int room = (int)BTE_MIN(file->size, MAX_HEADER) + 1;
+    BTE_TRY(open_stream(file, size, err));
+    const int room = (int)BTE_MIN(*size, MAX_HEADER) + 1;
     BTE_ALLOCATE(*text, room, err);
     if (!fgets(*text, room, file->stream) || ftell(file->stream) > MAX_HEADER)
         return REJECT(file, err, "the checkpoint's header is damaged");
-    if (verifies)
-        BTE_TRY(verify(file, err));
-    return parse_header(file, *text, err);
+    return BTE_OK;
 }
 
 int bte_checkpoint_peek(struct bte_checkpoint *file, const char *folder, struct bte_error *err)
 {
     BTE_SCOPED char *text = NULL;
     BTE_TRY(bte_format(&file->path, err, "%s/" BTE_CHECKPOINT_NAME, folder));
-    return read_header(file, false, &text, err);
+    BTE_TRY(read_header(file, &text, &(size_t){0}, err));
+    return parse_header(file, text, err);
+}
+
+static int survey(struct bte_checkpoint *file, struct bte_field_sizes sizes, char **text, struct bte_error *err)
+{
+    size_t size;
+    BTE_TRY(read_header(file, text, &size, err));
+    BTE_TRY(verify(file, err));
+    BTE_TRY(parse_header(file, *text, err));
+    struct bte_array_region region = {file->stream, file->path, ftell(file->stream), size - sizeof(uint32_t)};
+    return format_of(file) == 1 ? bte_list_format_1(&file->directory, &region, file->header, sizes, err)
+                                : bte_list_arrays(&file->directory, &region, err);
 }
 
 int bte_checkpoint_open(struct bte_checkpoint *file, const struct bte_ranks *ranks, const char *folder,
-                        struct bte_error *err)
+                        struct bte_field_sizes sizes, struct bte_error *err)
 {
     const bool leads = bte_rank(ranks) == 0;
+    struct bte_directory *directory = &file->directory;
     BTE_SCOPED char *text = NULL;
     *file = (struct bte_checkpoint){.ranks = ranks};
     BTE_TRY(bte_format(&file->path, err, "%s/" BTE_CHECKPOINT_NAME, folder));
-    BTE_TRY(bte_ranks_agree(ranks, leads ? read_header(file, true, &text, err) : BTE_OK, err));
+    BTE_TRY(bte_ranks_agree(ranks, leads ? survey(file, sizes, &text, err) : BTE_OK, err));
 
     size_t length = text ? strlen(text) : 0;
     bte_ranks_broadcast(ranks, &length, sizeof length);
-    bte_ranks_broadcast(ranks, &file->size, sizeof file->size);
-    if (!leads)
+    bte_ranks_broadcast(ranks, &directory->count, sizeof directory->count);
+    if (!leads) {
         BTE_ALLOCATE(text, length + 1, err);
+        BTE_ALLOCATE(directory->extents, directory->count, err);
+    }
     bte_ranks_broadcast(ranks, text, length);
+    bte_ranks_broadcast(ranks, directory->extents, directory->count * sizeof *directory->extents);
     return leads ? BTE_OK : parse_header(file, text, err);
 }
 
-int bte_checkpoint_check_count(const struct bte_checkpoint *file, double count, struct bte_error *err)
+size_t bte_checkpoint_count(const struct bte_checkpoint *file, const char *name, size_t present)
 {
-    if (file->writes || count * sizeof(double) <= (double)file->size)
+    if (!file->writes)
+        bte_find_array(&file->directory, name, &present);
+    return present;
+}
+
+int bte_checkpoint_begin(struct bte_checkpoint *file, const char *name, size_t count, struct bte_error *err)
+{
+    if (file->writes) {
+        char line[2 * BTE_ARRAY_NAME_SIZE];
+        put(file, line, snprintf(line, sizeof line, "%s %zu\n", name, count));
         return BTE_OK;
-    return bte_ranks_agree(
-        file->ranks, REJECT(file, err, "the checkpoint is damaged: it cannot hold %g values", count), err);
+    }
+    size_t stored;
+    file->extent = bte_find_array(&file->directory, name, &stored);
+    file->n_read = 0;
+    if (stored == count)
+        return BTE_OK;
+    return bte_ranks_agree(file->ranks,
+        REJECT(file, err, "the checkpoint does not fit this case: its '%s' has %zu values, not %zu", name, stored, count), err);
+}
+
+static void get(struct bte_checkpoint *file, double *values, size_t count)
+{
+    while (count > 0) {
+        const size_t piece = BTE_MIN(count, file->extent->count - file->n_read);
+        if (fseek(file->stream, (long)(file->extent->offset + file->n_read * sizeof *values), SEEK_SET) != 0 ||
+            fread(values, sizeof *values, piece, file->stream) != piece)
+            file->failure = feof(file->stream) ? ENODATA : errno;
+        values += piece;
+        count -= piece;
+        file->n_read += piece;
+        if (count > 0) {
+            file->extent++;
+            file->n_read = 0;
+        }
+    }
 }
 
 void bte_checkpoint_transfer(struct bte_checkpoint *file, double *values, size_t count)
@@ -148,9 +200,16 @@ void bte_checkpoint_transfer(struct bte_checkpoint *file, double *values, size_t
         put(file, values, count * sizeof *values);
         return;
     }
-    if (file->stream && fread(values, sizeof *values, count, file->stream) != count)
-        file->failure = ferror(file->stream) ? errno : ENODATA;
+    if (file->stream)
+        get(file, values, count);
     bte_ranks_broadcast(file->ranks, values, count * sizeof *values);
+}
+
+int bte_checkpoint_array(struct bte_checkpoint *file, const char *name, double *values, size_t count, struct bte_error *err)
+{
+    BTE_TRY(bte_checkpoint_begin(file, name, count, err));
+    bte_checkpoint_transfer(file, values, count);
+    return BTE_OK;
 }
 
 static int finish(struct bte_checkpoint *file, struct bte_error *err)
@@ -177,5 +236,6 @@ void bte_checkpoint_close(struct bte_checkpoint *file)
         fclose(file->stream);
     bte_output_close(&file->output);
     json_decref(file->header);
+    free(file->directory.extents);
     free(file->path);
 }

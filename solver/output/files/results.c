@@ -18,7 +18,7 @@ static const char *const file_names[N_FILES] = {
     [PROBES] = "probes.csv",   [FIELDS] = "fields.vtu", [CONVERGENCE] = "convergence.csv",
     [SUMMARY] = "summary.json"};
 
-static int write_file(const struct bte_solution *solution, const json_t *summary, int file, FILE *stream,
+static int write_file(const struct bte_solution *solution, json_t *summary, int file, FILE *stream,
                       struct bte_error *err)
 {
     static void (*const tables[N_FILES])(const struct bte_solution *, FILE *) = {
@@ -34,7 +34,7 @@ static int write_file(const struct bte_solution *solution, const json_t *summary
     return BTE_OK;
 }
 
-static int write_aside(const struct bte_solution *solution, const json_t *summary, const char *folder,
+static int write_aside(const struct bte_solution *solution, json_t *summary, const char *folder,
                        int file, struct bte_output *output, struct bte_error *err)
 {
     BTE_SCOPED char *path = NULL;
@@ -45,14 +45,18 @@ static int write_aside(const struct bte_solution *solution, const json_t *summar
 }
 
 /* `files` has a bit for each. */
-static int replace_files(const struct bte_solution *solution, const json_t *summary, const char *folder,
+static int replace_files(const struct bte_solution *solution, json_t *summary, const char *folder,
                          unsigned files, struct bte_error *err)
 {
     struct bte_output outputs[N_FILES] = {0};
     int status = BTE_OK;
     for (int file = 0; status == BTE_OK && file < N_FILES; file++)
-        if (files >> file & 1)
+        if (files >> file & 1) {
+            const double start = bte_now();
             status = write_aside(solution, summary, folder, file, &outputs[file], err);
+            if (summary && file != SUMMARY)
+                bte_add_writing_time(summary, bte_now() - start);
+        }
     for (int file = 0; file < N_FILES; file++) {
         if (status == BTE_OK && files >> file & 1)
             status = bte_output_rename(&outputs[file], err);
@@ -61,13 +65,13 @@ static int replace_files(const struct bte_solution *solution, const json_t *summ
     return status;
 }
 
-int bte_write_results(const struct bte_solution *solution, const json_t *summary, const char *folder,
+int bte_write_results(const struct bte_solution *solution, json_t *summary, const char *folder,
                       struct bte_error *err)
 {
     unsigned files = 1 << FIELDS | 1 << CONVERGENCE | 1 << SUMMARY;
     if (solution->trace.table)
         files |= 1 << TASKS | 1 << GRAPH;
-    if (bte_is_transient(&solution->model->spec))
+    if (bte_is_transient(solution->model->spec))
         files |= 1 << PROBES;
     return replace_files(solution, summary, folder, files, err);
 }

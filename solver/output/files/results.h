@@ -5,7 +5,8 @@
 
 #include "solver/output/files/summary.h"
 
-int bte_write_results(const struct bte_solution *solution, const json_t *summary, const char *folder,
+/* Adds the time that this takes to the summary. */
+int bte_write_results(const struct bte_solution *solution, json_t *summary, const char *folder,
                       struct bte_error *err);
 
 /* While a transient run goes on: probes.csv with fields.pvd, and one of the frames that the latter lists. */

@@ -5,76 +5,22 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "mesh/vector3.h"
-#include "solver/case/yaml/values.h"
+#include "solver/output/conductivity.h"
 #include "solver/starbte.h"
 
 enum { FORMAT_VERSION = 1 };
 
-/* A name such as 007, 1e3 or true stays as it is spelt. A group's plain number is still a number. */
-static bool is_name(const struct bte_yaml_node *node)
+static struct bte_angles angles_of(const struct bte_model *model)
 {
-    char plain[32];
-    snprintf(plain, sizeof plain, "%ld", strtol(node->text, NULL, 10));
-    for (const char *const *key = BTE_NAMES("region", "regions", "boundary", "partner", "between", "column");
-         *key; key++)
-        if (strcmp(node->key, *key) == 0)
-            return strcmp(node->text, plain) != 0;
-    return false;
-}
-
-static json_t *node_json(const struct bte_yaml_node *node)
-{
-    double number;
-    if (node->kind == BTE_SCALAR && is_name(node))
-        return json_string(node->text);
-    if (node->kind == BTE_SCALAR && bte_parse_number(node->text, &number))
-        return number == floor(number) && fabs(number) < 1e9 ? json_integer((json_int_t)number)
-                                                             : json_real(number);
-    if (node->kind == BTE_SCALAR && (strcmp(node->text, "true") == 0 || strcmp(node->text, "false") == 0))
-        return json_boolean(strcmp(node->text, "true") == 0);
-    if (node->kind == BTE_SCALAR)
-        return json_string(node->text);
-    json_t *json = node->kind == BTE_LIST ? json_array() : json_object();
-    for (const struct bte_yaml_node *child = node->children; child < node->children + node->n_children;
-         child++)
-        if (node->kind == BTE_LIST)
-            json_array_append_new(json, node_json(child));
-        else
-            json_object_set_new(json, child->key, node_json(child));
-    return json;
-}
-
-json_t *bte_case_json(const struct bte_model *model)
-{
-    const struct bte_case *spec = &model->spec;
-    const struct bte_settings *settings = &spec->settings;
-    json_t *json = node_json(&spec->document.root);
-    json_object_set_new(
-        json, "angles",
-        json_pack("{si si}", "polar", spec->quadrature.n_polar, "azimuthal", spec->quadrature.n_azimuthal));
-    json_object_set_new(json, "solver",
-                        json_pack("{ss si ss ss sf si si}", "equation",
-                                  bte_equation_names[settings->equation], "order", settings->order, "linear",
-                                  bte_linear_solver_names[settings->linear], "iteration",
-                                  bte_iteration_names[settings->iteration], "tolerance", settings->tolerance,
-                                  "max_sweeps", settings->max_sweeps, "restart", settings->restart));
-    json_object_set_new(json, "output",
-                        json_pack("{sb so*}", "band_temperatures", spec->band_temperatures, "interval",
-                                  bte_is_transient(spec) ? json_real(spec->time.frame_interval) : NULL));
-    if (spec->start_node && !bte_is_transient(spec))
-        json_object_set_new(json_object_get(json, "solver"), "start", json_string(spec->start_node->text));
-    if (bte_is_floating(model))
-        json_object_set_new(json, "mean_temperature", json_real(spec->mean_temperature));
-    return json;
+    return bte_count_angles(model->mesh->dimension, model->spec->quadrature);
 }
 
 static json_t *size_json(const struct bte_model *model)
 {
+    const struct bte_angles angles = angles_of(model);
     return json_pack("{si si si si si}", "dimension", model->mesh->dimension, "cells", model->mesh->n_cells,
-                     "bands", model->n_bands, "directions", model->angles.n_directions, "swept_directions",
-                     model->angles.n_beams * model->angles.n_polar);
+                     "bands", model->media.n_bands, "directions", angles.n_directions, "swept_directions", angles.n_beams * angles.n_polar);
 }
 
 static json_t *temperature_json(const struct bte_solution *solution)
@@ -86,16 +32,16 @@ static json_t *temperature_json(const struct bte_solution *solution)
         highest = fmax(highest, solution->temperature[cell]);
     }
     return json_pack("{sf sf sf}", "min", lowest, "max", highest, "mean",
-                     model->reference_temperature + bte_space_mean(&model->space, solution->dof_temperature));
+                     model->loads.reference_temperature + bte_space_mean(&model->space, solution->dof_temperature));
 }
 
 static json_t *probes_json(const struct bte_solution *solution)
 {
     const struct bte_model *model = solution->model;
     json_t *json = json_object();
-    for (int p = 0; p < model->spec.n_probes; p++)
+    for (int p = 0; p < model->spec->n_probes; p++)
         json_object_set_new(
-            json, model->spec.probes[p].node->key,
+            json, model->spec->probes[p].name.text,
             json_pack("{sf so*}", "temperature", bte_read_probe(model, p, solution->dof_temperature),
                       "energy_temperature",
                       solution->dof_energy ? json_real(bte_read_probe(model, p, solution->dof_energy))
@@ -114,15 +60,15 @@ static json_t *time_json(const struct bte_time_state *state)
 /* A boundary goes by the name or the number that the case first calls it. names is [boundary]. */
 static void name_boundaries(const struct bte_model *model, const char **names)
 {
-    const struct bte_case *spec = &model->spec;
+    const struct bte_case *spec = model->spec;
     const struct bte_groups *groups = &model->mesh->boundaries;
     for (int g = 0; g < groups->count; g++)
         names[g] = groups->items[g].name;
-    for (int w = spec->n_walls - spec->has_default_wall - 1; w >= 0; w--) {
+    for (int w = bte_n_listed_walls(spec) - 1; w >= 0; w--) {
         const struct bte_wall *wall = &spec->walls[w];
-        if (wall->partner)
-            names[bte_groups_find(groups, wall->partner->text) - groups->items] = wall->partner->text;
-        names[bte_groups_find(groups, wall->node->key) - groups->items] = wall->node->key;
+        if (wall->partner.text)
+            names[bte_groups_find(groups, wall->partner.text) - groups->items] = wall->partner.text;
+        names[bte_groups_find(groups, wall->name.text) - groups->items] = wall->name.text;
     }
 }
 
@@ -159,10 +105,10 @@ static json_t *interfaces_json(const struct bte_solution *solution)
     json_t *json = json_array();
     for (const struct bte_contact *contact = solution->contacts;
          contact < solution->contacts + solution->n_contacts; contact++) {
-        const int *pair = model->spec.interfaces[contact->interface].materials;
+        const int *pair = model->media.interfaces[contact->interface].materials;
         json_array_append_new(json, json_pack("{s[ss] s[fff] sf sf sf so*}", "between",
-                                              model->spec.materials[pair[0]].node->key,
-                                              model->spec.materials[pair[1]].node->key, "centre",
+                                              model->media.materials[pair[0]].name.text,
+                                              model->media.materials[pair[1]].name.text, "centre",
                                               contact->centre[0], contact->centre[1], contact->centre[2],
                                               "area", contact->area, "heat_flow", contact->heat_flow,
                                               "temperature_jump", contact->temperature_jump, "conductance",
@@ -173,11 +119,11 @@ static json_t *interfaces_json(const struct bte_solution *solution)
 
 static json_t *conductivity_json(const struct bte_solution *solution)
 {
-    const struct bte_case *spec = &solution->model->spec;
+    const struct bte_media *media = &solution->model->media;
     json_t *bulk = json_object();
-    for (const struct bte_material *material = spec->materials;
-         material < spec->materials + spec->n_materials; material++)
-        json_object_set_new(bulk, material->node->key, json_real(material->bulk.conductivity));
+    for (const struct bte_material *material = media->materials;
+         material < media->materials + media->n_materials; material++)
+        json_object_set_new(bulk, material->name.text, json_real(material->bulk.conductivity));
     double effective;
     return json_pack("{so* so}", "effective",
                      bte_effective_conductivity(solution, &effective) ? json_real(effective) : NULL, "bulk",
@@ -207,10 +153,10 @@ static json_t *bands_json(const struct bte_solution *solution)
 {
     const struct bte_model *model = solution->model;
     json_t *json = json_object();
-    for (int m = 0; m < model->spec.n_materials; m++)
-        json_object_set_new(json, model->spec.materials[m].node->key,
-                            spectrum_json(&model->spec.materials[m].spectrum,
-                                          &solution->band_heat[(size_t)m * model->n_bands]));
+    for (int m = 0; m < model->media.n_materials; m++)
+        json_object_set_new(json, model->media.materials[m].name.text,
+                            spectrum_json(&model->media.materials[m].spectrum,
+                                          &solution->band_heat[(size_t)m * model->media.n_bands]));
     return json;
 }
 
@@ -242,18 +188,45 @@ static json_t *run_json(const struct bte_run_report *run)
         json_object_set_new(tasks, bte_task_kind_names[kind],
                             json_pack("{sI sI}", "cpu", (json_int_t)run->tasks[kind][BTE_ON_CPU], "cuda",
                                       (json_int_t)run->tasks[kind][BTE_ON_CUDA]));
-    json_t *bicgstab = NULL;
-    if (run->bicgstab[BTE_BICGSTAB_ITERATIONS] > 0)
-        bicgstab = json_pack("{sI sI}", "iterations", (json_int_t)run->bicgstab[BTE_BICGSTAB_ITERATIONS],
-                             "restarts", (json_int_t)run->bicgstab[BTE_BICGSTAB_RESTARTS]);
+    json_t *inner = NULL;
+    if (run->inner_counts[BTE_INNER_ITERATIONS] > 0)
+        inner = json_pack("{sI sI}", "iterations", (json_int_t)run->inner_counts[BTE_INNER_ITERATIONS],
+                             "restarts", (json_int_t)run->inner_counts[BTE_INNER_RESTARTS]);
     return json_pack("{si si si ss ss ss ss ss s{si si} si si so so* so so s{sI sI sI}}", "ranks",
                      run->n_ranks, "cpu_workers", run->n_cpus, "cuda_workers", run->n_gpus, "scheduler",
                      run->policy, "exchange", run->exchange, "collective", run->collective, "split",
                      run->split, "simd", run->simd, "tile", "bands", run->tile_bands, "directions",
                      run->tile_directions, "cpu_directions", run->cpu_directions, "restart", run->restart,
-                     "tasks", tasks, "bicgstab", bicgstab, "workers", workers_json(run), "bytes_moved",
+                     "tasks", tasks, run->inner->key, inner, "workers", workers_json(run), "bytes_moved",
                      bytes_json(run->usage.bytes), "sizes", "nodes", (json_int_t)run->n_dofs, "vector_bytes",
                      (json_int_t)run->vector_bytes, "hierarchy_bytes", (json_int_t)run->hierarchy_bytes);
+}
+
+static json_t *phases_json(const struct bte_phases *phases)
+{
+    static const char *const names[BTE_N_PHASES] = {
+        [BTE_PHASE_CASE] = "case", [BTE_PHASE_MESH_FILE] = "mesh_file", [BTE_PHASE_MESH] = "mesh", [BTE_PHASE_MODEL] = "model",
+        [BTE_PHASE_LOADS] = "loads", [BTE_PHASE_WORKERS] = "workers", [BTE_PHASE_GEOMETRY] = "geometry",
+        [BTE_PHASE_SCHEDULES] = "schedules", [BTE_PHASE_PRECONDITIONER] = "preconditioner", [BTE_PHASE_BUFFERS] = "buffers"};
+    json_t *json = json_object();
+    for (int phase = 0; phase < BTE_N_PHASES; phase++)
+        json_object_set_new(json, names[phase], json_real(phases->seconds[phase]));
+    return json;
+}
+
+static json_t *seconds_json(const struct bte_run_report *run)
+{
+    const double setup = bte_setup_seconds(&run->setup);
+    json_t *phases = phases_json(&run->setup);
+    json_object_set_new(phases, "writing", json_real(run->writing_seconds));
+    return json_pack("{sf sf sf sf so}", "setup", setup, "solve", run->solve_seconds, "sweeps", run->sweep_seconds,
+                     "total", setup + run->solve_seconds, "phases", phases);
+}
+
+void bte_add_writing_time(json_t *summary, double seconds)
+{
+    json_t *writing = bte_summary_value(summary, "seconds.phases.writing");
+    json_real_set(writing, json_real_value(writing) + seconds);
 }
 
 json_t *bte_summarise(const struct bte_solution *solution)
@@ -281,17 +254,15 @@ json_t *bte_summarise(const struct bte_solution *solution)
         {"energy_imbalance", json_real(solution->energy_imbalance)},
         {"conductivity", conductivity_json(solution)},
         {"run", run_json(run)},
-        {"seconds",
-         json_pack("{sf sf sf sf}", "setup", run->setup_seconds, "solve", run->solve_seconds, "sweeps",
-                   convergence->sweep_seconds, "total", run->setup_seconds + run->solve_seconds)},
-        {"case", bte_case_json(model)},
+        {"seconds", seconds_json(run)},
+        {"case", bte_case_json(model->spec, bte_is_floating(&model->bodies))},
     };
     bool complete = true;
     for (size_t e = 0; e < sizeof entries / sizeof *entries; e++)
         complete &= json_object_set_new(summary, entries[e].key, entries[e].value) == 0;
-    if (bte_is_transient(&model->spec))
+    if (bte_is_transient(model->spec))
         complete &= json_object_set_new(summary, "time", time_json(&solution->state)) == 0;
-    else if (model->spec.settings.equation == BTE_BOLTZMANN_EQUATION)
+    else if (model->spec->settings.equation == BTE_BOLTZMANN_EQUATION)
         complete &= json_object_set_new(summary, "bands", bands_json(solution)) == 0;
     if (!complete)
         json_decref(summary);
@@ -301,17 +272,17 @@ json_t *bte_summarise(const struct bte_solution *solution)
 json_t *bte_summarise_timing(const struct bte_model *model, const struct bte_run_report *run, int n_sweeps)
 {
     const double updates =
-        (double)model->mesh->n_cells * model->n_bands * model->angles.n_beams * model->angles.n_polar;
+        (double)model->mesh->n_cells * model->media.n_bands * angles_of(model).n_beams * angles_of(model).n_polar;
     const double sweep_seconds = run->solve_seconds / n_sweeps;
-    return json_pack("{si sf sf sf so so}", "sweeps", n_sweeps, "seconds_per_sweep", sweep_seconds,
-                     "updates_per_second", updates / sweep_seconds, "setup_seconds", run->setup_seconds,
+    return json_pack("{si sf sf sf so so so}", "sweeps", n_sweeps, "seconds_per_sweep", sweep_seconds,
+                     "updates_per_second", updates / sweep_seconds, "setup_seconds", bte_setup_seconds(&run->setup), "phases", phases_json(&run->setup),
                      "size", size_json(model), "run", run_json(run));
 }
 
 json_t *bte_summarise_rehearsal(const struct bte_solution *solution)
 {
     return json_pack("{si s{sf sf} so so ss*}", "sweeps", solution->convergence.n_sweeps, "seconds", "solve",
-                     solution->run.solve_seconds, "sweeps", solution->convergence.sweep_seconds, "size",
+                     solution->run.solve_seconds, "sweeps", solution->run.sweep_seconds, "size",
                      size_json(solution->model), "run", run_json(&solution->run), "trace",
                      solution->trace.table);
 }

@@ -12,8 +12,8 @@ json_t *bte_summarise(const struct bte_solution *solution);
 json_t *bte_summarise_timing(const struct bte_model *model, const struct bte_run_report *run, int n_sweeps);
 json_t *bte_summarise_rehearsal(const struct bte_solution *solution);
 
-/* The case as written and overridden, with the defaults filled in. */
-json_t *bte_case_json(const struct bte_model *model);
+/* Adds to the time that a summary gives for writing. */
+void bte_add_writing_time(json_t *summary, double seconds);
 
 /* The value at a path such as "boundaries.left.heat_flow" or "interfaces.0.area", or NULL. */
 json_t *bte_summary_value(json_t *summary, const char *path);

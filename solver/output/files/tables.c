@@ -7,7 +7,7 @@ void bte_write_convergence(const struct bte_solution *solution, FILE *stream)
     const struct bte_convergence *convergence = &solution->convergence;
     const struct bte_time_series *series = &solution->series;
     const size_t row_size = bte_row_size(solution->model);
-    if (!bte_is_transient(&solution->model->spec)) {
+    if (!bte_is_transient(solution->model->spec)) {
         fputs("sweep,residual,seconds\n", stream);
         for (int sweep = 0; sweep < convergence->n_sweeps; sweep++)
             fprintf(stream, "%d,%.17g,%.6f\n", sweep + 1, convergence->records[sweep].residual,
@@ -40,13 +40,13 @@ static void write_heading(const char *name, const char *suffix, FILE *stream)
 /* Times have 15 digits, so that 3 x 1e-11 reads as it was meant. */
 void bte_write_probes(const struct bte_solution *solution, FILE *stream)
 {
-    const struct bte_case *spec = &solution->model->spec;
+    const struct bte_case *spec = solution->model->spec;
     const struct bte_time_series *series = &solution->series;
     const size_t row_size = bte_row_size(solution->model);
     fputs("time", stream);
     for (int p = 0; p < spec->n_probes; p++) {
-        write_heading(spec->probes[p].node->key, "", stream);
-        write_heading(spec->probes[p].node->key, "_energy", stream);
+        write_heading(spec->probes[p].name.text, "", stream);
+        write_heading(spec->probes[p].name.text, "_energy", stream);
     }
     for (const double *row = series->values; row < series->values + series->n_values; row += row_size) {
         fprintf(stream, "\n%.15g", row[BTE_ROW_TIME]);

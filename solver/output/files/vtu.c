@@ -132,7 +132,7 @@ static int write_vertex_temperature(const struct writer *w, const struct bte_sol
         }
     for (int32_t vertex = 0; vertex < mesh->n_vertices; vertex++)
         temperature[vertex] =
-            model->reference_temperature + temperature[vertex] / BTE_MAX(n_cells[vertex], 1);
+            model->loads.reference_temperature + temperature[vertex] / BTE_MAX(n_cells[vertex], 1);
     write_vertex_array(w, "temperature", 1, temperature);
     return BTE_OK;
 }
@@ -144,7 +144,7 @@ static int write_energy_temperature(const struct writer *w, const struct bte_sol
     BTE_SCOPED double *means = NULL;
     BTE_ALLOCATE(means, w->mesh->n_cells, err);
     for (int32_t cell = 0; cell < w->mesh->n_cells; cell++)
-        means[cell] = model->reference_temperature + bte_cell_mean(&model->space, solution->dof_energy, cell);
+        means[cell] = model->loads.reference_temperature + bte_cell_mean(&model->space, solution->dof_energy, cell);
     write_cell_array(w, "energy_temperature", "Float64", 1, means, sizeof *means);
     return BTE_OK;
 }
@@ -152,7 +152,7 @@ static int write_energy_temperature(const struct writer *w, const struct bte_sol
 int bte_write_vtu(const struct bte_solution *solution, FILE *stream, struct bte_error *err)
 {
     const struct bte_mesh *mesh = solution->model->mesh;
-    const int n_bands = solution->model->n_bands;
+    const int n_bands = solution->model->media.n_bands;
     BTE_SCOPED int32_t *cells = NULL;
     BTE_ALLOCATE(cells, mesh->n_cells, err);
     for (int32_t cell = 0; cell < mesh->n_cells; cell++)

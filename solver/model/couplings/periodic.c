@@ -1,7 +1,7 @@
-/* Pairs the faces of two boundaries that a translation turns into each other. */
+#include "solver/model/couplings/periodic.h"
+
 #include "base/memory.h"
 #include "mesh/vector3.h"
-#include "solver/model/model.h"
 
 /* Candidates are sorted along a line that no mesh is likely to be square to. */
 static const double skew[3] = {0.7548776662466927, 0.5698402909980532, 0.3247179572447460};
@@ -128,11 +128,10 @@ static int reject_unmatched(const struct pairing *p, int32_t side, const struct 
         p->translation[1], p->translation[2], groups[lone]->name, at[0], at[1], at[2]);
 }
 
-int bte_pair_faces(struct bte_model *model, const struct bte_group *own, const struct bte_group *partner,
-                   struct bte_period *period, struct bte_error *err)
+int bte_pair_faces(struct bte_boundary *boundary, const struct bte_group *own, const struct bte_group *partner,
+                   struct bte_period *period, struct bte_place place, struct bte_error *err)
 {
-    const struct bte_place place = period->wall->node->place;
-    const struct bte_mesh *mesh = model->mesh;
+    const struct bte_mesh *mesh = boundary->space->mesh;
     const struct bte_group *const groups[2] = {own, partner};
     BTE_SCOPED struct candidate *candidates = NULL;
     BTE_ALLOCATE(candidates, partner->n_members, err);
@@ -152,7 +151,7 @@ int bte_pair_faces(struct bte_model *model, const struct bte_group *own, const s
         if (!image)
             return reject_unmatched(&p, *side, groups, 0, place, err);
         image->taken = true;
-        struct bte_wall_face *near = bte_wall_at(model, *side), *far = bte_wall_at(model, image->side);
+        struct bte_wall_face *near = bte_wall_at(boundary, *side), *far = bte_wall_at(boundary, image->side);
         near->partner_side = far->side;
         far->partner_side = near->side;
         near->jump = period->jump;

@@ -1,15 +1,16 @@
-/* Faces that touch without sharing nodes are walls, and no heat passes them. That is a slit if the case lists
- * them, and otherwise a fault of the mesh. */
+#include "solver/model/couplings/slits.h"
+
+#include <math.h>
+
 #include "base/memory.h"
 #include "mesh/cracks.h"
-#include "solver/model/model.h"
 
 /* The group of all that the file leaves unnamed is only another default. */
-static int mark_listed(const struct bte_mesh *mesh, const char *name, struct bte_place place, bool *is_listed,
+static int mark_listed(const struct bte_mesh *mesh, struct bte_word name, bool *is_listed,
                        struct bte_error *err)
 {
     const struct bte_group *group;
-    BTE_TRY(bte_find_group(&mesh->boundaries, "boundary", name, place, &group, err));
+    BTE_TRY(bte_find_group(&mesh->boundaries, "boundary", name, &group, err));
     for (int32_t m = 0; group->number != 0 && m < group->n_members; m++)
         is_listed[group->members[m]] = true;
     return BTE_OK;
@@ -39,11 +40,10 @@ int bte_check_slits(const struct bte_case *spec, const struct bte_mesh *mesh, co
 {
     BTE_SCOPED bool *is_listed = NULL;
     BTE_ALLOCATE(is_listed, bte_n_sides(mesh), err);
-    for (const struct bte_wall *wall = spec->walls;
-         wall < spec->walls + spec->n_walls - spec->has_default_wall; wall++) {
-        BTE_TRY(mark_listed(mesh, wall->node->key, wall->node->place, is_listed, err));
-        if (wall->partner)
-            BTE_TRY(mark_listed(mesh, wall->partner->text, wall->partner->place, is_listed, err));
+    for (const struct bte_wall *wall = spec->walls; wall < spec->walls + bte_n_listed_walls(spec); wall++) {
+        BTE_TRY(mark_listed(mesh, wall->name, is_listed, err));
+        if (wall->partner.text)
+            BTE_TRY(mark_listed(mesh, wall->partner, is_listed, err));
     }
     struct bte_crack crack;
     BTE_TRY(bte_find_crack(mesh, is_listed, &crack, err));

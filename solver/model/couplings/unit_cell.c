@@ -1,14 +1,13 @@
-/* What a case's periods have in common: one temperature gradient, and the cell that they repeat. */
+#include "solver/model/couplings/unit_cell.h"
+
 #include <string.h>
 
 #include "mesh/vector3.h"
-#include "solver/model/model.h"
 
 static const double slack = 1e-4; /* of a length, for the rounding of a mesh file */
 
-int bte_find_gradient(struct bte_model *model, struct bte_error *err)
+int bte_find_gradient(struct bte_boundary *boundary, const struct bte_wall *walls, struct bte_error *err)
 {
-    struct bte_boundary *boundary = &model->boundary;
     double basis[3][3];
     int rank = 0;
     for (const struct bte_period *period = boundary->periods;
@@ -26,26 +25,26 @@ int bte_find_gradient(struct bte_model *model, struct bte_error *err)
         } else if (fabs(implied - period->jump) >
                    slack * bte_length(boundary->gradient) * bte_length(translation)) {
             return BTE_REJECT(
-                err, period->wall->node->place,
+                err, walls[period->wall].name.place,
                 "the temperature jumps fit no one gradient: after the periodic walls before it, '%s' "
                 "must have a temperature_jump of %.6g K, not %g",
-                period->wall->node->key, implied, period->jump);
+                walls[period->wall].name.text, implied, period->jump);
         }
     }
     return BTE_OK;
 }
 
 /* A period's translation or, after those, an edge of the bounding box that is square to all of them. */
-static void find_edge(const struct bte_model *model, int index, double edge[3])
+static void find_edge(const struct bte_boundary *boundary, int index, double edge[3])
 {
-    const struct bte_boundary *boundary = &model->boundary;
+    const struct bte_mesh *mesh = boundary->space->mesh;
     const int axis = index - boundary->n_periods;
     if (axis < 0) {
         memcpy(edge, boundary->periods[index].translation, sizeof(double[3]));
         return;
     }
     memset(edge, 0, sizeof(double[3]));
-    edge[axis] = axis < model->mesh->dimension ? model->mesh->upper[axis] - model->mesh->lower[axis] : 1;
+    edge[axis] = axis < mesh->dimension ? mesh->upper[axis] - mesh->lower[axis] : 1;
     for (const struct bte_period *period = boundary->periods;
          period < boundary->periods + boundary->n_periods; period++)
         if (fabs(period->translation[axis]) > slack * bte_length(period->translation))
@@ -66,13 +65,13 @@ static double span(double edges[3][3], int count)
 }
 
 /* Each edge in turn completes the cell, or replaces one of its edges if that makes it smaller. */
-double bte_period_volume(const struct bte_model *model)
+double bte_period_volume(const struct bte_boundary *boundary)
 {
     double cell[3][3] = {0}, trial[3][3], best[3][3];
     int rank = 0;
-    for (int index = 0; index < model->boundary.n_periods + 3; index++) {
+    for (int index = 0; index < boundary->n_periods + 3; index++) {
         if (rank < 3) {
-            find_edge(model, index, cell[rank]);
+            find_edge(boundary, index, cell[rank]);
             if (isfinite(span(cell, rank + 1))) {
                 rank++;
                 continue;
@@ -81,7 +80,7 @@ double bte_period_volume(const struct bte_model *model)
         memcpy(best, cell, sizeof cell);
         for (int replaced = 0; replaced < rank; replaced++) {
             memcpy(trial, cell, sizeof cell);
-            find_edge(model, index, trial[replaced]);
+            find_edge(boundary, index, trial[replaced]);
             if (span(trial, rank) < span(best, rank))
                 memcpy(best, trial, sizeof trial);
         }

@@ -1,0 +1,30 @@
+#include "codelets/common/dense.h"
+
+#include <stddef.h>
+
+#include "codelets/common/portable.h"
+
+BTE_WIDE static void eliminate(double *matrix, int n)
+{
+    for (int k = 0; k < n; k++) {
+        double *pivot_row = matrix + (size_t)k * n;
+        const double inverse = 1 / pivot_row[k];
+        pivot_row[k] = 1;
+        for (int j = 0; j < n; j++)
+            pivot_row[j] *= inverse;
+        for (int i = 0; i < n; i++) {
+            if (i == k)
+                continue;
+            double *row = matrix + (size_t)i * n;
+            const double factor = row[k];
+            row[k] = 0;
+            for (int j = 0; j < n; j++)
+                row[j] -= factor * pivot_row[j];
+        }
+    }
+}
+
+void bte_invert_dense(double *matrix, int n)
+{
+    eliminate(matrix, n);
+}

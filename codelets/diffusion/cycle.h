@@ -1,0 +1,76 @@
+/* The multigrid cycle, for the CPU and the GPU alike. */
+#ifndef BTE_CODELETS_DIFFUSION_CYCLE_H
+#define BTE_CODELETS_DIFFUSION_CYCLE_H
+
+#include <assert.h>
+
+#include "codelets/common/codelet.h"
+#include "codelets/diffusion/hierarchy.h"
+
+struct product {
+    const size_t *row_start;
+    const int32_t *columns;
+    const double *values, *x, *base;
+    double sign, *y;
+};
+
+BTE_KERNEL void multiply_row(const struct product *p, size_t row)
+{
+    double sum = 0;
+    for (size_t at = p->row_start[row]; at < p->row_start[row + 1]; at++)
+        sum += p->values[at] * p->x[p->columns[at]];
+    p->y[row] = (p->base ? p->base[row] : 0) + p->sign * sum;
+}
+
+/* y = base + sign x matrix x; base may be NULL, or y itself. */
+static inline void bte_multiply(const char *pack, double *y, const double *base, double sign,
+                     const struct bte_packed_matrix *matrix, const double *x)
+{
+    const struct product p = {BTE_PACKED(const size_t, pack, matrix->row_start),
+                              BTE_PACKED(const int32_t, pack, matrix->columns),
+                              BTE_PACKED(const double, pack, matrix->values),
+                              x,
+                              base,
+                              sign,
+                              y};
+    BTE_FOR_EACH(multiply_row, matrix->n_rows, &p);
+}
+
+struct level_vectors {
+    double *load, *solution, *residual;
+};
+
+/* A V-cycle with one smoothing step on the way down and one on the way up. The scratch starts with the load. Returns the solution, which lies in it too. */
+static inline const double *bte_cycle(const struct bte_hierarchy *hierarchy, const char *pack, double *scratch)
+{
+    struct level_vectors vectors[BTE_MAX_LEVELS] = {{NULL, NULL, NULL}};
+    assert(hierarchy->n_levels > 0);
+    for (int l = 0; l < hierarchy->n_levels; l++) {
+        const size_t n = hierarchy->levels[l].smoother.n_rows;
+        vectors[l].load = scratch;
+        vectors[l].solution = scratch + n;
+        vectors[l].residual = scratch + 2 * n;
+        scratch += 3 * n;
+    }
+
+    const int last = hierarchy->n_levels - 1;
+    for (int l = 0; l <= last; l++) {
+        const struct bte_level *level = &hierarchy->levels[l];
+        const struct level_vectors *v = &vectors[l];
+        bte_multiply(pack, v->solution, NULL, 1, &level->smoother, v->load);
+        if (l < last) {
+            bte_multiply(pack, v->residual, v->load, -1, &level->matrix, v->solution);
+            bte_multiply(pack, v[1].load, NULL, 1, &level->restriction, v->residual);
+        }
+    }
+    for (int l = last - 1; l >= 0; l--) {
+        const struct bte_level *level = &hierarchy->levels[l];
+        const struct level_vectors *v = &vectors[l];
+        bte_multiply(pack, v->solution, v->solution, 1, &level->prolongation, v[1].solution);
+        bte_multiply(pack, v->residual, v->load, -1, &level->matrix, v->solution);
+        bte_multiply(pack, v->solution, v->solution, 1, &level->smoother, v->residual);
+    }
+    return vectors[0].solution;
+}
+
+#endif

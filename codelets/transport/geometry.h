@@ -1,0 +1,67 @@
+/* The pack that depends on the mesh and its walls, and on no direction or band. */
+#ifndef BTE_CODELETS_TRANSPORT_GEOMETRY_H
+#define BTE_CODELETS_TRANSPORT_GEOMETRY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "codelets/transport/scheme.h"
+
+enum { BTE_MAX_CELL_RUNS = 4 };
+
+/* Consecutive cells of one shape; at order 1, all cells. */
+struct bte_cell_run {
+    int32_t first_cell, end_cell, first_dof;
+    int n_dofs, n_faces;
+    uint8_t face_dofs[BTE_MAX_LINKS][BTE_MAX_FACE_DOFS];
+};
+
+/* Each cell has a record of its geometry, in doubles:
+ *
+ *   order 1     [scheme's faces][dimension]      outward normal x area / volume
+ *   simplex     [dimension][dimension]           grad p_i, for i from 1
+ *   brick       [dimension][dimension]           the gradient of the fraction along each of its axes
+ *   any other   [dofs][dofs]                   int p_i p_j
+ *               [dimension][dofs][dofs]        int p_i dp_j/dx_k
+ *               [faces][dimension][m][m]         int p_i p_j n_k over the face's m = 2^(dimension-1) dofs;
+ *                                                a triangle's fourth has zeros */
+BTE_INLINE int bte_short_record_size(struct bte_scheme scheme)
+{
+    return (scheme.order == 1 ? bte_scheme_faces(scheme) : scheme.dimension) * scheme.dimension;
+}
+
+BTE_INLINE int bte_long_record_size(int dimension, int n_dofs, int n_faces)
+{
+    const int m = 1 << (dimension - 1);
+    return (1 + dimension) * n_dofs * n_dofs + n_faces * dimension * m * m;
+}
+
+/* A dof of a wall face. The boundary dofs that re-emit diffusely come first. */
+struct bte_boundary_dof {
+    double normal[3];   /* int p n dA, outward */
+    double area;        /* int p dA */
+    double specularity; /* the share of the inflow that comes from lagged outflows */
+    double jump;        /* K by which it is hotter than its partner */
+    int32_t dof, material;
+    int32_t partner;  /* the boundary dof that it meets across a period or an interface, or BTE_NONE */
+    int32_t crossing; /* BTE_NONE unless it is on an interface */
+};
+
+/* A crossing is an interface as its first material (0) or its second (1) sees it. */
+BTE_INLINE int bte_crossing(int interface, int material)
+{
+    return 2 * interface + material;
+}
+
+BTE_INLINE int bte_crossed_interface(int crossing)
+{
+    return crossing / 2;
+}
+
+/* Its arrays are offsets into the pack; struct bte_arrays has their types. */
+struct bte_geometry {
+    struct bte_cell_run runs[BTE_MAX_CELL_RUNS];
+    size_t records, record_start, across, dof_share, bdofs, material_of;
+};
+
+#endif

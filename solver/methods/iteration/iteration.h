@@ -1,0 +1,81 @@
+/* The outer iteration, which solves x = F(x) = K x + f. Its residual is the preconditioned P (F(x) - x), which estimates the error; F(x) - x alone can be a million times smaller than that. It knows an operator and a stopping rule, and nothing of phonons. Collective. */
+#ifndef BTE_SOLVER_METHODS_ITERATION_ITERATION_H
+#define BTE_SOLVER_METHODS_ITERATION_ITERATION_H
+
+#include "tasks/algebra/vector.h"
+
+enum bte_application {
+    BTE_PRODUCT,       /* K x - x */
+    BTE_RESIDUAL,      /* F(x) - x */
+    BTE_FINAL_RESIDUAL /* the same, for an x that may be the last */
+};
+
+/* Each submits tasks on vectors of the space's layout. A sweep is one application. */
+struct bte_operator {
+    struct bte_vector_space *vectors;
+    int (*apply)(void *context, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y, struct bte_error *err);
+    int (*precondition)(void *context, struct bte_buffer *y, struct bte_error *err); /* y = P y, just after that */
+    void *context;
+};
+
+struct bte_sweep_record {
+    double residual; /* relative to the first */
+    double seconds;  /* since the iteration began */
+};
+
+/* Starts as zeros, or as an interrupted iteration left it. */
+struct bte_convergence {
+    int n_sweeps;
+    struct bte_sweep_record *records; /* the owner frees them, also after a failure */
+    double first_norm;                /* raised to the first residual's, if that is larger */
+    double residual;                  /* the latest, relative to that norm */
+    bool converged, interrupted;
+};
+
+/* The ranks follow the last of these that any of them asks for. */
+enum bte_request { BTE_GO_ON, BTE_SAVE, BTE_STOP };
+
+struct bte_stopping_rule {
+    double tolerance; /* with 0, there are exactly `max_sweeps`, whatever the values */
+    int max_sweeps;
+    bool needs_no_final; /* the last unknowns are not swept, which saves a sweep in every few */
+
+    /* Any may be NULL. `observe` comes after each sweep; if it asks to, `save` gets the best unknowns so far.
+     * After a final residual that has converged, `excess` finds by what factor GMRES must still lower it. */
+    enum bte_request (*observe)(void *context, const struct bte_convergence *convergence);
+    int (*save)(void *context, struct bte_buffer *unknowns);
+    int (*excess)(void *context, double *factor);
+    void *context;
+};
+
+/* The vectors that an iteration works in. The first holds the residual; GMRES makes the others as it needs them. */
+struct bte_basis {
+    int restart;
+    struct bte_buffer **vectors; /* [restart + 1] */
+};
+
+/* Free the basis also after a failure. */
+int bte_basis_init(struct bte_basis *basis, const struct bte_vector_space *space, int restart, struct bte_error *err);
+void bte_basis_free(struct bte_basis *basis);
+
+/* The caller sets all but the members after `err`. */
+struct bte_iteration {
+    struct bte_operator op;
+    struct bte_stopping_rule rule;
+    struct bte_buffer *unknowns;
+    const struct bte_basis *basis;
+    struct bte_convergence *convergence;
+    struct bte_error *err;
+
+    double start_time;
+    bool must_save;
+};
+
+/* Both improve the unknowns until the rule stops them. Their last tasks may still be running. */
+int bte_gmres(struct bte_iteration *it);
+int bte_iterate_sources(struct bte_iteration *it);
+
+/* One sweep, which sets the norm that residuals are relative to. For a solve that then starts elsewhere. */
+int bte_measure_first_norm(struct bte_iteration *it);
+
+#endif

@@ -1,0 +1,76 @@
+#include "solver/methods/iteration/steps.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+int bte_basis_init(struct bte_basis *basis, const struct bte_vector_space *space, int restart, struct bte_error *err)
+{
+    basis->restart = restart;
+    BTE_ALLOCATE(basis->vectors, restart + 1, err);
+    return bte_vector_create(space, &basis->vectors[0], err);
+}
+
+void bte_basis_free(struct bte_basis *basis)
+{
+    for (int j = 0; basis->vectors && j <= basis->restart; j++)
+        bte_buffer_destroy(basis->vectors[j]);
+    free(basis->vectors);
+}
+
+void bte_begin_iteration(struct bte_iteration *it)
+{
+    const struct bte_convergence *earlier = it->convergence;
+    it->start_time = bte_now() - (earlier->n_sweeps > 0 ? earlier->records[earlier->n_sweeps - 1].seconds : 0);
+}
+
+int bte_record_sweep(struct bte_iteration *it, double norm)
+{
+    struct bte_convergence *convergence = it->convergence;
+    const struct bte_ranks *ranks = it->op.vectors->ranks;
+    if (!isfinite(norm) && bte_heeds_values(it))
+        return bte_ranks_agree(
+            ranks,
+            BTE_FAIL(it->err, "the residual is not finite after sweep %d; are all values in SI units?",
+                     convergence->n_sweeps + 1),
+            it->err);
+    if (convergence->n_sweeps == 0)
+        convergence->first_norm = fmax(convergence->first_norm, norm);
+    convergence->residual = norm > 0 ? norm / convergence->first_norm : 0;
+    const struct bte_sweep_record record = {convergence->residual, bte_now() - it->start_time};
+    BTE_APPEND(convergence->records, convergence->n_sweeps, record, it->err);
+    convergence->converged = record.residual <= it->rule.tolerance && bte_heeds_values(it);
+    if (!it->rule.observe)
+        return BTE_OK;
+    const double request = bte_ranks_max(ranks, it->rule.observe(it->rule.context, convergence));
+    it->must_save |= request == BTE_SAVE && it->rule.save;
+    convergence->interrupted |= request == BTE_STOP;
+    return BTE_OK;
+}
+
+int bte_record_residual(struct bte_iteration *it, double *norm)
+{
+    struct bte_buffer *residual = it->basis->vectors[0];
+    BTE_TRY(it->op.precondition(it->op.context, residual, it->err));
+    BTE_TRY(bte_dot_products(it->op.vectors, residual, &residual, 1, norm, it->err));
+    *norm = sqrt(*norm);
+    return bte_record_sweep(it, *norm);
+}
+
+int bte_save_unknowns(struct bte_iteration *it, struct bte_buffer *unknowns)
+{
+    it->must_save = false;
+    return it->rule.save(it->rule.context, unknowns);
+}
+
+bool bte_must_finish(const struct bte_iteration *it)
+{
+    return it->convergence->interrupted || it->convergence->n_sweeps + 1 >= it->rule.max_sweeps;
+}
+
+int bte_measure_first_norm(struct bte_iteration *it)
+{
+    bte_begin_iteration(it);
+    BTE_TRY(bte_apply_to_unknowns(it, BTE_RESIDUAL));
+    return bte_record_residual(it, &(double){0});
+}

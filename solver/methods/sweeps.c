@@ -1,0 +1,81 @@
+#include "solver/methods/sweeps.h"
+
+int bte_submit_sweep(const struct bte_solver *s, struct bte_pass pass, struct bte_error *err)
+{
+    const struct bte_sweeper *sweeper = &s->sweeper;
+    pass.rate = s->rate;
+    for (int group = 0; group < sweeper->tiling.n_groups; group++) {
+        BTE_TRY(bte_submit_solves(sweeper, &pass, group, err));           /* L s.grad t + t = T + S */
+        BTE_TRY(bte_submit_band_temperature(sweeper, &pass, group, err)); /* T_b = <t_b> */
+    }
+    BTE_TRY(bte_submit_exchange(&s->exchanger, sweeper, &pass, err)); /* sum over the ranks */
+    return bte_submit_lattice_temperature(sweeper, &pass, err); /* T = sum w_b T_b, and the walls' inflows */
+}
+
+/* Gathering results takes longer, so only the other sweeps tell where the beams belong. */
+static int sweep(struct bte_solver *s, struct bte_pass pass, struct bte_error *err)
+{
+    const double start = bte_now();
+    pass.rate = s->rate;
+    s->pass = pass;
+    BTE_TRY(bte_submit_sweep(s, pass, err));
+    int status = bte_runtime_wait(err);
+    if (status == BTE_OK && pass.detail == BTE_RESIDUAL_ONLY)
+        status = bte_sweeper_adapt(&s->sweeper, bte_now() - start, err);
+    BTE_TRY(bte_ranks_agree(s->runtime->ranks, status, err));
+    s->sweep_seconds += bte_now() - start;
+    return BTE_OK;
+}
+
+int bte_sweep_for_results(struct bte_solver *s, double advance, struct bte_error *err)
+{
+    return sweep(s, (struct bte_pass){s->unknowns, s->basis.vectors[0], s->output_detail, .with_loads = true, .advance = advance}, err);
+}
+
+static int apply(void *solver, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y, struct bte_error *err)
+{
+    struct bte_solver *s = solver;
+    const enum bte_detail detail = kind == BTE_FINAL_RESIDUAL ? s->output_detail : BTE_RESIDUAL_ONLY;
+    return sweep(s, (struct bte_pass){x, y, detail, .with_loads = kind != BTE_PRODUCT}, err);
+}
+
+/* It also reads the moments that the sweep has left. */
+static int precondition(void *solver, struct bte_buffer *y, struct bte_error *err)
+{
+    struct bte_solver *s = solver;
+    s->pass.residual = y;
+    return bte_submit_preconditioner(&s->preconditioner, &s->sweeper, &s->pass, err);
+}
+
+struct bte_iteration bte_solver_iteration(struct bte_solver *s, struct bte_stopping_rule rule,
+                                          struct bte_convergence *convergence, struct bte_error *err)
+{
+    return (struct bte_iteration){{&s->vectors, apply, precondition, s}, rule, s->unknowns, &s->basis, convergence, .err = err};
+}
+
+int bte_iterate(struct bte_solver *s, struct bte_stopping_rule rule, struct bte_convergence *convergence, struct bte_error *err)
+{
+    struct bte_iteration it = bte_solver_iteration(s, rule, convergence, err);
+    BTE_TRY(s->model->spec->settings.iteration == BTE_GMRES ? bte_gmres(&it) : bte_iterate_sources(&it));
+    return bte_ranks_agree(s->runtime->ranks, bte_runtime_wait(err), err);
+}
+
+static int run_sweeps(const struct bte_solver *s, int n_sweeps, struct bte_error *err)
+{
+    const struct bte_pass pass = {.unknowns = s->unknowns, .residual = s->basis.vectors[0], .with_loads = true};
+    for (int sweep = 0; sweep < n_sweeps; sweep++) {
+        BTE_TRY(bte_submit_sweep(s, pass, err));
+        if (s->problem.kernel->state_size) /* or its warm start would leave it nothing to do */
+            BTE_TRY(bte_submit_combination(&s->vectors, s->unknowns, 1, &pass.residual, &(double){1}, 1, err));
+    }
+    return bte_ranks_agree(s->runtime->ranks, bte_runtime_wait(err), err);
+}
+
+int bte_time_sweeps(const struct bte_solver *s, int n_sweeps, double *seconds, struct bte_error *err)
+{
+    BTE_TRY(run_sweeps(s, 1, err)); /* moves the data to the workers */
+    const double start = bte_now();
+    BTE_TRY(run_sweeps(s, n_sweeps, err));
+    *seconds = bte_now() - start;
+    return BTE_OK;
+}

@@ -1,0 +1,72 @@
+/* The faces at which a sweep stops: walls, periods, and the cuts between materials. It knows no case. */
+#ifndef BTE_SOLVER_MODEL_COUPLINGS_BOUNDARY_H
+#define BTE_SOLVER_MODEL_COUPLINGS_BOUNDARY_H
+
+#include "solver/model/space.h"
+
+/* An exterior face, or one side of a cut. */
+struct bte_wall_face {
+    int32_t side;
+    int32_t partner_side; /* across a period or a cut; otherwise BTE_NONE */
+    int wall;             /* of the case; BTE_NONE at a cut */
+    bool is_black;
+    double specularity;           /* as in struct bte_boundary_dof, as is the crossing */
+    double jump;                  /* K by which it is hotter than its partner */
+    int crossing;                 /* BTE_NONE unless its partner is of another material */
+    int32_t first_bdof, end_bdof; /* it has one for each of its dofs */
+};
+
+/* A pair of periodic boundaries. */
+struct bte_period {
+    int wall;
+    double translation[3]; /* m, to the wall's partner */
+    double jump;           /* K by which the wall is hotter */
+};
+
+struct bte_boundary {
+    const struct bte_space *space; /* borrowed */
+    int32_t n_faces, n_bdofs, n_diffuse_bdofs;
+    int n_periods;
+    struct bte_wall_face *faces;
+    int32_t *face_of_side; /* [side] BTE_NONE if it is not a wall */
+    uint8_t *open_faces;   /* [cell] a bit for each face that has a neighbour, and is not a wall */
+    struct bte_boundary_dof *bdofs;
+    struct bte_period *periods;
+    double gradient[3]; /* K/m, that the periods' jumps impose */
+};
+
+/* It starts with no faces. Free it also after a failure. */
+int bte_boundary_init(struct bte_boundary *boundary, const struct bte_space *space, struct bte_error *err);
+void bte_boundary_free(struct bte_boundary *boundary);
+
+/* A face with no partner, which reflects diffusely until the caller sets it otherwise. */
+int bte_add_wall_face(struct bte_boundary *boundary, int32_t side, int wall, struct bte_error *err);
+
+/* Once every face is set: sorts them, and makes their dofs. `material_of` is [cell]. */
+int bte_boundary_finish(struct bte_boundary *boundary, const uint8_t *material_of, struct bte_error *err);
+
+/* NULL unless the side is a wall face. */
+static inline struct bte_wall_face *bte_wall_at(const struct bte_boundary *boundary, int32_t side)
+{
+    const int32_t f = boundary->face_of_side[side];
+    return f == BTE_NONE ? NULL : &boundary->faces[f];
+}
+
+/* Whether phonons go through a face unchanged, to its periodic partner. */
+static inline bool bte_is_transparent(const struct bte_wall_face *face)
+{
+    return face->partner_side != BTE_NONE && face->crossing == BTE_NONE;
+}
+
+/* The cell that heat reaches through a side, also across a period or an interface; or BTE_NO_CELL. */
+static inline int32_t bte_cell_beyond(const struct bte_boundary *boundary, int32_t side)
+{
+    const struct bte_mesh *mesh = boundary->space->mesh;
+    const struct bte_wall_face *face = bte_wall_at(boundary, side);
+    return face && face->partner_side != BTE_NONE ? bte_side_cell(mesh, face->partner_side) : mesh->neighbour[side];
+}
+
+/* The same, and across[i] is its dof that meets this cell's dof i, for those on the face. */
+int32_t bte_meet_beyond(const struct bte_boundary *boundary, int32_t side, int across[BTE_MAX_DOFS]);
+
+#endif

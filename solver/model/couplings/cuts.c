@@ -1,0 +1,52 @@
+#include "solver/model/couplings/cuts.h"
+
+#include "base/memory.h"
+
+static int add_cuts(struct bte_boundary *boundary, const uint8_t *material_of, struct bte_error *err)
+{
+    const struct bte_mesh *mesh = boundary->space->mesh;
+    for (int32_t side = 0; side < bte_n_sides(mesh); side++) {
+        const int32_t cell = bte_side_cell(mesh, side), neighbour = mesh->neighbour[side];
+        if (neighbour < cell || material_of[neighbour] == material_of[cell])
+            continue;
+        const int32_t sides[2] = {side, bte_side_across(mesh, side)};
+        for (int i = 0; i < 2; i++) {
+            BTE_TRY(bte_add_wall_face(boundary, sides[i], BTE_NONE, err));
+            bte_wall_at(boundary, sides[i])->partner_side = sides[1 - i];
+        }
+    }
+    return BTE_OK;
+}
+
+int bte_cut_between_materials(struct bte_boundary *boundary, struct bte_media *media, struct bte_error *err)
+{
+    const struct bte_mesh *mesh = boundary->space->mesh;
+    const size_t n_materials = media->n_materials;
+    BTE_SCOPED const struct bte_wall_face **first_of_pair = NULL; /* [near material][far material] */
+    BTE_ALLOCATE(first_of_pair, n_materials * n_materials, err);
+    BTE_TRY(add_cuts(boundary, media->material_of, err));
+    for (struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++) {
+        const int near = media->material_of[bte_side_cell(mesh, face->side)],
+                  far = face->partner_side == BTE_NONE ? near : media->material_of[bte_side_cell(mesh, face->partner_side)];
+        if (near == far)
+            continue;
+        const struct bte_wall_face **first = &first_of_pair[near * n_materials + far];
+        if (!*first) {
+            int interface;
+            BTE_TRY(bte_media_join(media, near, far, &interface, err));
+            face->crossing = bte_crossing(interface, near == media->interfaces[interface].materials[1]);
+            *first = face;
+        }
+        face->specularity = 0;
+        face->crossing = (*first)->crossing;
+    }
+    return BTE_OK;
+}
+
+int32_t bte_count_interface_faces(const struct bte_boundary *boundary, int interface)
+{
+    int32_t count = 0;
+    for (int32_t f = 0; f < boundary->n_faces; f++)
+        count += boundary->faces[f].crossing == bte_crossing(interface, 0);
+    return count;
+}

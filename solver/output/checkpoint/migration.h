@@ -1,0 +1,22 @@
+/* Makes a checkpoint of format 1 read as one of today. docs/checkpoints.md has both formats. */
+#ifndef BTE_SOLVER_OUTPUT_CHECKPOINT_MIGRATION_H
+#define BTE_SOLVER_OUTPUT_CHECKPOINT_MIGRATION_H
+
+#include <jansson.h>
+
+#include "solver/output/checkpoint/directory.h"
+
+/* Format 1's arrays have no names or counts, so those follow from the model that reads them. */
+struct bte_field_sizes {
+    double n_dofs, n_bdofs, n_diffuse_bdofs;
+    int n_bands, n_beams, n_polar;
+};
+
+void bte_migrate_header(json_t *header);
+
+/* If the model is another than the checkpoint's, only the lattice temperature is listed rightly. The walls' loads
+ * come as "wall_emission", in K throughout. */
+int bte_list_format_1(struct bte_directory *directory, struct bte_array_region *region, const json_t *header,
+                      struct bte_field_sizes sizes, struct bte_error *err);
+
+#endif

@@ -1,0 +1,13 @@
+/* Makes a model from a case, and refuses what will not fit in memory before time is spent on it. */
+#ifndef BTE_SOLVER_RUN_LOADING_H
+#define BTE_SOLVER_RUN_LOADING_H
+
+#include "mesh/raw.h"
+#include "solver/model/model.h"
+
+/* Takes over the case, also if it fails. `in_memory` is NULL unless the caller gives the mesh. The caller destroys *model, also
+ * after a failure. Not collective. */
+int bte_load_model(struct bte_case *spec, const struct bte_raw_mesh *in_memory, int n_ranks, struct bte_phases *phases,
+                   struct bte_model **model, struct bte_error *err);
+
+#endif
