@@ -29,7 +29,7 @@ static int edit_distance(const char *a, const char *b)
     return cost[n][m];
 }
 
-void bte_join_names(const char *const names[], char *text, size_t size)
+void bte_list_names(const char *const names[], char *text, size_t size)
 {
     text[0] = '\0';
     for (int n = 0; names[n]; n++) {
@@ -48,10 +48,12 @@ int bte_reject_unknown(struct bte_word word, const char *const known[], struct b
             nearest = known[k];
         }
     if (nearest)
-        return BTE_REJECT(err, word.place, "unknown %s '%.100s'; did you mean '%s'?", word.key, word.text, nearest);
+        return BTE_REJECT(err, word.place, "unknown %s '%.100s'; did you mean '%s'?", word.key, word.text,
+                          nearest);
     char choices[400];
-    bte_join_names(known, choices, sizeof choices);
-    return BTE_REJECT(err, word.place, "unknown %s '%.100s'; the choices are: %s", word.key, word.text, choices);
+    bte_list_names(known, choices, sizeof choices);
+    return BTE_REJECT(err, word.place, "unknown %s '%.100s'; the choices are: %s", word.key, word.text,
+                      choices);
 }
 
 int bte_find_name(const char *const names[], const char *name)

@@ -32,7 +32,7 @@ int bte_to_choice(struct bte_word word, const char *const choices[], int *index,
 int bte_find_name(const char *const names[], const char *name);
 
 /* With commas between them, cut short where they do not fit. */
-void bte_join_names(const char *const names[], char *text, size_t size);
+void bte_list_names(const char *const names[], char *text, size_t size);
 
 /* Rejects a word that is not among `known`, suggesting the nearest or else listing them. */
 int bte_reject_unknown(struct bte_word word, const char *const known[], struct bte_error *err);

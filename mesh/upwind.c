@@ -135,8 +135,8 @@ static void cut_cycle(struct sorter *s, int32_t start)
         s->order->cells[s->n_queued++] = cell;
 }
 
-int bte_upwind_order(const struct bte_mesh *mesh, const uint8_t *open_faces, const double direction[3], enum bte_walk walk,
-                     struct bte_upwind *order, struct bte_error *err)
+int bte_upwind_order(const struct bte_mesh *mesh, const uint8_t *open_faces, const double direction[3],
+                     enum bte_walk walk, struct bte_upwind *order, struct bte_error *err)
 {
     BTE_SCOPED uint8_t *waiting = NULL;
     *order = (struct bte_upwind){0};

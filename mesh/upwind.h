@@ -21,9 +21,10 @@ struct bte_upwind {
  * neighbour that is still in a core's cache. Both cut the same faces. */
 enum bte_walk { BTE_IN_WIDE_LEVELS, BTE_DEPTH_FIRST };
 
-/* `open_faces` is [cell]: the set of its inner faces that a sweep may cross, alike from both sides. Free the order also after a failure. */
-int bte_upwind_order(const struct bte_mesh *mesh, const uint8_t *open_faces, const double direction[3], enum bte_walk walk,
-                     struct bte_upwind *order, struct bte_error *err);
+/* `open_faces` is [cell]: the set of its inner faces that a sweep may cross, alike from both sides. Free the
+ * order also after a failure. */
+int bte_upwind_order(const struct bte_mesh *mesh, const uint8_t *open_faces, const double direction[3],
+                     enum bte_walk walk, struct bte_upwind *order, struct bte_error *err);
 void bte_upwind_free(struct bte_upwind *order);
 
 #endif

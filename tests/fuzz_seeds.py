@@ -4,6 +4,7 @@ Writes small valid inputs for each parser of fuzz/parsers.c, in the form that fu
 """
 
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -115,11 +116,13 @@ def comsol(_):
 
 
 def checkpoint(_):
-    signature, header, arrays = (
-        (ROOT / "tests/stored/format-1/grating/checkpoint.bin").read_bytes().split(b"\n", 2)
-    )
-    for present in (header, header.replace(b'"crest"', b'"trough"')):
-        yield b"\n".join([signature, header, arrays[:160]]) + packed({"present": present})
+    signature, first, _ = (ROOT / "tests/stored/format-1/grating/checkpoint.bin").read_bytes().split(b"\n", 2)
+    second = first.replace(b'"format":1', b'"format":2').replace(b"traits", b"fingerprint")
+    ones = struct.pack("<40d", *[1] * 40)
+    named = b"lattice 2\n" + ones[:16] + b"walls 0\nseries 4\n" + ones[:32]
+    for present in (second, second.replace(b'"crest"', b'"trough"')):
+        for header, arrays in ((first, ones), (second, named)):
+            yield b"\n".join([signature, header, arrays]) + packed({"present": present})
 
 
 def giftbte_cases(scratch):

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Checks that includes point down the layers, and that the runtime stays behind tasks/.
+"""Checks that includes point down the layers, that the runtime stays behind tasks/ and YAML in solver/case/,
+and that no file stands beside a folder of its name.
 
 Usage: tools/check_includes.py [ROOT]
 """
@@ -12,6 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LAYERS = ("tools", "solver", "tasks", "comm", "codelets", "mesh", "base")  # each may include those after it
+SOLVER_LAYERS = (
+    *("api", "run", "output", "methods", "precondition", "diffusion", "transport", "model"),
+    *("convert", "case", "formula", "materials", "table"),
+)
+CASE_READERS = ("solver/case/yaml/", "solver/case/readers.h")
 RUNTIME_FREE = ("solver", "mesh", "base")
 RUNTIME_HEADER = re.compile(r"(^|/)_?(starpu|mpi|cuda|cublas|cusparse|nccl|hwloc|hypre)", re.IGNORECASE)
 PUBLIC_HEADER = "solver/starbte.h"
@@ -45,6 +51,12 @@ def layer(file: str) -> str:
     return file.partition("/")[0]
 
 
+def solver_rank(file: str) -> int | None:
+    """None outside the solver's subfolders."""
+    parts = file.split("/")
+    return SOLVER_LAYERS.index(parts[1]) if parts[0] == "solver" and parts[1] in SOLVER_LAYERS else None
+
+
 def route_to_runtime(graph: Graph, header: str, seen: set[str]) -> list[str]:
     """A chain of includes from `header` to one of the runtime's headers; empty if there is none."""
     if header not in graph:
@@ -60,6 +72,11 @@ def objection(graph: Graph, source: str, target: str) -> str | None:
     if target in graph:
         if LAYERS.index(layer(target)) < LAYERS.index(layer(source)):
             return f"{layer(source)}/ may not include {target}, which is above it"
+        ours, theirs = solver_rank(source), solver_rank(target)
+        if ours is not None and theirs is not None and theirs < ours:
+            return f"solver/{SOLVER_LAYERS[ours]}/ may not include {target}, which is above it"
+        if target.startswith(CASE_READERS) and not source.startswith("solver/case/"):
+            return f"only solver/case/ may see YAML, through {target}"
         if source.startswith("tools/cli/") and not target.startswith(("tools/cli/", PUBLIC_HEADER)):
             return f"the command may include only {PUBLIC_HEADER} of the library, not {target}"
     restricted = layer(source) in RUNTIME_FREE and (source, target) not in EXEMPT
@@ -68,14 +85,25 @@ def objection(graph: Graph, source: str, target: str) -> str | None:
     return None
 
 
+def misplaced(root: Path, source: str) -> str | None:
+    path = Path(source)
+    if (root / path.with_suffix("")).is_dir():
+        return f"it belongs in {path.with_suffix('')}/"
+    if layer(source) == "solver" and len(path.parts) > 2 and solver_rank(source) is None:
+        return "its folder has no place in SOLVER_LAYERS"
+    return None
+
+
 def main() -> int:
-    graph = read_graph(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1])
+    root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1]
+    graph = read_graph(root)
     violations = [
         f"{source}:{include.line}: {message}"
         for source, includes in graph.items()
         for include in includes
         if (message := objection(graph, source, include.target))
     ]
+    violations += [f"{source}:1: {message}" for source in graph if (message := misplaced(root, source))]
     for violation in violations:
         print(violation)
     return 1 if violations else 0

@@ -190,8 +190,10 @@ BTE_KERNEL void add_moments(const struct bte_sweep *sweep, const struct bte_pack
             cell_term(sweep, packet, i, BTE_LANE_WEIGHT) * (s->t[i] - sweep->lattice[i]));
     if (!sweep->flux)
         return;
-    struct bte_cell cell = {
-        .index = i, .first_dof = i, .material = sweep->arrays.material_of[i], .run = sweep->transport.geometry.runs};
+    struct bte_cell cell = {.index = i,
+                            .first_dof = i,
+                            .material = sweep->arrays.material_of[i],
+                            .run = sweep->transport.geometry.runs};
     cell.first_row = BTE_FIRST_CELL_SLOT + i;
     bte_add_fields(sweep, packet, &cell, sweep->transport.scheme.dimension);
 }
@@ -248,7 +250,8 @@ __global__ void __launch_bounds__(BLOCK_THREADS) solve_pairs(const BTE_GRID_CONS
     if (bte_team() >= bte_tile_pairs(&batch.sweep.tile))
         return;
     solve_pair(&batch, bte_team(),
-               batch.sweep.scratch + bte_team() * (size_t)N_WORK_VECTORS * batch.sweep.transport.schedules.max_slots);
+               batch.sweep.scratch +
+                   bte_team() * (size_t)N_WORK_VECTORS * batch.sweep.transport.schedules.max_slots);
     bte_team_wait(); /* another block may still be reading this one's last sum */
 }
 
@@ -274,15 +277,15 @@ void BTE_TWIN(bte_bicgstab)(void *buffers[], void *cl_arg)
 {
     const struct bte_sweep_arguments *arguments = (const struct bte_sweep_arguments *)cl_arg;
     void **kept = buffers + BTE_SWEEP_N_BUFFERS + bte_takes_history(arguments);
-    const struct batch batch = {bte_sweep_view(buffers, arguments), bte_doubles(kept[0]), bte_doubles(kept[1])};
+    const struct batch batch = {bte_sweep_view(buffers, arguments), bte_doubles(kept[0]),
+                                bte_doubles(kept[1])};
     bte_clear(batch.sweep.deviation, bte_moments_to_clear(arguments));
     solve_batch(&batch);
 }
 
 #ifndef __CUDACC__
 
-static size_t scratch_size(const struct bte_transport *transport, const struct bte_tile *tile,
-                                 bool on_gpu)
+static size_t scratch_size(const struct bte_transport *transport, const struct bte_tile *tile, bool on_gpu)
 {
     return (size_t)N_WORK_VECTORS * transport->schedules.max_slots * (on_gpu ? bte_tile_pairs(tile) : 1);
 }

@@ -1,5 +1,6 @@
 /* The (band, direction) solve by Jacobi-preconditioned BiCGSTAB, at order 1, for every pair of a tile.
- * It takes the sweep's arguments and buffers, with matrices for the entries. A pair's state is its intensities. */
+ * It takes the sweep's arguments and buffers, with matrices for the entries. A pair's state is its
+ * intensities. */
 #ifndef BTE_CODELETS_BICGSTAB_BICGSTAB_H
 #define BTE_CODELETS_BICGSTAB_BICGSTAB_H
 

@@ -24,7 +24,7 @@ BTE_KERNEL void multiply_row(const struct product *p, size_t row)
 
 /* y = base + sign x matrix x; base may be NULL, or y itself. */
 static inline void bte_multiply(const char *pack, double *y, const double *base, double sign,
-                     const struct bte_packed_matrix *matrix, const double *x)
+                                const struct bte_packed_matrix *matrix, const double *x)
 {
     const struct product p = {BTE_PACKED(const size_t, pack, matrix->row_start),
                               BTE_PACKED(const int32_t, pack, matrix->columns),
@@ -40,8 +40,10 @@ struct level_vectors {
     double *load, *solution, *residual;
 };
 
-/* A V-cycle with one smoothing step on the way down and one on the way up. The scratch starts with the load. Returns the solution, which lies in it too. */
-static inline const double *bte_cycle(const struct bte_hierarchy *hierarchy, const char *pack, double *scratch)
+/* A V-cycle with one smoothing step on the way down and one on the way up. The scratch starts with the load.
+ * Returns the solution, which lies in it too. */
+static inline const double *bte_cycle(const struct bte_hierarchy *hierarchy, const char *pack,
+                                      double *scratch)
 {
     struct level_vectors vectors[BTE_MAX_LEVELS] = {{NULL, NULL, NULL}};
     assert(hierarchy->n_levels > 0);

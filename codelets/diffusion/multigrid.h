@@ -16,7 +16,7 @@ enum { BTE_MATRIX_ENTRY_BYTES = sizeof(int32_t) + sizeof(double) };
 
 /* Writes entries of consecutive columns from `at` on, and returns where they end. */
 static inline size_t bte_put_entries(const struct bte_matrix *matrix, size_t at, int32_t first_column,
-                          const double *values, int count)
+                                     const double *values, int count)
 {
     for (int j = 0; j < count; j++, at++) {
         matrix->columns[at] = first_column + j;

@@ -43,10 +43,8 @@ BTE_KERNEL double cross(const struct lattice_update *u, const struct bte_boundar
 BTE_KERNEL void update_bdof(const struct lattice_update *u, size_t index)
 {
     const struct bte_transport *t = &u->transport;
-    const struct bte_boundary_dof *bdof =
-        u->arrays.bdofs + index;
-    const struct bte_band_terms *bands =
-        u->arrays.bands + bdof->material * t->n_bands;
+    const struct bte_boundary_dof *bdof = u->arrays.bdofs + index;
+    const struct bte_band_terms *bands = u->arrays.bands + bdof->material * t->n_bands;
     double astray = 0;
     for (int band = 0; band < t->n_bands; band++) {
         const size_t at = index * t->n_bands + band;
@@ -65,7 +63,8 @@ void BTE_TWIN(bte_lattice)(void *buffers[], void *cl_arg)
     const struct bte_transport *t = arguments->transport;
     const struct bte_moments layout = bte_moments_layout(t, arguments->detail);
     const double *unknowns = bte_doubles(buffers[BTE_LATTICE_UNKNOWNS]);
-    double *moments = bte_doubles(buffers[BTE_LATTICE_MOMENTS]), *residual = bte_doubles(buffers[BTE_LATTICE_RESIDUAL]);
+    double *moments = bte_doubles(buffers[BTE_LATTICE_MOMENTS]),
+           *residual = bte_doubles(buffers[BTE_LATTICE_RESIDUAL]);
     const struct lattice_update update = {
         .transport = *t,
         .arrays = bte_unpack_buffers(t, buffers),
@@ -109,8 +108,8 @@ void BTE_TWIN(bte_lagged)(void *buffers[], void *cl_arg)
         .n_polar = (size_t)t->n_polar,
         .n_bands = (size_t)t->n_own_bands,
         .from = bte_doubles(buffers[BTE_LAGGED_TILE]),
-        .to = bte_doubles(buffers[BTE_LAGGED_RESIDUAL]) + t->block_start[BTE_LAGGED_BLOCK] + first_row * t->n_own_bands +
-              (tile->first_band - t->first_own_band),
+        .to = bte_doubles(buffers[BTE_LAGGED_RESIDUAL]) + t->block_start[BTE_LAGGED_BLOCK] +
+              first_row * t->n_own_bands + (tile->first_band - t->first_own_band),
     };
     BTE_FOR_EACH(copy_lagged, tile->n_lagged, &copy);
 }

@@ -57,7 +57,7 @@ BTE_KERNEL void add_angle_error(const struct coarse_angles *c, size_t item)
 }
 
 BTE_WIDE static void solve_coarse_angles(const struct bte_transport *t, const struct bte_coarse_angle *layout,
-                                        const char *pack, double *lagged, double *scratch)
+                                         const char *pack, double *lagged, double *scratch)
 {
     const size_t size = bte_coarse_angle_size(t, layout), n_lanes = bte_own_lanes(t);
     if (size == 0)

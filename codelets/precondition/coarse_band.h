@@ -25,7 +25,8 @@ BTE_KERNEL void sum_bdof_defects(const struct coarse_bands *c, size_t item)
          index += BTE_COARSE_BAND_PARTS) {
         const struct bte_boundary_dof *bdof = &c->arrays.bdofs[index];
         if ((size_t)bdof->material == row / n_bands)
-            sum += (1 - bdof->specularity) * c->arrays.half_range[index] * c->diffuse[index * n_bands + row % n_bands];
+            sum += (1 - bdof->specularity) * c->arrays.half_range[index] *
+                   c->diffuse[index * n_bands + row % n_bands];
     }
     c->parts[item] = c->arrays.bands[row].conductance * sum;
 }
@@ -78,7 +79,8 @@ static void solve_coarse_bands(const struct bte_precondition_arguments *argument
         .lagged_defect = bte_doubles(buffers[BTE_PRECONDITION_MOMENTS]) +
                          bte_moments_layout(t, arguments->detail).by_band +
                          (size_t)t->n_diffuse_bdofs * t->n_bands,
-        .inverse = BTE_PACKED(const double, bte_bytes(buffers[BTE_PRECONDITION_PACK]), arguments->coarse->band_inverse),
+        .inverse = BTE_PACKED(const double, bte_bytes(buffers[BTE_PRECONDITION_PACK]),
+                              arguments->coarse->band_inverse),
         .diffuse = residual + t->block_start[BTE_WALL_BLOCK],
         .lagged = residual + t->block_start[BTE_LAGGED_BLOCK],
         .parts = scratch + 2 * count,

@@ -1,4 +1,6 @@
-/* The preconditioner of a sweep's residual. Diffusion synthetic acceleration (DSA) spreads the heat that is out of balance, by one multigrid cycle, and changes every unknown. The coarse angle problem changes the lagged outflows, and the coarse band problem those and the diffuse walls. */
+/* The preconditioner of a sweep's residual. Diffusion synthetic acceleration (DSA) spreads the heat that is
+ * out of balance, by one multigrid cycle, and changes every unknown. The coarse angle problem changes the
+ * lagged outflows, and the coarse band problem those and the diffuse walls. */
 #ifndef BTE_CODELETS_PRECONDITION_PRECONDITION_H
 #define BTE_CODELETS_PRECONDITION_PRECONDITION_H
 
@@ -14,9 +16,10 @@ struct bte_coarse_angle_row {
 };
 
 struct bte_coarse_angle {
-    struct bte_packed_matrix gather; /* from lagged outflows to rows; it has no rows if there is no such problem */
-    size_t rows;                     /* struct bte_coarse_angle_row */
-    size_t lagged_rows;              /* int32_t [lagged] */
+    struct bte_packed_matrix
+        gather;         /* from lagged outflows to rows; it has no rows if there is no such problem */
+    size_t rows;        /* struct bte_coarse_angle_row */
+    size_t lagged_rows; /* int32_t [lagged] */
 };
 
 /* Offsets into a pack of its own. */
@@ -44,7 +47,8 @@ struct bte_precondition_arguments {
 
 BTE_EXTERN struct starpu_codelet bte_precondition_codelet;
 
-BTE_INLINE size_t bte_coarse_angle_size(const struct bte_transport *transport, const struct bte_coarse_angle *angle)
+BTE_INLINE size_t bte_coarse_angle_size(const struct bte_transport *transport,
+                                        const struct bte_coarse_angle *angle)
 {
     return angle->gather.n_rows * bte_own_lanes(transport);
 }
@@ -56,7 +60,8 @@ BTE_INLINE size_t bte_n_coarse_bands(const struct bte_transport *transport)
 }
 
 /* In doubles. The coarse angles and bands each need a load and a solution. */
-BTE_INLINE size_t bte_precondition_scratch_size(const struct bte_transport *transport, const struct bte_coarse_problems *coarse)
+BTE_INLINE size_t bte_precondition_scratch_size(const struct bte_transport *transport,
+                                                const struct bte_coarse_problems *coarse)
 {
     return bte_cycle_scratch_size(&coarse->diffusion) + bte_coarse_angle_size(transport, &coarse->angle) * 2 +
            bte_n_coarse_bands(transport) * (2 + BTE_COARSE_BAND_PARTS);

@@ -61,8 +61,7 @@ BTE_KERNEL struct bte_cell bte_find_cell(const struct bte_sweep *sweep, const st
     }
     cell.geometry = sweep->arrays.records + record;
     cell.link_bits = bte_link_bits(scheme);
-    cell.across = sweep->arrays.across +
-                  (size_t)cell.index * bte_scheme_faces(scheme);
+    cell.across = sweep->arrays.across + (size_t)cell.index * bte_scheme_faces(scheme);
     return cell;
 }
 

@@ -37,8 +37,7 @@ BTE_KERNEL const struct bte_band_terms *bte_lane_band(const struct bte_sweep *sw
                                                       const struct bte_lane *lane)
 {
     const struct bte_transport *t = &sweep->transport;
-    return sweep->arrays.bands + material * t->n_bands +
-           sweep->tile.first_band + lane->band;
+    return sweep->arrays.bands + material * t->n_bands + sweep->tile.first_band + lane->band;
 }
 
 /* Adds to a sum that other threads may be adding to. */
@@ -80,8 +79,7 @@ BTE_KERNEL void bte_open_packet(const struct bte_sweep *sweep, int beam, int fir
     packet->history =
         (size_t)beam * t->n_dofs * bte_tile_lanes(tile) + first_lane + packet->first_vector * BTE_LANES;
 
-    const struct bte_polar *polar =
-        sweep->arrays.polar + tile->first_polar;
+    const struct bte_polar *polar = sweep->arrays.polar + tile->first_polar;
     for (int l = 0; l < packet->n_vectors * BTE_LANES; l++) {
         const int wanted = first_lane + packet->first_vector * BTE_LANES + l;
         const int index = wanted < bte_tile_lanes(tile) ? wanted : 0;

@@ -5,14 +5,15 @@
 
 #include "codelets/moments/moments.h"
 
-/* After these, a transient task with loads has the history [beam][dof][polar][band], and then a kernel that keeps
- * a state has that [pair][], and its counts [pair][]. */
+/* After these, a transient task with loads has the history [beam][dof][polar][band], and then a kernel that
+ * keeps a state has that [pair][], and its counts [pair][]. */
 enum {
     BTE_SWEEP_ENTRIES = BTE_N_PACKS, /* the schedules of the tile's beams, one after another */
-    BTE_SWEEP_LOADS,    /* [dof] W/m^3, then [bdof] W/m^2 where it re-emits, and otherwise the K that it emits */
+    BTE_SWEEP_LOADS, /* [dof] W/m^3, then [bdof] W/m^2 where it re-emits, and otherwise the K that it emits */
     BTE_SWEEP_UNKNOWNS, /* the outer iteration's vector */
-    BTE_SWEEP_MOMENTS, /* with a column for each band of the tile; written if `starts_moments`, else added to */
-    BTE_SWEEP_LAGGED, /* [lagged][polar][band] of the tile: the intensity that leaves, less the unknown */
+    BTE_SWEEP_MOMENTS,  /* with a column for each band of the tile; written if `starts_moments`, else added to
+                         */
+    BTE_SWEEP_LAGGED,   /* [lagged][polar][band] of the tile: the intensity that leaves, less the unknown */
     BTE_SWEEP_SCRATCH,
     BTE_SWEEP_N_BUFFERS
 };

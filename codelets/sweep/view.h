@@ -49,7 +49,8 @@ BTE_INLINE struct bte_sweep bte_plain_sweep(struct bte_sweep sweep)
 
 BTE_INLINE size_t bte_packet_rows(const struct bte_transport *t)
 {
-    return (size_t)t->n_materials * BTE_LANE_TERMS + (size_t)t->schedules.max_slots * bte_scheme_dofs(t->scheme);
+    return (size_t)t->n_materials * BTE_LANE_TERMS +
+           (size_t)t->schedules.max_slots * bte_scheme_dofs(t->scheme);
 }
 
 /* cpu.c and cuda.cu are each compiled once for every number of lanes in a vector. */

@@ -61,9 +61,9 @@ BTE_KERNEL void bte_fill_inlet(const struct bte_sweep *sweep, const struct bte_p
             row[l] += share * diffuse[packet->lanes[l].band];
     }
     for (int32_t f = inlet.first_feed; f < inlet.first_feed + inlet.n_feeds; f++) {
-        const struct bte_feed feed = BTE_PACKED(const struct bte_feed, sweep->arrays.schedules, packet->beam->feeds)[f];
-        const int32_t outflow =
-            sweep->arrays.beams[feed.beam].first_lagged + feed.outflow;
+        const struct bte_feed feed =
+            BTE_PACKED(const struct bte_feed, sweep->arrays.schedules, packet->beam->feeds)[f];
+        const int32_t outflow = sweep->arrays.beams[feed.beam].first_lagged + feed.outflow;
         for (int l = 0; l < n_lanes; l++)
             row[l] += feed.weight * bte_lagged_unknown(sweep, outflow, &packet->lanes[l]);
     }

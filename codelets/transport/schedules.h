@@ -1,4 +1,5 @@
-/* The pack that depends on this rank's directions: how each beam meets the walls. The beams' entries are far larger, and lie apart, so that a task needs only its own. */
+/* The pack that depends on this rank's directions: how each beam meets the walls. The beams' entries are far
+ * larger, and lie apart, so that a task needs only its own. */
 #ifndef BTE_CODELETS_TRANSPORT_SCHEDULES_H
 #define BTE_CODELETS_TRANSPORT_SCHEDULES_H
 

@@ -4,7 +4,8 @@
 
 struct bte_arrays bte_unpack(const struct bte_transport *t, const char *const packs[BTE_N_PACKS])
 {
-    const char *geometry = packs[BTE_GEOMETRY], *schedules = packs[BTE_SCHEDULES], *coefficients = packs[BTE_COEFFICIENTS];
+    const char *geometry = packs[BTE_GEOMETRY], *schedules = packs[BTE_SCHEDULES],
+               *coefficients = packs[BTE_COEFFICIENTS];
     return (struct bte_arrays){
         .records = BTE_PACKED(const double, geometry, t->geometry.records),
         .record_start = BTE_PACKED(const size_t, geometry, t->geometry.record_start),

@@ -12,7 +12,8 @@
  *
  *   lattice   [dof]                                the lattice temperature
  *   walls     [diffuse bdof][band]                 the intensity that a wall re-emits
- *   lagged    [lagged outflow][polar][own band]    the intensity that leaves for a mirror, a period or a cut face */
+ *   lagged    [lagged outflow][polar][own band]    the intensity that leaves for a mirror, a period or a cut
+ * face */
 enum bte_unknown { BTE_LATTICE_BLOCK, BTE_WALL_BLOCK, BTE_LAGGED_BLOCK, BTE_N_UNKNOWNS };
 
 /* Counts, and where the arrays lie in their packs. Beams and lagged outflows are those of this rank. */
@@ -21,9 +22,9 @@ struct bte_transport {
     int32_t n_cells, n_dofs, n_bdofs, n_diffuse_bdofs;
     int n_materials, n_bands, n_polar, n_beams;
     int first_own_band, n_own_bands;
-    int n_histories;   /* angular fields that are kept: 0 if steady, and 2 if a time step can be undone */
+    int n_histories; /* angular fields that are kept: 0 if steady, and 2 if a time step can be undone */
     int32_t n_sampled_cells, sample_stride; /* those whose flux is summed by band: 0, stride, 2 stride... */
-    int n_coarse_materials;               /* all if there is a coarse band problem, and otherwise none */
+    int n_coarse_materials;                 /* all if there is a coarse band problem, and otherwise none */
     size_t block_start[BTE_N_UNKNOWNS];     /* as the layout places them */
     struct bte_geometry geometry;
     struct bte_schedules schedules;
@@ -56,10 +57,12 @@ struct bte_arrays {
 
     const struct bte_band_terms *bands; /* [material][band] */
     const double *conductance;          /* [material] sum C v, W/m^2/K */
-    const double *crossings; /* [crossing][band][n_bands + 1] the share that comes from each band beyond, and their sum */
+    const double *crossings; /* [crossing][band][n_bands + 1] the share that comes from each band beyond, and
+                                their sum */
 };
 
-BTE_EXTERN struct bte_arrays bte_unpack(const struct bte_transport *transport, const char *const packs[BTE_N_PACKS]);
+BTE_EXTERN struct bte_arrays bte_unpack(const struct bte_transport *transport,
+                                        const char *const packs[BTE_N_PACKS]);
 BTE_EXTERN struct bte_arrays bte_unpack_buffers(const struct bte_transport *transport, void *buffers[]);
 
 BTE_INLINE size_t bte_crossing_row(const struct bte_transport *t, int32_t crossing, int band)

@@ -1,4 +1,5 @@
-/* The named blocks of the outer iteration's vector. Vector work, starts and checkpoints walk it, and know no block by its name. */
+/* The named blocks of the outer iteration's vector. Vector work, starts and checkpoints walk it, and know no
+ * block by its name. */
 #ifndef BTE_CODELETS_VECTOR_LAYOUT_H
 #define BTE_CODELETS_VECTOR_LAYOUT_H
 

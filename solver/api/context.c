@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/api/handles.h"
 #include "base/words.h"
+#include "solver/api/handles.h"
 #include "solver/output/machine.h"
 #include "tasks/runtime/simulation.h"
 
@@ -64,8 +64,10 @@ int bte_read_options(struct starbte_context *context)
                                                             exchange,
                                                             options->trace ? context->folder.folder : NULL,
                                                             options->tile_bands > 0};
-    context->solver_options = (struct bte_solver_options){
-        .tiles = {options->tile_bands, options->tile_directions, false}, .split = split, .collective = collective};
+    context->solver_options =
+        (struct bte_solver_options){.tiles = {options->tile_bands, options->tile_directions, false},
+                                    .split = split,
+                                    .collective = collective};
     return BTE_OK;
 }
 
@@ -106,6 +108,12 @@ enum starbte_status starbte_context_create_on_handle(const struct starbte_option
                                                      struct starbte_error *error)
 {
     return create_context(options, &communicator, context, error);
+}
+
+void bte_release_folders(struct starbte_context *context)
+{
+    bte_claim_release(&context->subfolder);
+    bte_claim_release(&context->folder);
 }
 
 void starbte_context_destroy(struct starbte_context *context)
@@ -167,9 +175,11 @@ static int set_up_solver(struct starbte_model *model, enum bte_solver_use use)
     options.tiles.may_move = use == BTE_TO_SOLVE;
     if (solver->model)
         return bte_solver_reset(solver, &options, &model->phases, &context->err);
-    BTE_TRY(bte_solver_init(solver, model->model, &context->runtime, &options, &model->phases, &context->err));
+    BTE_TRY(
+        bte_solver_init(solver, model->model, &context->runtime, &options, &model->phases, &context->err));
     if (bte_ranks_max(context->ranks, solver->decomposition.n_beams == 0) > 0)
-        BTE_TELL_CALLER(context, "a split by %s leaves some ranks without work", bte_split_names[solver->decomposition.split]);
+        BTE_TELL_CALLER(context, "a split by %s leaves some ranks without work",
+                        bte_split_names[solver->decomposition.split]);
     return BTE_OK;
 }
 

@@ -7,8 +7,8 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/output.h"
-#include "solver/api/handles.h"
 #include "base/words.h"
+#include "solver/api/handles.h"
 #include "solver/convert/giftbte/giftbte.h"
 #include "solver/convert/phonons/phonons.h"
 

@@ -5,12 +5,6 @@
 #include "solver/output/files/results.h"
 #include "solver/run/replacing.h"
 
-void bte_release_folders(struct starbte_context *context)
-{
-    bte_claim_release(&context->subfolder);
-    bte_claim_release(&context->folder);
-}
-
 static int prepare_folder(struct starbte_context *context, const char *folder)
 {
     struct bte_claim *claim = &context->folder;
@@ -87,8 +81,8 @@ static int write_into(struct bte_claim *claim, const struct bte_solution *soluti
     return status;
 }
 
-int bte_write_to_folder(struct starbte_context *context, const struct bte_solution *solution,
-                        json_t *summary, const struct bte_stamp *stamp, const char *folder)
+int bte_write_to_folder(struct starbte_context *context, const struct bte_solution *solution, json_t *summary,
+                        const struct bte_stamp *stamp, const char *folder)
 {
     struct bte_claim other = {0}, *claim = bte_solving_folder(context);
     while (claim && !bte_is_same_file(claim->folder, folder))

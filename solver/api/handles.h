@@ -59,7 +59,8 @@ enum starbte_status bte_publish_alone(int status, const struct bte_error *err, s
 /* The caller, who gets the first rank's notices. */
 static inline struct bte_listener bte_caller(const struct starbte_context *context)
 {
-    return (struct bte_listener){bte_leads(context) ? context->options.on_notice : NULL, context->options.user};
+    return (struct bte_listener){bte_leads(context) ? context->options.on_notice : NULL,
+                                 context->options.user};
 }
 
 #define BTE_TELL_CALLER(context, ...)                                                                        \
@@ -77,7 +78,8 @@ int bte_start_workers(struct starbte_context *context);
 /* Runs a job on a model's solver, with the workers awake. The context keeps the solver. Collective. */
 enum bte_solver_use { BTE_TO_SOLVE, BTE_TO_REHEARSE, BTE_TO_TIME_SWEEPS };
 typedef int bte_solver_job(struct starbte_context *context, const struct bte_phases *setup, void *argument);
-int bte_with_solver(struct starbte_model *model, enum bte_solver_use use, bte_solver_job *job, void *argument);
+int bte_with_solver(struct starbte_model *model, enum bte_solver_use use, bte_solver_job *job,
+                    void *argument);
 
 /* Takes down the solver that the context keeps, if it is this model's. Not collective. */
 void bte_drop_solver(struct starbte_context *context, const struct bte_model *model);
@@ -88,7 +90,7 @@ void bte_release_folders(struct starbte_context *context);
 
 /* Replaces whatever the folder holds, but for the files of the solve that left `stamp`. For the first rank.
  */
-int bte_write_to_folder(struct starbte_context *context, const struct bte_solution *solution,
-                        json_t *summary, const struct bte_stamp *stamp, const char *folder);
+int bte_write_to_folder(struct starbte_context *context, const struct bte_solution *solution, json_t *summary,
+                        const struct bte_stamp *stamp, const char *folder);
 
 #endif

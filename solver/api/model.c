@@ -18,8 +18,8 @@ static int build(struct starbte_model *owner, struct bte_case *spec, struct bte_
 {
     struct starbte_context *context = owner->context;
     bte_end_phase(&owner->phases, BTE_PHASE_CASE);
-    BTE_TRY(bte_load_model(spec, owner->mesh.file ? &owner->mesh : NULL, bte_n_ranks(context->ranks), &owner->phases,
-                           model, &context->err));
+    BTE_TRY(bte_load_model(spec, owner->mesh.file ? &owner->mesh : NULL, bte_n_ranks(context->ranks),
+                           &owner->phases, model, &context->err));
     warn(context, *model);
     if (spec->start.folder && !context->options.resume && bte_leads(context))
         BTE_TRY(bte_check_start(*model, &context->err));
@@ -113,7 +113,8 @@ enum starbte_status starbte_model_change(struct starbte_model *model, const char
     struct starbte_context *context = model->context;
     struct bte_case *spec = NULL;
     bte_resume_phases(&model->phases);
-    int status = bte_agree(context, bte_case_amend(model->model->spec, settings, n_settings, &spec, &context->err));
+    int status =
+        bte_agree(context, bte_case_amend(model->model->spec, settings, n_settings, &spec, &context->err));
     if (status != BTE_OK)
         bte_case_destroy(spec);
     else if (bte_ranks_max(context->ranks, !bte_differ_only_in_loads(model->model->spec, spec)) > 0)

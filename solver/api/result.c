@@ -57,7 +57,8 @@ static int solve(struct starbte_context *context, const struct bte_phases *setup
         BTE_TRY(bte_trace_take(context->ranks, &solution->trace, err));
     const double n_unsolved = solution->run.inner_counts[BTE_INNER_UNSOLVED];
     if (solution->convergence.converged && n_unsolved > 0)
-        return bte_agree(context, BTE_FAIL(err, "%s stalled on %.0f systems; use 'linear: sweep'", solution->run.inner->title, n_unsolved));
+        return bte_agree(context, BTE_FAIL(err, "%s stalled on %.0f systems; use 'linear: sweep'",
+                                           solution->run.inner->title, n_unsolved));
     const double imbalance = solution->energy_imbalance;
     if (solution->convergence.converged && imbalance > fmax(1e-6, 1000 * settings->tolerance))
         BTE_TELL_CALLER(context,

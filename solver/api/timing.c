@@ -14,7 +14,8 @@ struct timing {
 };
 
 /* On a solver of its own: it may lack the preconditioner, or have another rank's share. */
-static int time_job(struct starbte_model *model, enum bte_solver_use use, bte_solver_job *job, struct timing *timing)
+static int time_job(struct starbte_model *model, enum bte_solver_use use, bte_solver_job *job,
+                    struct timing *timing)
 {
     bte_drop_solver(model->context, model->model);
     const int status = bte_with_solver(model, use, job, timing);
@@ -72,8 +73,9 @@ static int rehearse(struct starbte_context *context, const struct bte_phases *se
     const struct timing *timing = argument;
     const struct bte_role role = bte_role(context->ranks);
     const bool traces = bte_ranks_max(context->ranks, context->options.trace) > 0;
-    json_t *figures = json_pack("{sb s{si si} sf s[]}", "simulated", bte_is_simulated, "role", "rank",
-                                role.rank, "ranks", role.n_ranks, "setup_seconds", bte_setup_seconds(setup), "solves");
+    json_t *figures =
+        json_pack("{sb s{si si} sf s[]}", "simulated", bte_is_simulated, "role", "rank", role.rank, "ranks",
+                  role.n_ranks, "setup_seconds", bte_setup_seconds(setup), "solves");
     const int status =
         bte_rehearse(solver, timing->n_sweeps, traces, json_object_get(figures, "solves"), &context->err);
     if (status == BTE_OK && bte_leads(context))

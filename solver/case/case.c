@@ -12,7 +12,8 @@ static void drop_interfaces(struct bte_case *spec)
         free(spec->interfaces[--spec->n_interfaces].exchange);
 }
 
-/* Fourier's law is solved as the limit of short free paths, where mirrors, interfaces and angles do not count. */
+/* Fourier's law is solved as the limit of short free paths, where mirrors, interfaces and angles do not
+ * count. */
 static void simplify_for_fourier(struct bte_case *spec)
 {
     drop_interfaces(spec);
@@ -30,7 +31,8 @@ static void simplify_for_fourier(struct bte_case *spec)
     }
 }
 
-static int read_document(struct bte_case *spec, const char *const settings[], int n_settings, struct bte_error *err)
+static int read_document(struct bte_case *spec, const char *const settings[], int n_settings,
+                         struct bte_error *err)
 {
     static bte_section_reader *const readers[] = {bte_read_mesh_source, bte_read_materials, bte_read_walls,
                                                   bte_read_interfaces,  bte_read_sources,   bte_read_probes,

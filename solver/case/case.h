@@ -110,8 +110,8 @@ struct bte_case {
     bool band_temperatures;
 };
 
-/* From a file, from text, or from another case. `settings` are "key.path=value" overrides. The caller destroys
- * *spec, also after a failure. */
+/* From a file, from text, or from another case. `settings` are "key.path=value" overrides. The caller
+ * destroys *spec, also after a failure. */
 int bte_case_load(const char *path, const char *const settings[], int n_settings, struct bte_case **spec,
                   struct bte_error *err);
 int bte_case_parse(const char *text, bool has_mesh_in_memory, struct bte_case **spec, struct bte_error *err);

@@ -47,7 +47,8 @@ static int read_interface(struct bte_case *spec, const struct bte_yaml_node *nod
     BTE_TRY(bte_read_word(bte_yaml_get(node, "matching"), &matching, err));
     spec->n_interfaces++;
     if (transmission && matching.text)
-        return BTE_REJECT(err, transmission->place, "a transmission goes band by band, so it takes no 'matching'");
+        return BTE_REJECT(err, transmission->place,
+                          "a transmission goes band by band, so it takes no 'matching'");
     return transmission ? read_transmission(spec, transmission, interface, err)
                         : bte_interface_by_mismatch(interface, spec->materials, matching, node->place, err);
 }

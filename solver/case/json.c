@@ -11,7 +11,8 @@ static bool is_name(const struct bte_yaml_node *node)
     char plain[32];
     snprintf(plain, sizeof plain, "%ld", strtol(node->text, NULL, 10));
     return strcmp(node->text, plain) != 0 &&
-           bte_find_name(BTE_NAMES("region", "regions", "boundary", "partner", "between", "column"), node->key) >= 0;
+           bte_find_name(BTE_NAMES("region", "regions", "boundary", "partner", "between", "column"),
+                         node->key) >= 0;
 }
 
 static json_t *node_json(const struct bte_yaml_node *node)

@@ -62,7 +62,8 @@ static int read_spectrum(const struct bte_case *spec, const struct bte_yaml_node
     return bte_spectrum_read(path, source->place, spectrum, err);
 }
 
-static int read_dimension(const struct bte_yaml_node *node, const struct bte_spectrum *spectrum, int *dimension, struct bte_error *err)
+static int read_dimension(const struct bte_yaml_node *node, const struct bte_spectrum *spectrum,
+                          int *dimension, struct bte_error *err)
 {
     const struct bte_yaml_node *given = bte_yaml_get(node, "dimension");
     const int recorded = spectrum->dimension;
@@ -82,10 +83,12 @@ static int read_material(struct bte_case *spec, const struct bte_yaml_node *node
     struct bte_words *regions = &spec->material_regions[spec->n_materials];
     struct bte_material *material = &spec->materials[spec->n_materials++];
     material->name = bte_name_of(node);
-    BTE_TRY(bte_expect_map(node, BTE_NAMES("table", "builtin", "bands", "gray", "regions", "dimension"), err));
+    BTE_TRY(
+        bte_expect_map(node, BTE_NAMES("table", "builtin", "bands", "gray", "regions", "dimension"), err));
     BTE_TRY(bte_read_words(bte_yaml_get(node, "regions"), regions, err));
     if (!is_alone && regions->count == 0)
-        return BTE_REJECT(err, node->place, "%s needs 'regions', since there are several materials", node->key);
+        return BTE_REJECT(err, node->place, "%s needs 'regions', since there are several materials",
+                          node->key);
     BTE_TRY(read_spectrum(spec, node, &material->spectrum, err));
 
     int dimension;

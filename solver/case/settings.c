@@ -6,7 +6,8 @@ const char *const bte_equation_names[] = {
 const char *const bte_linear_solver_names[] = {[BTE_SWEEP] = "sweep", [BTE_BICGSTAB] = "bicgstab", NULL};
 const char *const bte_iteration_names[] = {[BTE_GMRES] = "gmres", [BTE_SOURCE_ITERATION] = "source", NULL};
 
-static int read_angles(struct bte_quadrature *quadrature, const struct bte_yaml_node *node, struct bte_error *err)
+static int read_angles(struct bte_quadrature *quadrature, const struct bte_yaml_node *node,
+                       struct bte_error *err)
 {
     quadrature->n_polar = quadrature->n_azimuthal = 4;
     BTE_TRY(bte_expect_map(node, BTE_NAMES("polar", "azimuthal"), err));
@@ -14,8 +15,7 @@ static int read_angles(struct bte_quadrature *quadrature, const struct bte_yaml_
     return bte_read_integer(bte_yaml_get(node, "azimuthal"), 1, 1024, &quadrature->n_azimuthal, err);
 }
 
-static int read_solver(struct bte_settings *settings, const struct bte_yaml_node *node,
-                         struct bte_error *err)
+static int read_solver(struct bte_settings *settings, const struct bte_yaml_node *node, struct bte_error *err)
 {
     *settings = (struct bte_settings){.order = 2, .tolerance = 1e-8, .max_sweeps = 500, .restart = 60};
     int equation = BTE_BOLTZMANN_EQUATION, linear = BTE_SWEEP, iteration = BTE_GMRES;

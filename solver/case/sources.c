@@ -17,7 +17,8 @@ static int read_source(const struct bte_yaml_node *node, const char *case_file, 
         return BTE_OK;
     BTE_TRY(bte_read_formula(modulation, case_file, &source->modulation, err));
     if (bte_formula_varies_in_space(source->modulation))
-        return BTE_REJECT(err, modulation->place, "modulation may depend on t alone; put x, y and z in power_density");
+        return BTE_REJECT(err, modulation->place,
+                          "modulation may depend on t alone; put x, y and z in power_density");
     if (bte_formula_varies_in_time(source->power_density))
         bte_formula_modulate(source->power_density, source->modulation);
     return BTE_OK;

@@ -31,7 +31,8 @@ static int read_type(const struct bte_yaml_node *node, const struct wall_type **
     BTE_TRY(bte_require(node, "type", &given, err));
     BTE_TRY(bte_read_choice(given, names, &index, err));
     *type = &types[index];
-    for (const struct bte_yaml_node *child = node->children; child < node->children + node->n_children; child++)
+    for (const struct bte_yaml_node *child = node->children; child < node->children + node->n_children;
+         child++)
         if (bte_find_name(BTE_NAMES("type", (*type)->value_key), child->key) < 0 &&
             bte_find_name((*type)->other_keys, child->key) < 0)
             return BTE_REJECT(err, child->place, "a wall of type %s takes no '%s'", given->text, child->key);

@@ -22,7 +22,8 @@ static double normal_conductivity(const struct bte_diffusion_medium *medium, con
 }
 
 /* A cell that is its own periodic neighbour keeps that coupling among its own columns. */
-static double (*columns_beyond(const struct bte_boundary *boundary, int32_t side, struct bte_diffusion_rows *rows))[BTE_MAX_DOFS]
+static double (*columns_beyond(const struct bte_boundary *boundary, int32_t side,
+                               struct bte_diffusion_rows *rows))[BTE_MAX_DOFS]
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     const bool itself = bte_cell_beyond(boundary, side) == bte_side_cell(mesh, side);
@@ -76,13 +77,15 @@ static double find_penalty(const struct bte_diffusion *d, int32_t side)
 {
     const struct bte_mesh *mesh = d->boundary->space->mesh;
     const int32_t cells[2] = {bte_side_cell(mesh, side), bte_cell_beyond(d->boundary, side)};
-    const bool simplices = bte_is_simplex(bte_cell_shape(mesh, cells[0])) && bte_is_simplex(bte_cell_shape(mesh, cells[1]));
+    const bool simplices =
+        bte_is_simplex(bte_cell_shape(mesh, cells[0])) && bte_is_simplex(bte_cell_shape(mesh, cells[1]));
     const double margin = simplices ? 1 : 2; /* with less, warped cells make the matrix indefinite */
     const double *normal = mesh->normal[side], area = bte_length(normal);
     double penalty = 0;
     for (int i = 0; i < 2; i++) {
         const struct bte_diffusion_medium *medium = medium_of(d, cells[i]);
-        penalty += medium->jump_conductance / 2 + margin * conduct(medium, normal, normal) / (area * mesh->volume[cells[i]]);
+        penalty += medium->jump_conductance / 2 +
+                   margin * conduct(medium, normal, normal) / (area * mesh->volume[cells[i]]);
     }
     return penalty;
 }
@@ -92,7 +95,8 @@ static void add_penalty_face(const struct bte_diffusion *d, int32_t side, struct
     const struct bte_space *space = d->boundary->space;
     const int32_t cell = bte_side_cell(space->mesh, side), neighbour = bte_cell_beyond(d->boundary, side);
     const double penalty = find_penalty(d, side);
-    struct flank own = {medium_of(d, cell), .n_dofs = bte_cell_n_dofs(space, cell), .dof = {0, 1, 2, 3, 4, 5, 6, 7}};
+    struct flank own = {medium_of(d, cell), .n_dofs = bte_cell_n_dofs(space, cell),
+                        .dof = {0, 1, 2, 3, 4, 5, 6, 7}};
     struct flank other = {medium_of(d, neighbour), .n_dofs = bte_cell_n_dofs(space, neighbour)};
     bte_mesh_element(space->mesh, cell, &own.element);
     bte_mesh_element(space->mesh, neighbour, &other.element);
@@ -114,14 +118,16 @@ static void add_penalty_face(const struct bte_diffusion *d, int32_t side, struct
     }
 }
 
-static void add_wall(const struct bte_diffusion *d, const struct bte_wall_face *face, struct bte_diffusion_rows *rows)
+static void add_wall(const struct bte_diffusion *d, const struct bte_wall_face *face,
+                     struct bte_diffusion_rows *rows)
 {
     const struct bte_boundary *boundary = d->boundary;
     const double conductance = d->face_conductance[face - boundary->faces];
     if (conductance == 0)
         return;
     struct bte_patch patch;
-    double mass[BTE_MAX_FACE_DOFS * BTE_MAX_FACE_DOFS], (*across)[BTE_MAX_DOFS] = columns_beyond(boundary, face->side, rows);
+    double mass[BTE_MAX_FACE_DOFS * BTE_MAX_FACE_DOFS],
+        (*across)[BTE_MAX_DOFS] = columns_beyond(boundary, face->side, rows);
     int beyond[BTE_MAX_DOFS];
     bte_side_patch(boundary->space, face->side, &patch);
     bte_patch_mass(&patch, mass);

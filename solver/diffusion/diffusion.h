@@ -1,4 +1,5 @@
-/* The operator -div(k grad T) + a T, from its coefficients, a cell's rows at a time. At order 2 it has the symmetric interior penalty flux, and at order 1 a flux between two points. It knows no phonons. */
+/* The operator -div(k grad T) + a T, from its coefficients, a cell's rows at a time. At order 2 it has the
+ * symmetric interior penalty flux, and at order 1 a flux between two points. It knows no phonons. */
 #ifndef BTE_SOLVER_DIFFUSION_DIFFUSION_H
 #define BTE_SOLVER_DIFFUSION_DIFFUSION_H
 

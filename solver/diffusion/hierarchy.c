@@ -46,13 +46,15 @@ static int assemble_cell(void *context, int32_t cell, struct bte_error *err)
         for (int face = 0; face < space->mesh->max_faces; face++) {
             const int32_t neighbour = bte_cell_beyond(boundary, bte_side(space->mesh, cell, face));
             if (neighbour != BTE_NO_CELL)
-                at = bte_put_entries(&a->matrix, at, space->first_dof[neighbour], rows.across[face][i], bte_cell_n_dofs(space, neighbour));
+                at = bte_put_entries(&a->matrix, at, space->first_dof[neighbour], rows.across[face][i],
+                                     bte_cell_n_dofs(space, neighbour));
         }
     }
     return BTE_OK;
 }
 
-static int assemble(const struct bte_diffusion *diffusion, struct bte_level *level, struct bte_pack *pack, struct bte_error *err)
+static int assemble(const struct bte_diffusion *diffusion, struct bte_level *level, struct bte_pack *pack,
+                    struct bte_error *err)
 {
     const struct bte_space *space = diffusion->boundary->space;
     size_t n_entries = 0, n_own_entries = 0;
@@ -64,7 +66,8 @@ static int assemble(const struct bte_diffusion *diffusion, struct bte_level *lev
     BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, n_entries, &level->matrix, err));
     BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, n_own_entries, &level->smoother, err));
 
-    struct assembly a = {diffusion, bte_unpack_matrix(pack, &level->matrix), bte_unpack_matrix(pack, &level->smoother)};
+    struct assembly a = {diffusion, bte_unpack_matrix(pack, &level->matrix),
+                         bte_unpack_matrix(pack, &level->smoother)};
     for (int32_t cell = 0; cell < space->mesh->n_cells; cell++) {
         const size_t length = row_length(diffusion->boundary, cell);
         for (int32_t row = space->first_dof[cell]; row < space->first_dof[cell + 1]; row++) {
@@ -192,8 +195,8 @@ static int contract(const struct bte_pack *pack, const struct bte_level *level, 
     return BTE_OK;
 }
 
-int bte_build_hierarchy(const struct bte_diffusion *diffusion, struct bte_hierarchy *hierarchy, struct bte_pack *pack,
-                        struct bte_error *err)
+int bte_build_hierarchy(const struct bte_diffusion *diffusion, struct bte_hierarchy *hierarchy,
+                        struct bte_pack *pack, struct bte_error *err)
 {
     *hierarchy = (struct bte_hierarchy){.n_levels = 1};
     BTE_TRY(assemble(diffusion, &hierarchy->levels[0], pack, err));

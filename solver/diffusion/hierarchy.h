@@ -1,4 +1,5 @@
-/* The multigrid levels of a diffusion operator. The first is the discontinuous operator, smoothed a cell at a time, and the second its restriction to continuous functions. The rest are algebraic. */
+/* The multigrid levels of a diffusion operator. The first is the discontinuous operator, smoothed a cell at a
+ * time, and the second its restriction to continuous functions. The rest are algebraic. */
 #ifndef BTE_SOLVER_DIFFUSION_HIERARCHY_H
 #define BTE_SOLVER_DIFFUSION_HIERARCHY_H
 
@@ -6,10 +7,11 @@
 #include "solver/diffusion/diffusion.h"
 
 /* Appends to the pack. MPI must be running. Not collective. */
-int bte_build_hierarchy(const struct bte_diffusion *diffusion, struct bte_hierarchy *hierarchy, struct bte_pack *pack,
-                        struct bte_error *err);
+int bte_build_hierarchy(const struct bte_diffusion *diffusion, struct bte_hierarchy *hierarchy,
+                        struct bte_pack *pack, struct bte_error *err);
 
-/* The first level's matrix and smoother, and an allowance for the transfers, the other levels and the scratch. */
+/* The first level's matrix and smoother, and an allowance for the transfers, the other levels and the
+ * scratch. */
 double bte_hierarchy_bytes(struct bte_scheme scheme, double n_cells, double n_dofs);
 
 #endif

@@ -35,12 +35,13 @@ static int read_table(const struct bte_points_file *file, struct bte_table *tabl
 {
     const char *key = file->origin.key, *chosen = file->column.text;
     const struct bte_column columns[N_COLUMNS] = {{"x", NULL, true},
-                                            {"y", NULL, true},
-                                            {"z", NULL, true},
-                                            [VALUE] = {chosen ? chosen : key, unit_of(key), !chosen}};
+                                                  {"y", NULL, true},
+                                                  {"z", NULL, true},
+                                                  [VALUE] = {chosen ? chosen : key, unit_of(key), !chosen}};
     BTE_TRY(bte_table_read_samples(file->path.text, file->path.place, columns, N_COLUMNS, table, err));
     if (chosen && !table->has_header)
-        return BTE_REJECT(err, file->column.place, "%s has no header to find this column in", file->path.text);
+        return BTE_REJECT(err, file->column.place, "%s has no header to find this column in",
+                          file->path.text);
     return BTE_OK;
 }
 
@@ -63,7 +64,8 @@ static int find_scale(const struct bte_points_file *file, const struct bte_table
             return BTE_REJECT(err, file->scale_place,
                               "the scale is %g m, but %s:%ld gives %c in %s, which is %g m; remove the one "
                               "that is wrong",
-                              scale[k], file->path.text, units[k].line, 'x' + k, units[k].name, units[k].metres);
+                              scale[k], file->path.text, units[k].line, 'x' + k, units[k].name,
+                              units[k].metres);
         scale[k] = units[k].metres;
         for (int other = 0; other < 3; other++)
             if (!given && scale[k] != 1 && !isnan(first[other]) && !units[other].name)
@@ -74,7 +76,8 @@ static int find_scale(const struct bte_points_file *file, const struct bte_table
     return BTE_OK;
 }
 
-static int convert_rows(struct bte_points *p, const struct bte_points_file *file, const struct bte_table *table, struct bte_error *err)
+static int convert_rows(struct bte_points *p, const struct bte_points_file *file,
+                        const struct bte_table *table, struct bte_error *err)
 {
     double scale[3];
     BTE_TRY(find_scale(file, table, scale, err));

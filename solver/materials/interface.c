@@ -54,7 +54,8 @@ static int choose_matching(struct bte_interface *interface, const struct bte_mat
         BTE_TRY(check_hertz(second, err));
     }
     interface->matching = matching;
-    interface->is_guessed = !given.text && !known && first->spectrum.n_bands > 1 && second->spectrum.n_bands > 1;
+    interface->is_guessed =
+        !given.text && !known && first->spectrum.n_bands > 1 && second->spectrum.n_bands > 1;
     return BTE_OK;
 }
 
@@ -69,10 +70,12 @@ static double sum_exchange(const struct bte_interface *interface, const struct b
 int bte_interface_by_mismatch(struct bte_interface *interface, const struct bte_material *materials,
                               struct bte_word matching, struct bte_place place, struct bte_error *err)
 {
-    const struct bte_material *first = &materials[interface->materials[0]], *second = &materials[interface->materials[1]];
+    const struct bte_material *first = &materials[interface->materials[0]],
+                              *second = &materials[interface->materials[1]];
     BTE_ALLOCATE(interface->exchange, bte_exchange_size(interface, materials), err);
     BTE_TRY(choose_matching(interface, first, second, matching, err));
-    BTE_TRY(bte_diffuse_mismatch(&first->spectrum, &second->spectrum, interface->matching, interface->exchange, err));
+    BTE_TRY(bte_diffuse_mismatch(&first->spectrum, &second->spectrum, interface->matching,
+                                 interface->exchange, err));
     interface->total = sum_exchange(interface, materials);
     if (interface->total == 0)
         return BTE_REJECT(err, place, "%s and %s have no %s in common, so no heat could cross between them",
@@ -83,7 +86,8 @@ int bte_interface_by_mismatch(struct bte_interface *interface, const struct bte_
 int bte_interface_by_transmission(struct bte_interface *interface, const struct bte_material *materials,
                                   struct bte_word transmission, struct bte_error *err)
 {
-    const struct bte_material *first = &materials[interface->materials[0]], *second = &materials[interface->materials[1]];
+    const struct bte_material *first = &materials[interface->materials[0]],
+                              *second = &materials[interface->materials[1]];
     BTE_ALLOCATE(interface->exchange, bte_exchange_size(interface, materials), err);
     BTE_TRY(bte_transmit(first, second, transmission, interface->exchange, err));
     interface->has_transmission = true;

@@ -10,7 +10,7 @@ enum bte_matching { BTE_BY_FREQUENCY, BTE_BY_BAND, BTE_POOLED };
 extern const char *const bte_matching_names[];
 
 struct bte_interface {
-    int materials[2]; /* their indices */
+    int materials[2];      /* their indices */
     bool has_transmission; /* in place of diffuse mismatch */
     enum bte_matching matching;
     bool is_guessed;       /* neither the case nor the tables say which bands match */
@@ -30,9 +30,11 @@ int bte_interface_by_transmission(struct bte_interface *interface, const struct 
                                   struct bte_word transmission, struct bte_error *err);
 
 /* The entries of its exchange. */
-static inline size_t bte_exchange_size(const struct bte_interface *interface, const struct bte_material *materials)
+static inline size_t bte_exchange_size(const struct bte_interface *interface,
+                                       const struct bte_material *materials)
 {
-    return (size_t)materials[interface->materials[0]].spectrum.n_bands * materials[interface->materials[1]].spectrum.n_bands;
+    return (size_t)materials[interface->materials[0]].spectrum.n_bands *
+           materials[interface->materials[1]].spectrum.n_bands;
 }
 
 /* The index of the one between two materials, in either order; `count` if there is none. */

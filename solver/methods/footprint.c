@@ -10,8 +10,8 @@
 #include "tasks/sweep/sweeper.h"
 
 /* `t` has the counts of the mesh and the walls. The rest of a problem's counts follow, or are estimated. */
-static struct bte_footprint add_up(const struct bte_case *spec, struct bte_transport t, struct bte_rank_size size,
-                                   size_t records_size, int32_t n_mirror_bdofs)
+static struct bte_footprint add_up(const struct bte_case *spec, struct bte_transport t,
+                                   struct bte_rank_size size, size_t records_size, int32_t n_mirror_bdofs)
 {
     const struct bte_inner_solver *inner = bte_inner_solver(spec->settings.linear);
     t.n_materials = spec->n_materials;
@@ -26,18 +26,21 @@ static struct bte_footprint add_up(const struct bte_case *spec, struct bte_trans
     struct bte_problem problem = {t, .kernel = inner->kernel};
     bte_lay_out_unknowns(&problem.layout, &problem.transport);
 
-    const double vector = (double)problem.layout.size * sizeof(double), n_vectors = 2.5; /* with the weights */
-    return (struct bte_footprint){bte_model_bytes(t.scheme, t.n_cells, t.n_dofs) + bte_geometry_bytes(&t, records_size) +
-                                      bte_schedules_bytes(&t) + bte_sweeper_bytes(&problem, bte_output_detail(spec), size.n_workers) +
-                                      bte_dsa_bytes(&t) + n_vectors * vector + (bte_is_transient(spec) ? bte_stepper_bytes(&problem) : 0),
+    const double vector = (double)problem.layout.size * sizeof(double),
+                 n_vectors = 2.5; /* with the weights */
+    return (struct bte_footprint){bte_model_bytes(t.scheme, t.n_cells, t.n_dofs) +
+                                      bte_geometry_bytes(&t, records_size) + bte_schedules_bytes(&t) +
+                                      bte_sweeper_bytes(&problem, bte_output_detail(spec), size.n_workers) +
+                                      bte_dsa_bytes(&t) + n_vectors * vector +
+                                      (bte_is_transient(spec) ? bte_stepper_bytes(&problem) : 0),
                                   vector};
 }
 
 struct bte_footprint bte_rank_footprint(const struct bte_model *model, struct bte_rank_size size)
 {
     const struct bte_boundary *boundary = &model->boundary;
-    const struct bte_transport counts = {model->space.scheme, model->mesh->n_cells, model->space.n_dofs, boundary->n_bdofs,
-                                         .n_diffuse_bdofs = boundary->n_diffuse_bdofs};
+    const struct bte_transport counts = {model->space.scheme, model->mesh->n_cells, model->space.n_dofs,
+                                         boundary->n_bdofs, .n_diffuse_bdofs = boundary->n_diffuse_bdofs};
     int32_t n_mirror_bdofs = 0;
     for (int32_t p = 0; p < boundary->n_bdofs; p++)
         n_mirror_bdofs += boundary->bdofs[p].specularity > 0;
@@ -46,7 +49,9 @@ struct bte_footprint bte_rank_footprint(const struct bte_model *model, struct bt
 
 static struct bte_rank_size share_beams(const struct bte_case *spec, int dimension, int n_ranks)
 {
-    return (struct bte_rank_size){bte_case_n_bands(spec), BTE_CEIL_DIV(bte_count_angles(dimension, spec->quadrature).n_beams, n_ranks), 1};
+    return (struct bte_rank_size){
+        bte_case_n_bands(spec), BTE_CEIL_DIV(bte_count_angles(dimension, spec->quadrature).n_beams, n_ranks),
+        1};
 }
 
 struct bte_footprint bte_model_footprint(const struct bte_model *model, int n_ranks)
@@ -55,7 +60,8 @@ struct bte_footprint bte_model_footprint(const struct bte_model *model, int n_ra
 }
 
 /* It is scaled from a few cells, since so many may be more than the counts can hold. */
-struct bte_footprint bte_least_footprint(const struct bte_case *spec, struct bte_scheme scheme, double n_cells, int n_ranks)
+struct bte_footprint bte_least_footprint(const struct bte_case *spec, struct bte_scheme scheme,
+                                         double n_cells, int n_ranks)
 {
     const int32_t few = 1 << 16;
     const struct bte_transport counts = {scheme, few, .n_dofs = few * bte_scheme_dofs(scheme)};

@@ -20,7 +20,8 @@ struct bte_footprint bte_rank_footprint(const struct bte_model *model, struct bt
 struct bte_footprint bte_model_footprint(const struct bte_model *model, int n_ranks);
 
 /* A lower bound on that, before there is a mesh. */
-struct bte_footprint bte_least_footprint(const struct bte_case *spec, struct bte_scheme scheme, double n_cells, int n_ranks);
+struct bte_footprint bte_least_footprint(const struct bte_case *spec, struct bte_scheme scheme,
+                                         double n_cells, int n_ranks);
 
 /* The longest GMRES basis, up to the case's restart, that fits in `available` bytes. Rejects a case that
  * leaves no room for a useful one. */

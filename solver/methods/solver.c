@@ -14,7 +14,8 @@ static int decompose(struct bte_solver *s, enum bte_split split, struct bte_erro
 {
     const struct bte_model *model = s->model;
     BTE_TRY(bte_ordinates_init(&s->ordinates, &model->boundary, model->spec->quadrature, err));
-    const struct bte_workload work = {model->mesh, &model->media, &s->ordinates, bte_inner_solver(model->spec->settings.linear)};
+    const struct bte_workload work = {model->mesh, &model->media, &s->ordinates,
+                                      bte_inner_solver(model->spec->settings.linear)};
     return bte_decompose(&s->decomposition, work, split, bte_role(s->runtime->ranks), err);
 }
 
@@ -23,7 +24,8 @@ static int fit_memory(const struct bte_solver *s, int *restart, struct bte_error
     const struct bte_runtime *runtime = s->runtime;
     const struct bte_rank_size size = {s->decomposition.n_bands, s->decomposition.n_beams,
                                        runtime->n_gpus > 0 ? runtime->n_gpus : runtime->n_cpus};
-    return bte_fit_basis(s->model->spec, bte_rank_footprint(s->model, size), bte_memory_share(runtime->placement.n_node_ranks), restart, err);
+    return bte_fit_basis(s->model->spec, bte_rank_footprint(s->model, size),
+                         bte_memory_share(runtime->placement.n_node_ranks), restart, err);
 }
 
 /* Under a ulimit, what set-up has left is known better than its estimate. */
@@ -32,8 +34,10 @@ static int create_vectors(struct bte_solver *s, int restart, struct bte_error *e
     const double for_results = 7, shortest = 5; /* vectors */
     BTE_TRY(bte_vector_space_init(&s->vectors, s->runtime, &s->problem.layout, err));
     BTE_TRY(bte_vector_create(&s->vectors, &s->unknowns, err));
-    const double room = bte_memory_share(s->runtime->placement.n_node_ranks) / ((double)s->problem.layout.size * sizeof(double));
-    return bte_basis_init(&s->basis, &s->vectors, (int)fmin(restart, fmax(shortest, room - for_results)), err);
+    const double room = bte_memory_share(s->runtime->placement.n_node_ranks) /
+                        ((double)s->problem.layout.size * sizeof(double));
+    return bte_krylov_basis_init(&s->basis, &s->vectors,
+                                 (int)fmin(restart, fmax(shortest, room - for_results)), err);
 }
 
 static int build_preconditioner(struct bte_solver *s, double rate, struct bte_error *err)
@@ -42,9 +46,12 @@ static int build_preconditioner(struct bte_solver *s, double rate, struct bte_er
     struct bte_preconditioner *p = &s->preconditioner;
     bte_preconditioner_free(p);
     p->rate = rate;
-    BTE_TRY(bte_add_dsa(&model->boundary, &model->media, model->bodies.anchor_cell, s->problem.arrays.bands, rate, &p->coarse, &p->pack, err));
-    BTE_TRY(bte_add_coarse_angles(&model->boundary, &s->ordinates, &s->decomposition, &s->problem, rate, &p->coarse.angle, &p->pack, err));
-    BTE_TRY(bte_add_coarse_bands(&model->boundary, &model->media, &s->problem, rate, &p->coarse.band_inverse, &p->pack, err));
+    BTE_TRY(bte_add_dsa(&model->boundary, &model->media, model->bodies.anchor_cell, s->problem.arrays.bands,
+                        rate, &p->coarse, &p->pack, err));
+    BTE_TRY(bte_add_coarse_angles(&model->boundary, &s->ordinates, &s->decomposition, &s->problem, rate,
+                                  &p->coarse.angle, &p->pack, err));
+    BTE_TRY(bte_add_coarse_bands(&model->boundary, &model->media, &s->problem, rate, &p->coarse.band_inverse,
+                                 &p->pack, err));
     return bte_preconditioner_register(p, &s->sweeper, err);
 }
 
@@ -55,17 +62,20 @@ static int clear(struct bte_solver *s, struct bte_error *err)
     return bte_submit_combination(&s->vectors, s->unknowns, 0, NULL, NULL, 0, err);
 }
 
-static int set_up(struct bte_solver *s, const struct bte_solver_options *options, struct bte_phases *phases, struct bte_error *err)
+static int set_up(struct bte_solver *s, const struct bte_solver_options *options, struct bte_phases *phases,
+                  struct bte_error *err)
 {
     int restart;
     BTE_TRY(decompose(s, options->split, err));
     BTE_TRY(fit_memory(s, &restart, err));
     bte_end_phase(phases, BTE_PHASE_SCHEDULES);
-    BTE_TRY(bte_problem_init(&s->problem, s->model, &s->ordinates, &s->decomposition, s->runtime->n_gpus > 0, phases, err));
+    BTE_TRY(bte_problem_init(&s->problem, s->model, &s->ordinates, &s->decomposition, s->runtime->n_gpus > 0,
+                             phases, err));
 
     BTE_TRY(bte_sweeper_init(&s->sweeper, s->runtime, &s->problem, options->tiles, s->output_detail, err));
     bte_sweeper_send_schedules(&s->sweeper, false); /* while the preconditioner is built */
-    BTE_TRY(bte_exchanger_init(&s->exchanger, s->runtime, &s->problem.transport, options->collective, s->output_detail, err));
+    BTE_TRY(bte_exchanger_init(&s->exchanger, s->runtime, &s->problem.transport, options->collective,
+                               s->output_detail, err));
     bte_end_phase(phases, BTE_PHASE_BUFFERS);
     if (!options->sweeps_only)
         BTE_TRY(build_preconditioner(s, s->rate, err));
@@ -86,11 +96,11 @@ static int check_ranks_alike(const struct bte_solver *s, const struct bte_solver
     const struct bte_timeline *time = &model->spec->time;
     double fingerprint[BTE_FINGERPRINT_SIZE];
     bte_take_fingerprint(model, fingerprint);
-    const double choices[] = {settings->linear,     settings->iteration,  settings->tolerance,
-                              settings->max_sweeps, s->output_detail,     time->end,
-                              time->step,           time->tolerance,      time->control,
-                              time->has_step,       time->frame_interval, !model->spec->start.folder,
-                              model->spec->n_probes, options->split,       options->collective};
+    const double choices[] = {
+        settings->linear,      settings->iteration, settings->tolerance,  settings->max_sweeps,
+        s->output_detail,      time->end,           time->step,           time->tolerance,
+        time->control,         time->has_step,      time->frame_interval, !model->spec->start.folder,
+        model->spec->n_probes, options->split,      options->collective};
     const bool alike = bte_ranks_are_alike(s->runtime->ranks, fingerprint, BTE_FINGERPRINT_SIZE) &&
                        bte_ranks_are_alike(s->runtime->ranks, choices, BTE_COUNT(choices));
     const int status = alike ? BTE_OK
@@ -105,7 +115,8 @@ static double first_rate(const struct bte_case *spec)
 }
 
 int bte_solver_init(struct bte_solver *s, const struct bte_model *model, const struct bte_runtime *runtime,
-                    const struct bte_solver_options *options, struct bte_phases *phases, struct bte_error *err)
+                    const struct bte_solver_options *options, struct bte_phases *phases,
+                    struct bte_error *err)
 {
     *s = (struct bte_solver){.model = model,
                              .runtime = runtime,
@@ -119,7 +130,8 @@ int bte_solver_init(struct bte_solver *s, const struct bte_model *model, const s
     return BTE_OK;
 }
 
-int bte_solver_reset(struct bte_solver *s, const struct bte_solver_options *options, struct bte_phases *phases, struct bte_error *err)
+int bte_solver_reset(struct bte_solver *s, const struct bte_solver_options *options,
+                     struct bte_phases *phases, struct bte_error *err)
 {
     s->rate = first_rate(s->model->spec);
     BTE_TRY(check_ranks_alike(s, options, err));
@@ -135,7 +147,7 @@ int bte_solver_reset(struct bte_solver *s, const struct bte_solver_options *opti
 void bte_solver_free(struct bte_solver *s)
 {
     bte_buffer_destroy(s->unknowns);
-    bte_basis_free(&s->basis);
+    bte_krylov_basis_free(&s->basis);
     bte_vector_space_free(&s->vectors);
     bte_preconditioner_free(&s->preconditioner);
     bte_exchanger_free(&s->exchanger);
@@ -147,7 +159,9 @@ void bte_solver_free(struct bte_solver *s)
 
 int bte_solver_precondition_for(struct bte_solver *s, double rate, struct bte_error *err)
 {
-    return rate == s->preconditioner.rate ? BTE_OK : bte_ranks_agree(s->runtime->ranks, build_preconditioner(s, rate, err), err);
+    return rate == s->preconditioner.rate
+               ? BTE_OK
+               : bte_ranks_agree(s->runtime->ranks, build_preconditioner(s, rate, err), err);
 }
 
 int bte_solver_set_loads(struct bte_solver *s, const double *values, struct bte_error *err)

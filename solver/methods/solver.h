@@ -26,7 +26,7 @@ struct bte_solver {
     struct bte_preconditioner preconditioner;
     struct bte_vector_space vectors;
     struct bte_buffer *unknowns;
-    struct bte_basis basis; /* with the case's restart, lowered to fit memory */
+    struct bte_krylov_basis basis; /* with the case's restart, lowered to fit memory */
 
     enum bte_detail output_detail;
     double rate;          /* 1/s, of the sweeps; 0 if steady */
@@ -35,12 +35,14 @@ struct bte_solver {
 };
 
 /* Collective. The unknowns start at zero. Free the solver also after a failure. */
-int bte_solver_init(struct bte_solver *solver, const struct bte_model *model, const struct bte_runtime *runtime,
-                    const struct bte_solver_options *options, struct bte_phases *phases, struct bte_error *err);
+int bte_solver_init(struct bte_solver *solver, const struct bte_model *model,
+                    const struct bte_runtime *runtime, const struct bte_solver_options *options,
+                    struct bte_phases *phases, struct bte_error *err);
 void bte_solver_free(struct bte_solver *solver);
 
 /* Puts a solver that has run back at its start, with the loads that its model has now. Collective. */
-int bte_solver_reset(struct bte_solver *solver, const struct bte_solver_options *options, struct bte_phases *phases, struct bte_error *err);
+int bte_solver_reset(struct bte_solver *solver, const struct bte_solver_options *options,
+                     struct bte_phases *phases, struct bte_error *err);
 
 /* Builds the preconditioner anew, unless it is for this rate already. Collective. */
 int bte_solver_precondition_for(struct bte_solver *solver, double rate, struct bte_error *err);

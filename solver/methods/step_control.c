@@ -95,7 +95,8 @@ static int try_until_accurate(struct bte_stepper *s, double due, struct bte_erro
         const double step = s->end - state->time, error = estimate_error(s);
         const double advised = step * fmax(0.85 / sqrt(error), 0.1);
         const bool is_jump = error > 1 && step <= 2 * shortest;
-        state->next_step = fmax(fmin(fmin(advised, fmax(4 * step, state->next_step)), timeline->step), shortest);
+        state->next_step =
+            fmax(fmin(fmin(advised, fmax(4 * step, state->next_step)), timeline->step), shortest);
         if (error <= 1 || is_jump || !s->converged) {
             state->lasting_steps = (state->lasting_steps + 1) * exp(-step / s->memory);
             s->n_jumps = is_jump ? s->n_jumps + 1 : 0;

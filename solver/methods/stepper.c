@@ -53,8 +53,8 @@ void bte_stepper_free(struct bte_stepper *s)
 static int average_loads(const struct bte_stepper *s, struct bte_span span, double *values,
                          struct bte_error *err)
 {
-    return bte_ranks_agree(s->solver->runtime->ranks, bte_average_loads(&s->solver->model->loads, span, values, err),
-                           err);
+    return bte_ranks_agree(s->solver->runtime->ranks,
+                           bte_average_loads(&s->solver->model->loads, span, values, err), err);
 }
 
 static int apply_loads(struct bte_stepper *s, struct bte_error *err)
@@ -286,8 +286,8 @@ static bool average_to_end(struct bte_stepper *s)
     const double start = s->state.time, end = s->solver->model->spec->time.end, early = 0.618, lean = 0.3;
     struct bte_error unused;
     if (average_loads(s, (struct bte_span){start, end}, s->loads, &unused) != BTE_OK ||
-        average_loads(s, (struct bte_span){start, start + early * (end - start)}, s->final_loads,
-                      &unused) != BTE_OK)
+        average_loads(s, (struct bte_span){start, start + early * (end - start)}, s->final_loads, &unused) !=
+            BTE_OK)
         return false;
     for (size_t i = 0; i < s->solver->model->loads.n_values; i++)
         s->loads[i] += lean * (s->final_loads[i] - s->loads[i]);

@@ -29,10 +29,14 @@ static int sweep(struct bte_solver *s, struct bte_pass pass, struct bte_error *e
 
 int bte_sweep_for_results(struct bte_solver *s, double advance, struct bte_error *err)
 {
-    return sweep(s, (struct bte_pass){s->unknowns, s->basis.vectors[0], s->output_detail, .with_loads = true, .advance = advance}, err);
+    return sweep(s,
+                 (struct bte_pass){s->unknowns, s->basis.vectors[0], s->output_detail, .with_loads = true,
+                                   .advance = advance},
+                 err);
 }
 
-static int apply(void *solver, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y, struct bte_error *err)
+static int apply(void *solver, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y,
+                 struct bte_error *err)
 {
     struct bte_solver *s = solver;
     const enum bte_detail detail = kind == BTE_FINAL_RESIDUAL ? s->output_detail : BTE_RESIDUAL_ONLY;
@@ -50,10 +54,12 @@ static int precondition(void *solver, struct bte_buffer *y, struct bte_error *er
 struct bte_iteration bte_solver_iteration(struct bte_solver *s, struct bte_stopping_rule rule,
                                           struct bte_convergence *convergence, struct bte_error *err)
 {
-    return (struct bte_iteration){{&s->vectors, apply, precondition, s}, rule, s->unknowns, &s->basis, convergence, .err = err};
+    return (struct bte_iteration){
+        {&s->vectors, apply, precondition, s}, rule, s->unknowns, &s->basis, convergence, .err = err};
 }
 
-int bte_iterate(struct bte_solver *s, struct bte_stopping_rule rule, struct bte_convergence *convergence, struct bte_error *err)
+int bte_iterate(struct bte_solver *s, struct bte_stopping_rule rule, struct bte_convergence *convergence,
+                struct bte_error *err)
 {
     struct bte_iteration it = bte_solver_iteration(s, rule, convergence, err);
     BTE_TRY(s->model->spec->settings.iteration == BTE_GMRES ? bte_gmres(&it) : bte_iterate_sources(&it));
@@ -62,11 +68,13 @@ int bte_iterate(struct bte_solver *s, struct bte_stopping_rule rule, struct bte_
 
 static int run_sweeps(const struct bte_solver *s, int n_sweeps, struct bte_error *err)
 {
-    const struct bte_pass pass = {.unknowns = s->unknowns, .residual = s->basis.vectors[0], .with_loads = true};
+    const struct bte_pass pass = {
+        .unknowns = s->unknowns, .residual = s->basis.vectors[0], .with_loads = true};
     for (int sweep = 0; sweep < n_sweeps; sweep++) {
         BTE_TRY(bte_submit_sweep(s, pass, err));
         if (s->problem.kernel->state_size) /* or its warm start would leave it nothing to do */
-            BTE_TRY(bte_submit_combination(&s->vectors, s->unknowns, 1, &pass.residual, &(double){1}, 1, err));
+            BTE_TRY(
+                bte_submit_combination(&s->vectors, s->unknowns, 1, &pass.residual, &(double){1}, 1, err));
     }
     return bte_ranks_agree(s->runtime->ranks, bte_runtime_wait(err), err);
 }

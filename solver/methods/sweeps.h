@@ -15,7 +15,8 @@ struct bte_iteration bte_solver_iteration(struct bte_solver *solver, struct bte_
                                           struct bte_convergence *convergence, struct bte_error *err);
 
 /* Runs it by the case's method, and waits. A final residual is at the output detail. */
-int bte_iterate(struct bte_solver *solver, struct bte_stopping_rule rule, struct bte_convergence *convergence, struct bte_error *err);
+int bte_iterate(struct bte_solver *solver, struct bte_stopping_rule rule, struct bte_convergence *convergence,
+                struct bte_error *err);
 
 /* Times `n_sweeps` sweeps that read no result, after one to warm up. */
 int bte_time_sweeps(const struct bte_solver *solver, int n_sweeps, double *seconds, struct bte_error *err);

@@ -52,14 +52,15 @@ static void measure_walls(const struct bte_model *model, double fingerprint[BTE_
     const struct bte_boundary *boundary = &model->boundary;
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++) {
-        const int kind = 1 + face->is_black + 2 * (face->specularity > 0) +
-                         4 * (face->specularity < 1) + 8 * (face->partner_side != BTE_NONE);
+        const int kind = 1 + face->is_black + 2 * (face->specularity > 0) + 4 * (face->specularity < 1) +
+                         8 * (face->partner_side != BTE_NONE);
         fingerprint[BTE_OF_WALL_KINDS] += term(face->side, kind);
         fingerprint[BTE_OF_WALL_VALUES] +=
             term(face->side, face->specularity) + term(face->side + 1, face->jump);
     }
-    fingerprint[BTE_OF_WALL_VALUES] += term(0, model->loads.reference_temperature) +
-                                     sum_terms(model->loads.values + model->space.n_dofs, boundary->n_bdofs);
+    fingerprint[BTE_OF_WALL_VALUES] +=
+        term(0, model->loads.reference_temperature) +
+        sum_terms(model->loads.values + model->space.n_dofs, boundary->n_bdofs);
 }
 
 /* At time 0 a modulation may hide its source. */
@@ -84,7 +85,8 @@ void bte_take_fingerprint(const struct bte_model *model, double fingerprint[BTE_
     fingerprint[BTE_OF_BAND_COUNT] = model->media.n_bands;
     fingerprint[BTE_OF_SOURCES] = measure_sources(model);
     for (int32_t dof = 0; model->loads.initial && dof < model->space.n_dofs; dof++)
-        fingerprint[BTE_OF_INITIAL] += term(dof, model->loads.reference_temperature + model->loads.initial[dof]);
+        fingerprint[BTE_OF_INITIAL] +=
+            term(dof, model->loads.reference_temperature + model->loads.initial[dof]);
     for (int i = 0; bte_is_transient(model->spec) && i < model->probes.n_terms; i++)
         fingerprint[BTE_OF_PROBES] += term(model->probes.terms[i].dof, model->probes.terms[i].weight);
     measure_materials(model, fingerprint);

@@ -10,12 +10,14 @@ enum { UNASSIGNED = BTE_MAX_MATERIALS };
 static int copy_materials(struct bte_media *media, const struct bte_case *spec, struct bte_error *err)
 {
     BTE_ALLOCATE(media->materials, spec->n_materials, err);
-    for (const struct bte_material *given = spec->materials; given < spec->materials + spec->n_materials; given++) {
+    for (const struct bte_material *given = spec->materials; given < spec->materials + spec->n_materials;
+         given++) {
         struct bte_material *material = &media->materials[media->n_materials++];
         *material = *given;
         BTE_DUPLICATE(material->spectrum.bands, given->spectrum.bands, given->spectrum.n_bands, err);
     }
-    for (const struct bte_interface *given = spec->interfaces; given < spec->interfaces + spec->n_interfaces; given++) {
+    for (const struct bte_interface *given = spec->interfaces; given < spec->interfaces + spec->n_interfaces;
+         given++) {
         BTE_APPEND(media->interfaces, media->n_interfaces, *given, err);
         BTE_DUPLICATE(media->interfaces[media->n_interfaces - 1].exchange, given->exchange,
                       bte_exchange_size(given, spec->materials), err);
@@ -24,8 +26,8 @@ static int copy_materials(struct bte_media *media, const struct bte_case *spec, 
 }
 
 /* Fourier's law is the limit of a gray solid whose free path is far below the size of any cell. At order 2
- * the sweeps then keep the temperature continuous, and DSA does the work. The path is short enough to leave no
- * error beside the mesh's, and long enough to keep the digits of the flux. */
+ * the sweeps then keep the temperature continuous, and DSA does the work. The path is short enough to leave
+ * no error beside the mesh's, and long enough to keep the digits of the flux. */
 static void take_fourier_limit(struct bte_media *media, const struct bte_mesh *mesh)
 {
     double thinnest = INFINITY;
@@ -42,8 +44,8 @@ static void take_fourier_limit(struct bte_media *media, const struct bte_mesh *m
     }
 }
 
-static int fill_region(struct bte_media *media, const struct bte_mesh *mesh, int material, struct bte_word name,
-                       struct bte_error *err)
+static int fill_region(struct bte_media *media, const struct bte_mesh *mesh, int material,
+                       struct bte_word name, struct bte_error *err)
 {
     const struct bte_group *region;
     BTE_TRY(bte_find_group(&mesh->regions, "region", name, &region, err));
@@ -77,8 +79,8 @@ int bte_media_init(struct bte_media *media, const struct bte_case *spec, const s
 {
     *media = (struct bte_media){.n_bands = bte_case_n_bands(spec), .is_sheet = spec->quadrature.is_sheet};
     if (media->is_sheet && mesh->dimension == 3)
-        return BTE_REJECT(err, spec->materials->name.place, "%s is two-dimensional, so it needs a 1D or 2D mesh",
-                          spec->materials->name.text);
+        return BTE_REJECT(err, spec->materials->name.place,
+                          "%s is two-dimensional, so it needs a 1D or 2D mesh", spec->materials->name.text);
     BTE_TRY(copy_materials(media, spec, err));
     if (spec->settings.equation == BTE_FOURIERS_LAW)
         take_fourier_limit(media, mesh);

@@ -13,12 +13,13 @@ static const struct bte_raw_mesh *raw_of(const struct bte_mesh_plan *plan)
     return plan->in_memory ? plan->in_memory : &plan->raw;
 }
 
-int bte_plan_mesh(struct bte_mesh_plan *plan, const struct bte_case *spec, const struct bte_raw_mesh *in_memory,
-                  struct bte_error *err)
+int bte_plan_mesh(struct bte_mesh_plan *plan, const struct bte_case *spec,
+                  const struct bte_raw_mesh *in_memory, struct bte_error *err)
 {
     const struct bte_mesh_source *source = &spec->mesh;
     struct bte_scheme *scheme = &plan->scheme;
-    *plan = (struct bte_mesh_plan){.in_memory = in_memory, .scheme = {.order = spec->settings.order, .all_simplices = true}};
+    *plan = (struct bte_mesh_plan){.in_memory = in_memory,
+                                   .scheme = {.order = spec->settings.order, .all_simplices = true}};
     if (source->kind == BTE_MESH_IN_FILE)
         BTE_TRY(bte_mesh_read(source->path, source->place, &plan->raw, err));
     if (source->kind == BTE_MESH_OF_BOX) {
@@ -46,7 +47,8 @@ static int generate(const struct bte_mesh_source *source, struct bte_raw_mesh *r
     return bte_generate_box(&source->box, raw, err);
 }
 
-int bte_make_mesh(struct bte_mesh_plan *plan, const struct bte_case *spec, struct bte_mesh **mesh, struct bte_error *err)
+int bte_make_mesh(struct bte_mesh_plan *plan, const struct bte_case *spec, struct bte_mesh **mesh,
+                  struct bte_error *err)
 {
     const struct bte_mesh_source *source = &spec->mesh;
     const struct bte_raw_mesh *raw = raw_of(plan);

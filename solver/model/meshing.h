@@ -1,4 +1,5 @@
-/* Makes the mesh that a case asks for, in two steps, so that one that is too large can be refused between them. */
+/* Makes the mesh that a case asks for, in two steps, so that one that is too large can be refused between
+ * them. */
 #ifndef BTE_SOLVER_MODEL_MESHING_H
 #define BTE_SOLVER_MODEL_MESHING_H
 
@@ -14,10 +15,11 @@ struct bte_mesh_plan {
 };
 
 /* Reads the file, if there is one. The caller frees the plan's raw mesh, also after a failure. */
-int bte_plan_mesh(struct bte_mesh_plan *plan, const struct bte_case *spec, const struct bte_raw_mesh *in_memory,
-                  struct bte_error *err);
+int bte_plan_mesh(struct bte_mesh_plan *plan, const struct bte_case *spec,
+                  const struct bte_raw_mesh *in_memory, struct bte_error *err);
 
 /* The caller destroys *mesh, also after a failure. */
-int bte_make_mesh(struct bte_mesh_plan *plan, const struct bte_case *spec, struct bte_mesh **mesh, struct bte_error *err);
+int bte_make_mesh(struct bte_mesh_plan *plan, const struct bte_case *spec, struct bte_mesh **mesh,
+                  struct bte_error *err);
 
 #endif

@@ -1,5 +1,5 @@
-/* A case laid on its mesh: everything that can be checked without solving. Every rank holds all of it. It knows
- * no directions. A function that needs only some of its pieces takes those. */
+/* A case laid on its mesh: everything that can be checked without solving. Every rank holds all of it. It
+ * knows no directions. A function that needs only some of its pieces takes those. */
 #ifndef BTE_SOLVER_MODEL_H
 #define BTE_SOLVER_MODEL_H
 

@@ -7,8 +7,8 @@
 #include "solver/model/loads/projection.h"
 
 /* Probes over a boundary get a position that is in no cell. */
-static int locate_probes(const struct bte_case *spec, const struct bte_mesh *mesh, struct bte_location **locations, int32_t *n_locations,
-                         struct bte_error *err)
+static int locate_probes(const struct bte_case *spec, const struct bte_mesh *mesh,
+                         struct bte_location **locations, int32_t *n_locations, struct bte_error *err)
 {
     BTE_SCOPED double(*positions)[3] = NULL;
     BTE_ALLOCATE(positions, spec->n_probes, err);
@@ -24,7 +24,8 @@ static int locate_probes(const struct bte_case *spec, const struct bte_mesh *mes
 }
 
 /* Where cells meet, a probe takes their mean. */
-static int place_point(struct bte_probes *probes, const struct bte_probe *probe, const struct bte_space *space, const struct bte_location *locations, int n_cells,
+static int place_point(struct bte_probes *probes, const struct bte_probe *probe,
+                       const struct bte_space *space, const struct bte_location *locations, int n_cells,
                        struct bte_error *err)
 {
     const struct bte_mesh *mesh = space->mesh;
@@ -62,7 +63,8 @@ static int weigh_faces(struct bte_probes *probes, const struct bte_domain *faces
     return BTE_OK;
 }
 
-static int place_mean(struct bte_probes *probes, const struct bte_probe *probe, const struct bte_space *space, struct bte_error *err)
+static int place_mean(struct bte_probes *probes, const struct bte_probe *probe, const struct bte_space *space,
+                      struct bte_error *err)
 {
     BTE_SCOPED_DOMAIN faces = {space, .has_sides = true};
     BTE_SCOPED double *weights = NULL;
@@ -98,9 +100,9 @@ int bte_probes_init(struct bte_probes *probes, const struct bte_case *spec, cons
         const int first = end;
         while (end < n_locations && locations[end].point == p)
             end++;
-        BTE_TRY(probe->n_axes > 0
-                    ? place_point(probes, probe, space, first < end ? &locations[first] : NULL, end - first, err)
-                    : place_mean(probes, probe, space, err));
+        BTE_TRY(probe->n_axes > 0 ? place_point(probes, probe, space, first < end ? &locations[first] : NULL,
+                                                end - first, err)
+                                  : place_mean(probes, probe, space, err));
         probes->first_term[p + 1] = probes->n_terms;
     }
     return BTE_OK;

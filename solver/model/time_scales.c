@@ -21,8 +21,8 @@ double bte_flight_time(const struct bte_media *media, const struct bte_boundary 
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     double rough_area = 0, longest = 0;
-    for (const struct bte_wall_face *face = boundary->faces;
-         face < boundary->faces + boundary->n_faces; face++)
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++)
         rough_area += (1 - face->specularity) * bte_length(mesh->normal[face->side]);
     const double per_metre = rough_area / (4 * mesh->total_volume);
     for (const struct bte_material *m = media->materials; m < media->materials + media->n_materials; m++) {

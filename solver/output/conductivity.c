@@ -57,8 +57,7 @@ static bool periodic_conductivity(const struct bte_solution *solution, double *c
             return false;
         sum -= boundary->faces[f].jump * solution->face_heat[f] / 2; /* each pair comes twice */
     }
-    *conductivity =
-        sum / bte_dot(boundary->gradient, boundary->gradient) / bte_period_volume(boundary);
+    *conductivity = sum / bte_dot(boundary->gradient, boundary->gradient) / bte_period_volume(boundary);
     return isfinite(*conductivity);
 }
 

@@ -26,7 +26,8 @@ static int32_t list_faces(const struct bte_boundary *boundary, int32_t *listed)
     int32_t n_listed = 0;
     for (int32_t f = 0; f < boundary->n_faces; f++) {
         const struct bte_wall_face *face = &boundary->faces[f];
-        if (face->crossing != BTE_NONE && face->crossing == bte_crossing(bte_crossed_interface(face->crossing), 0))
+        if (face->crossing != BTE_NONE &&
+            face->crossing == bte_crossing(bte_crossed_interface(face->crossing), 0))
             listed[n_listed++] = f;
     }
     qsort_r(listed, n_listed, sizeof *listed, compare_faces, boundary->faces);

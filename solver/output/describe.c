@@ -53,8 +53,7 @@ static void describe_boundary(const struct bte_model *model, const struct bte_gr
         uniform = uniform && wall_type(model, *side) == type;
     }
     fprintf(stream, "boundary    %s (%d): %s, %d faces, %.6g%s\n", boundary->name, boundary->number,
-            uniform ? type : "mixed", boundary->n_members, area,
-            measure_units[model->mesh->dimension - 1]);
+            uniform ? type : "mixed", boundary->n_members, area, measure_units[model->mesh->dimension - 1]);
 }
 
 static void describe_interface(const struct bte_model *model, int index, FILE *stream)
@@ -99,7 +98,8 @@ static void describe_start(const struct bte_model *model, FILE *stream)
     double coldest = INFINITY, hottest = -INFINITY, capacity = 0, energy = 0;
     for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
         const double rise = bte_cell_mean(&model->space, model->loads.initial, cell),
-                     share = bte_cell_material(&model->media, cell)->bulk.heat_capacity * model->mesh->volume[cell];
+                     share = bte_cell_material(&model->media, cell)->bulk.heat_capacity *
+                             model->mesh->volume[cell];
         coldest = fmin(coldest, rise);
         hottest = fmax(hottest, rise);
         capacity += share;
@@ -127,8 +127,8 @@ static void describe_loads(const struct bte_model *model, FILE *stream)
 static void describe_timeline(const struct bte_model *model, struct bte_angles angles, FILE *stream)
 {
     const struct bte_timeline *time = &model->spec->time;
-    const double field = (double)model->space.n_dofs * model->media.n_bands * angles.n_beams *
-                         angles.n_polar * sizeof(double);
+    const double field =
+        (double)model->space.n_dofs * model->media.n_bands * angles.n_beams * angles.n_polar * sizeof(double);
     const double n_steps = fmax(ceil(time->end / time->step - 1e-6), 1);
     if (time->control == BTE_FIXED_STEPS)
         fprintf(stream, "time        to %g s, in %.0f steps of %g s\n", time->end, n_steps, time->step);
@@ -149,7 +149,8 @@ void bte_describe_model(const struct bte_model *model, FILE *stream)
     const struct bte_case *spec = model->spec;
     const struct bte_mesh *mesh = model->mesh;
     describe_cells(mesh, stream);
-    for (const struct bte_material *m = model->media.materials; m < model->media.materials + model->media.n_materials; m++)
+    for (const struct bte_material *m = model->media.materials;
+         m < model->media.materials + model->media.n_materials; m++)
         fprintf(stream,
                 "material    %s: %d bands, bulk conductivity %.5g W/m/K, heat capacity %.4g J/m^3/K\n",
                 m->name.text, m->spectrum.n_bands, m->bulk.conductivity, m->bulk.heat_capacity);
@@ -161,8 +162,8 @@ void bte_describe_model(const struct bte_model *model, FILE *stream)
     for (const struct bte_period *p = model->boundary.periods;
          p < model->boundary.periods + model->boundary.n_periods; p++)
         fprintf(stream, "period      %s to %s: (%g, %g, %g) m, over which the temperature falls by %g K\n",
-                spec->walls[p->wall].name.text, spec->walls[p->wall].partner.text, p->translation[0], p->translation[1],
-                p->translation[2], p->jump);
+                spec->walls[p->wall].name.text, spec->walls[p->wall].partner.text, p->translation[0],
+                p->translation[1], p->translation[2], p->jump);
     for (int i = 0; i < model->media.n_interfaces; i++)
         describe_interface(model, i, stream);
 
@@ -172,8 +173,7 @@ void bte_describe_model(const struct bte_model *model, FILE *stream)
     const struct bte_footprint footprint = bte_model_footprint(model, 1);
     const int restart = spec->settings.iteration == BTE_GMRES ? spec->settings.restart : 0;
     fprintf(stream, "size        %d cells x %d bands x %d directions (%d swept), order %d\n", mesh->n_cells,
-            model->media.n_bands, angles.n_directions, angles.n_beams * angles.n_polar,
-            spec->settings.order);
+            model->media.n_bands, angles.n_directions, angles.n_beams * angles.n_polar, spec->settings.order);
     if (bte_is_transient(spec))
         describe_timeline(model, angles, stream);
     fprintf(stream, "memory      about %.0f MB, and up to %.0f MB more for the GMRES basis\n",

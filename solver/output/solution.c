@@ -65,8 +65,8 @@ int bte_solution_gather(struct bte_solution *solution, const struct bte_solver *
     }
 
     for (int32_t cell = 0; cell < t->n_cells; cell++) {
-        solution->temperature[cell] =
-            model->loads.reference_temperature + bte_cell_mean(&model->space, solution->dof_temperature, cell);
+        solution->temperature[cell] = model->loads.reference_temperature +
+                                      bte_cell_mean(&model->space, solution->dof_temperature, cell);
         for (size_t k = 0; k < dimension; k++)
             solution->heat_flux[cell][k] = flux[cell * dimension + k];
     }

@@ -15,8 +15,8 @@ struct bte_run_report {
     int cpu_directions; /* that the first rank's CPUs had taken over from its GPUs */
     double tasks[BTE_N_TASK_KINDS][BTE_N_WORKER_KINDS]; /* over all ranks */
     const struct bte_inner_solver *inner;
-    double inner_counts[BTE_N_INNER_COUNTS]; /* over all pairs */
-    size_t n_dofs, vector_bytes, hierarchy_bytes;       /* of the first rank */
+    double inner_counts[BTE_N_INNER_COUNTS];      /* over all pairs */
+    size_t n_dofs, vector_bytes, hierarchy_bytes; /* of the first rank */
     struct bte_phases setup;
     double solve_seconds, sweep_seconds, writing_seconds;
     struct bte_usage usage;

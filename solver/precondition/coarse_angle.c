@@ -33,8 +33,8 @@ enum closure { OPEN, MIRRORED, PERIODIC };
 static enum closure find_closure(const struct bte_boundary *boundary, int axis)
 {
     enum closure ends[2] = {OPEN, OPEN};
-    for (const struct bte_boundary_dof *bdof = boundary->bdofs;
-         bdof < boundary->bdofs + boundary->n_bdofs; bdof++)
+    for (const struct bte_boundary_dof *bdof = boundary->bdofs; bdof < boundary->bdofs + boundary->n_bdofs;
+         bdof++)
         if (bdof->specularity >= 0.4 && fabs(bdof->normal[axis]) > 0.7 * bte_length(bdof->normal)) {
             enum closure *end = &ends[bdof->normal[axis] > 0];
             *end = BTE_MAX(*end, bdof->partner == BTE_NONE ? MIRRORED : PERIODIC);
@@ -46,8 +46,10 @@ static enum closure find_closure(const struct bte_boundary *boundary, int axis)
  * there they must also cost little beside one. */
 static double affordable_zones(const struct bte_ordinates *ordinates, const struct bte_transport *t)
 {
-    const double n_pairs = (double)ordinates->angles.n_beams * t->n_polar * t->n_bands, orbit = ordinates->largest_orbit;
-    const double entries_per_pair = fmax(t->n_histories > 0 ? fmin(4e6 / n_pairs, 256) : 4e6 / n_pairs, t->n_cells);
+    const double n_pairs = (double)ordinates->angles.n_beams * t->n_polar * t->n_bands,
+                 orbit = ordinates->largest_orbit;
+    const double entries_per_pair =
+        fmax(t->n_histories > 0 ? fmin(4e6 / n_pairs, 256) : 4e6 / n_pairs, t->n_cells);
     return fmin(fmin(USUAL_SIZE / orbit, sqrt(entries_per_pair / orbit)), t->n_cells);
 }
 
@@ -72,7 +74,8 @@ static double cells_along(const struct bte_mesh *mesh, int axis)
 static int choose_divisions(struct builder *b, int divisions[3])
 {
     const struct bte_mesh *mesh = b->boundary->space->mesh;
-    const int dimension = mesh->dimension, affordable = (int)affordable_zones(b->ordinates, &b->problem->transport);
+    const int dimension = mesh->dimension,
+              affordable = (int)affordable_zones(b->ordinates, &b->problem->transport);
     enum closure closures[3];
     bool is_closed = false;
     for (int k = 0; k < dimension; k++) {
@@ -114,7 +117,8 @@ static void measure_zones(const struct builder *b, const int divisions[3])
                    (int)fmin(divisions[k] * (centre[k] - mesh->lower[k]) / (mesh->upper[k] - mesh->lower[k]),
                              divisions[k] - 1);
         memset(&b->zone[space->first_dof[cell]], zone, bte_cell_n_dofs(space, cell));
-        b->volume[zone * b->problem->transport.n_materials + b->problem->arrays.material_of[cell]] += mesh->volume[cell];
+        b->volume[zone * b->problem->transport.n_materials + b->problem->arrays.material_of[cell]] +=
+            mesh->volume[cell];
     }
     for (int32_t side = 0; side < bte_n_sides(mesh); side++)
         if (mesh->neighbour[side] != BTE_NO_CELL && !bte_wall_at(b->boundary, side))
@@ -202,9 +206,7 @@ static void add_flows(const struct builder *b, const struct bte_coarse_angle_row
 static double absorption(const struct builder *b, int zone, size_t lane)
 {
     const struct bte_transport *t = &b->problem->transport;
-    const struct bte_band_terms *bands =
-        b->problem->arrays.bands + t->first_own_band +
-        lane % t->n_own_bands;
+    const struct bte_band_terms *bands = b->problem->arrays.bands + t->first_own_band + lane % t->n_own_bands;
     double sum = 0;
     for (int material = 0; material < t->n_materials; material++)
         sum += b->volume[zone * t->n_materials + material] /
@@ -265,8 +267,9 @@ static int lay_out_orbits(struct builder *b, struct bte_error *err)
 }
 
 int bte_add_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates,
-                          const struct bte_decomposition *decomposition, const struct bte_problem *problem, double rate,
-                          struct bte_coarse_angle *coarse, struct bte_pack *pack, struct bte_error *err)
+                          const struct bte_decomposition *decomposition, const struct bte_problem *problem,
+                          double rate, struct bte_coarse_angle *coarse, struct bte_pack *pack,
+                          struct bte_error *err)
 {
     struct builder b = {boundary, ordinates, decomposition, problem, coarse, pack, .rate = rate};
     int divisions[3] = {1, 1, 1};

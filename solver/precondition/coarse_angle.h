@@ -15,7 +15,8 @@
 
 /* Adds nothing unless the walls call for it. */
 int bte_add_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates,
-                          const struct bte_decomposition *decomposition, const struct bte_problem *problem, double rate,
-                          struct bte_coarse_angle *coarse, struct bte_pack *pack, struct bte_error *err);
+                          const struct bte_decomposition *decomposition, const struct bte_problem *problem,
+                          double rate, struct bte_coarse_angle *coarse, struct bte_pack *pack,
+                          struct bte_error *err);
 
 #endif

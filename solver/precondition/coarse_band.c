@@ -3,7 +3,8 @@
 #include "codelets/common/dense.h"
 #include "codelets/precondition/precondition.h"
 
-static void add_losses(const struct bte_boundary *boundary, const struct bte_problem *problem, double rate, double *matrix)
+static void add_losses(const struct bte_boundary *boundary, const struct bte_problem *problem, double rate,
+                       double *matrix)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     const struct bte_arrays *arrays = &problem->arrays;
@@ -11,7 +12,8 @@ static void add_losses(const struct bte_boundary *boundary, const struct bte_pro
     double volume[BTE_MAX_MATERIALS] = {0}, black[BTE_MAX_MATERIALS] = {0};
     for (int32_t cell = 0; cell < mesh->n_cells; cell++)
         volume[arrays->material_of[cell]] += mesh->volume[cell];
-    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++)
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++)
         for (int32_t p = face->first_bdof; face->is_black && p < face->end_bdof; p++)
             black[arrays->bdofs[p].material] += arrays->half_range[p];
 
@@ -19,11 +21,13 @@ static void add_losses(const struct bte_boundary *boundary, const struct bte_pro
         const struct bte_band_terms *band = &arrays->bands[row];
         const size_t m = row / problem->transport.n_bands;
         const double path = bte_scattered_share(band, rate) * band->free_path;
-        matrix[row * n + row] = path > 0 && volume[m] > 0 ? band->conductance * (volume[m] / path + black[m]) : 1;
+        matrix[row * n + row] =
+            path > 0 && volume[m] > 0 ? band->conductance * (volume[m] / path + black[m]) : 1;
     }
 }
 
-static void add_exchange(const struct bte_media *media, const struct bte_problem *problem, int index, double *matrix)
+static void add_exchange(const struct bte_media *media, const struct bte_problem *problem, int index,
+                         double *matrix)
 {
     const struct bte_interface *interface = &media->interfaces[index];
     const size_t n = bte_n_coarse_bands(&problem->transport);
@@ -31,10 +35,12 @@ static void add_exchange(const struct bte_media *media, const struct bte_problem
               n_second = media->materials[interface->materials[1]].spectrum.n_bands;
     double half_range = 0;
     for (int32_t p = 0; p < problem->transport.n_diffuse_bdofs; p++)
-        half_range += problem->arrays.bdofs[p].crossing == bte_crossing(index, 0) ? problem->arrays.half_range[p] : 0;
+        half_range +=
+            problem->arrays.bdofs[p].crossing == bte_crossing(index, 0) ? problem->arrays.half_range[p] : 0;
     for (int b = 0; b < n_first; b++)
         for (int c = 0; c < n_second; c++) {
-            const size_t i = interface->materials[0] * media->n_bands + b, j = interface->materials[1] * media->n_bands + c;
+            const size_t i = interface->materials[0] * media->n_bands + b,
+                         j = interface->materials[1] * media->n_bands + c;
             const double conductance = half_range * interface->exchange[b * n_second + c];
             matrix[i * n + i] += conductance;
             matrix[j * n + j] += conductance;
@@ -42,8 +48,9 @@ static void add_exchange(const struct bte_media *media, const struct bte_problem
         }
 }
 
-int bte_add_coarse_bands(const struct bte_boundary *boundary, const struct bte_media *media, const struct bte_problem *problem, double rate,
-                         size_t *inverse, struct bte_pack *pack, struct bte_error *err)
+int bte_add_coarse_bands(const struct bte_boundary *boundary, const struct bte_media *media,
+                         const struct bte_problem *problem, double rate, size_t *inverse,
+                         struct bte_pack *pack, struct bte_error *err)
 {
     const size_t n = bte_n_coarse_bands(&problem->transport);
     if (n == 0)

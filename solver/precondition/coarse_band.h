@@ -13,7 +13,8 @@
 #include "solver/model/media.h"
 
 /* Adds the inverse of its matrix, if the problem has coarse materials. */
-int bte_add_coarse_bands(const struct bte_boundary *boundary, const struct bte_media *media, const struct bte_problem *problem, double rate,
-                         size_t *inverse, struct bte_pack *pack, struct bte_error *err);
+int bte_add_coarse_bands(const struct bte_boundary *boundary, const struct bte_media *media,
+                         const struct bte_problem *problem, double rate, size_t *inverse,
+                         struct bte_pack *pack, struct bte_error *err);
 
 #endif

@@ -35,7 +35,8 @@ static void make_gray(struct dsa *d, int material)
         const struct bte_band_terms *band = &bands_of(d, material)[b];
         const double s = bte_scattered_share(band, d->rate);
         for (int k = 0; k < 3; k++)
-            gray->conductivity[k] += s * s * s * band->conductance * band->free_path / (d->media->is_sheet ? 2 : 3);
+            gray->conductivity[k] +=
+                s * s * s * band->conductance * band->free_path / (d->media->is_sheet ? 2 : 3);
         gray->absorption += s * d->rate * band->capacity * bulk->heat_capacity;
         gray->jump_conductance += s * d->mean_cosine * band->conductance;
         d->relaxation[material] += s * band->weight * bulk->relaxation;
@@ -77,7 +78,8 @@ static double black_conductance(const struct dsa *d, int32_t side)
 static double interface_conductance(const struct dsa *d, const struct bte_wall_face *face, double ballistic)
 {
     if (d->boundary->space->scheme.order == 1)
-        return ballistic + ballistic / (1 + ballistic * (half_cell(d, face->side) + half_cell(d, face->partner_side)));
+        return ballistic +
+               ballistic / (1 + ballistic * (half_cell(d, face->side) + half_cell(d, face->partner_side)));
     const double transmitted = ballistic / gray_at(d, face->side)->jump_conductance / 2 +
                                ballistic / gray_at(d, face->partner_side)->jump_conductance / 2;
     return ballistic / fmax(1 - transmitted, 0.1);
@@ -121,7 +123,8 @@ static void load_face(const struct dsa *d, const struct bte_wall_face *face, siz
     double mass[BTE_MAX_FACE_DOFS * BTE_MAX_FACE_DOFS], shares[BTE_MAX_DOFS][BTE_MAX_FACE_DOFS] = {0};
     bte_side_patch(space, face->side, &patch);
     bte_patch_mass(&patch, mass);
-    const int32_t first = bte_is_transparent(face) ? bte_wall_at(boundary, face->partner_side)->first_bdof : face->first_bdof;
+    const int32_t first =
+        bte_is_transparent(face) ? bte_wall_at(boundary, face->partner_side)->first_bdof : face->first_bdof;
     for (int j = 0; j < patch.n_dofs; j++) {
         const struct bte_boundary_dof *bdof = &boundary->bdofs[face->first_bdof + j];
         const int column = bte_is_transparent(face) ? bdof->partner - first : j;
@@ -129,7 +132,8 @@ static void load_face(const struct dsa *d, const struct bte_wall_face *face, siz
             shares[patch.dofs[i]][column] = mass[i * patch.n_dofs + j] / bdof->area;
     }
     for (int i = 0; i < bte_cell_n_dofs(space, bte_side_cell(space->mesh, face->side)); i++)
-        bte_put_entries(&d->load, d->load.row_start[patch.first_dof + i] + offset, space->n_dofs + first, shares[i], patch.n_dofs);
+        bte_put_entries(&d->load, d->load.row_start[patch.first_dof + i] + offset, space->n_dofs + first,
+                        shares[i], patch.n_dofs);
 }
 
 static int load_cell(void *context, int32_t cell, struct bte_error *err)
@@ -157,7 +161,8 @@ static int load_cell(void *context, int32_t cell, struct bte_error *err)
     return BTE_OK;
 }
 
-static int add_load(struct dsa *d, struct bte_packed_matrix *load, struct bte_pack *pack, struct bte_error *err)
+static int add_load(struct dsa *d, struct bte_packed_matrix *load, struct bte_pack *pack,
+                    struct bte_error *err)
 {
     const struct bte_space *space = d->boundary->space;
     size_t n_entries = 0;
@@ -174,7 +179,8 @@ static int add_load(struct dsa *d, struct bte_packed_matrix *load, struct bte_pa
 }
 
 int bte_add_dsa(const struct bte_boundary *boundary, const struct bte_media *media, int32_t anchor_cell,
-                const struct bte_band_terms *bands, double rate, struct bte_coarse_problems *coarse, struct bte_pack *pack, struct bte_error *err)
+                const struct bte_band_terms *bands, double rate, struct bte_coarse_problems *coarse,
+                struct bte_pack *pack, struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     struct dsa d = {boundary, media, bands, rate, .mean_cosine = media->is_sheet ? M_1_PI : 0.25};
@@ -188,7 +194,8 @@ int bte_add_dsa(const struct bte_boundary *boundary, const struct bte_media *med
     struct bte_diffusion diffusion = {boundary, d.gray, media->material_of, face_conductance, anchor_cell, 0};
     if (anchor_cell != BTE_NO_CELL)
         diffusion.anchor_conductance = bte_anchor_strength(media, mesh, anchor_cell) *
-                                       d.relaxation[media->material_of[anchor_cell]] * mesh->volume[anchor_cell];
+                                       d.relaxation[media->material_of[anchor_cell]] *
+                                       mesh->volume[anchor_cell];
     return bte_build_hierarchy(&diffusion, &coarse->diffusion, pack, err);
 }
 

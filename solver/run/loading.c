@@ -24,8 +24,8 @@ static int load_mesh(const struct bte_case *spec, const struct bte_raw_mesh *in_
     return status;
 }
 
-int bte_load_model(struct bte_case *spec, const struct bte_raw_mesh *in_memory, int n_ranks, struct bte_phases *phases,
-                   struct bte_model **model, struct bte_error *err)
+int bte_load_model(struct bte_case *spec, const struct bte_raw_mesh *in_memory, int n_ranks,
+                   struct bte_phases *phases, struct bte_model **model, struct bte_error *err)
 {
     *model = bte_allocate(1, sizeof **model, err);
     if (!*model) {

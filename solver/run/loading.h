@@ -5,9 +5,9 @@
 #include "mesh/raw.h"
 #include "solver/model/model.h"
 
-/* Takes over the case, also if it fails. `in_memory` is NULL unless the caller gives the mesh. The caller destroys *model, also
- * after a failure. Not collective. */
-int bte_load_model(struct bte_case *spec, const struct bte_raw_mesh *in_memory, int n_ranks, struct bte_phases *phases,
-                   struct bte_model **model, struct bte_error *err);
+/* Takes over the case, also if it fails. `in_memory` is NULL unless the caller gives the mesh. The caller
+ * destroys *model, also after a failure. Not collective. */
+int bte_load_model(struct bte_case *spec, const struct bte_raw_mesh *in_memory, int n_ranks,
+                   struct bte_phases *phases, struct bte_model **model, struct bte_error *err);
 
 #endif

@@ -22,7 +22,8 @@ static int time_solve(struct bte_solver *solver, int n_sweeps, bool traces, stru
     bte_usage_start();
     if (traces)
         bte_trace_start();
-    BTE_TRY(bte_iterate(solver, (struct bte_stopping_rule){.max_sweeps = n_sweeps, .observe = go_on}, &solution->convergence, err));
+    BTE_TRY(bte_iterate(solver, (struct bte_stopping_rule){.max_sweeps = n_sweeps, .observe = go_on},
+                        &solution->convergence, err));
     solution->run.solve_seconds = bte_now() - start;
     BTE_TRY(bte_report_run(&solution->run, solver, err));
     if (traces)

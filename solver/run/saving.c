@@ -67,11 +67,12 @@ int bte_resume(struct bte_run *run, const struct bte_saved_state *saved, bool *r
     BTE_SCOPED_CHECKPOINT file = {0};
     BTE_TRY(bte_open_fields(&file, run->solver, run->folder, run->err));
     const struct bte_comparison comparison = bte_compare(file.header, run->identity);
-    BTE_TRY(bte_run_agree(run, comparison.compatibility == BTE_SAME_CASE
-                           ? BTE_OK
-                           : BTE_REJECT(run->err, ((struct bte_place){file.path, 0}),
-                                        "cannot resume, because the checkpoint is of another case: %s",
-                                        comparison.difference)));
+    BTE_TRY(
+        bte_run_agree(run, comparison.compatibility == BTE_SAME_CASE
+                               ? BTE_OK
+                               : BTE_REJECT(run->err, ((struct bte_place){file.path, 0}),
+                                            "cannot resume, because the checkpoint is of another case: %s",
+                                            comparison.difference)));
     run->seconds = json_number_value(json_object_get(file.header, "seconds"));
 
     const json_t *state = json_object_get(file.header, "state");
@@ -96,7 +97,8 @@ static int take_over(struct bte_run *run, bool resumed)
 int bte_take_over_folder(struct bte_run *run, bool resumed)
 {
     const bool stops = run->options->on_start && run->options->on_start(run->options->user);
-    BTE_TRY(bte_run_agree(run, stops ? BTE_FAIL(run->err, "interrupted before the start of a solve") : BTE_OK));
+    BTE_TRY(
+        bte_run_agree(run, stops ? BTE_FAIL(run->err, "interrupted before the start of a solve") : BTE_OK));
     if (!run->claim)
         return BTE_OK;
     BTE_TRY(bte_run_agree(run, bte_rank(bte_run_ranks(run)) == 0 ? take_over(run, resumed) : BTE_OK));

@@ -11,7 +11,8 @@ struct steady {
     double zero;                 /* K, that they are measured from */
 };
 
-static int transfer_records(struct bte_checkpoint *file, struct bte_convergence *convergence, struct bte_error *err)
+static int transfer_records(struct bte_checkpoint *file, struct bte_convergence *convergence,
+                            struct bte_error *err)
 {
     const size_t n_sweeps = bte_checkpoint_count(file, "convergence", 2 * (size_t)convergence->n_sweeps) / 2;
     while ((size_t)convergence->n_sweeps < n_sweeps)
@@ -52,12 +53,13 @@ static enum bte_request observe(void *context, const struct bte_convergence *con
 {
     const struct steady *s = context;
     const struct starbte_progress progress = {convergence->n_sweeps, convergence->residual,
-                                              .seconds = convergence->records[convergence->n_sweeps - 1].seconds};
+                                              .seconds =
+                                                  convergence->records[convergence->n_sweeps - 1].seconds};
     return bte_report_progress(s->run, &progress);
 }
 
-/* In a body many free paths wide, a tiny error in the temperature at a wall is a large one in the heat flow. So
- * the energy must balance as well. */
+/* In a body many free paths wide, a tiny error in the temperature at a wall is a large one in the heat flow.
+ * So the energy must balance as well. */
 static int find_excess(void *context, double *factor)
 {
     const struct bte_run *run = ((const struct steady *)context)->run;
@@ -65,11 +67,13 @@ static int find_excess(void *context, double *factor)
     const double allowed_imbalance = 50 * model->spec->settings.tolerance;
     BTE_SCOPED double *face_heat = NULL;
     BTE_TRY(bte_read_face_heat(run->solver, &face_heat, run->err));
-    *factor = bte_ranks_max(bte_run_ranks(run), bte_energy_imbalance(&model->loads, face_heat) / allowed_imbalance);
+    *factor =
+        bte_ranks_max(bte_run_ranks(run), bte_energy_imbalance(&model->loads, face_heat) / allowed_imbalance);
     return BTE_OK;
 }
 
-/* The tolerance stays relative to the residual of a start from nothing, or a good start would save nothing. */
+/* The tolerance stays relative to the residual of a start from nothing, or a good start would save nothing.
+ */
 static int start_from_result(struct bte_run *run, struct bte_stopping_rule rule)
 {
     BTE_SCOPED_CHECKPOINT file = {0};
@@ -90,10 +94,11 @@ int bte_run_steady(struct bte_run *run)
     struct bte_solution *solution = run->solution;
     const struct bte_model *model = solver->model;
     const struct bte_settings *settings = &model->spec->settings;
-    const struct bte_state_number numbers[] = {{"first_norm", &solution->convergence.first_norm}, {NULL, NULL}};
+    const struct bte_state_number numbers[] = {{"first_norm", &solution->convergence.first_norm},
+                                               {NULL, NULL}};
     struct steady s = {run, {numbers, transfer, &s}, .unknowns = solver->unknowns};
-    const struct bte_stopping_rule rule = {settings->tolerance, settings->max_sweeps, .observe = observe, .save = save,
-                                           .excess = find_excess, .context = &s};
+    const struct bte_stopping_rule rule = {settings->tolerance, settings->max_sweeps,  .observe = observe,
+                                           .save = save,        .excess = find_excess, .context = &s};
     bool resumed;
     BTE_TRY(bte_resume(run, &s.saved, &resumed));
     if (!resumed && model->spec->start.folder)

@@ -15,11 +15,12 @@ struct transient {
     const struct bte_model *model;
     struct bte_time_series *series;
     struct bte_stepper stepper;
-    double preconditioner_rate; /* as it is saved */
-    double start_time, publish_at;                  /* by the clock */
+    double preconditioner_rate;    /* as it is saved */
+    double start_time, publish_at; /* by the clock */
 };
 
-static int transfer_list(struct bte_checkpoint *file, const char *name, double **list, size_t *count, struct bte_error *err)
+static int transfer_list(struct bte_checkpoint *file, const char *name, double **list, size_t *count,
+                         struct bte_error *err)
 {
     for (const size_t stored = bte_checkpoint_count(file, name, *count); *count < stored;)
         BTE_APPEND(*list, *count, 0, err);
@@ -105,8 +106,8 @@ static int take_up(struct transient *t)
                             "cannot resume, because the checkpoint is at %g s, after the end",
                             t->stepper.state.time);
     if (series->n_values < row_size || series->n_values % row_size != 0 || series->n_frames == 0)
-        status =
-            BTE_REJECT(t->run->err, BTE_NOWHERE, "cannot resume, because the checkpoint's time series is damaged");
+        status = BTE_REJECT(t->run->err, BTE_NOWHERE,
+                            "cannot resume, because the checkpoint's time series is damaged");
     BTE_TRY(bte_run_agree(t->run, status));
     BTE_TRY(status);
     t->start_time -= series->values[series->n_values - row_size + BTE_ROW_SECONDS];
@@ -221,7 +222,8 @@ static int step_to_end(struct transient *t, const struct bte_saved_state *saved)
             BTE_TRY(bte_run_agree(run, record(t, s->state.time == due)));
         const struct starbte_progress progress = {(int)fmin(s->state.n_sweeps, INT_MAX), s->residual,
                                                   bte_now() - t->start_time, s->state.time, end};
-        request = (enum bte_request)bte_ranks_max(run->solver->runtime->ranks, bte_report_progress(run, &progress));
+        request =
+            (enum bte_request)bte_ranks_max(run->solver->runtime->ranks, bte_report_progress(run, &progress));
     }
     *outcome = (struct bte_convergence){.n_sweeps = (int)fmin(s->state.n_sweeps, INT_MAX),
                                         .residual = s->residual,
@@ -267,8 +269,8 @@ static int run_steps(struct transient *t)
     bte_claim_commit(run->claim);
     BTE_TRY(step_to_end(t, &saved));
     BTE_TRY(bte_run_agree(run, publish(t, true)));
-    BTE_TRY(
-        bte_run_agree(run, writes_files(t) ? bte_remove_frames(run->folder, t->series->n_frames, run->err) : BTE_OK));
+    BTE_TRY(bte_run_agree(run, writes_files(t) ? bte_remove_frames(run->folder, t->series->n_frames, run->err)
+                                               : BTE_OK));
 
     BTE_TRY(bte_run_agree(run, bte_solution_gather(run->solution, run->solver, run->err)));
     run->solution->state = *state;
@@ -279,8 +281,11 @@ static int run_steps(struct transient *t)
 
 int bte_run_transient(struct bte_run *run)
 {
-    struct transient t = {
-        .run = run, .model = run->solver->model, .series = &run->solution->series, .preconditioner_rate = run->solver->preconditioner.rate, .start_time = bte_now()};
+    struct transient t = {.run = run,
+                          .model = run->solver->model,
+                          .series = &run->solution->series,
+                          .preconditioner_rate = run->solver->preconditioner.rate,
+                          .start_time = bte_now()};
     int status = bte_stepper_init(&t.stepper, run->solver, run->err);
     if (status == BTE_OK)
         status = run_steps(&t);

@@ -23,10 +23,8 @@ static int convert_schedule(void *context, int beam, struct bte_error *err)
     const struct conversion *c = context;
     const struct bte_mesh *mesh = c->mesh;
     const struct bte_transport *t = &c->problem->transport;
-    const double *direction =
-        c->problem->arrays.beams[beam].direction;
-    const size_t n = mesh->n_cells, width = bte_matrix_width(t),
-                 entry_size = bte_entry_size(t->scheme);
+    const double *direction = c->problem->arrays.beams[beam].direction;
+    const size_t n = mesh->n_cells, width = bte_matrix_width(t), entry_size = bte_entry_size(t->scheme);
     double *flows = (double *)(c->problem->entries + beam * t->schedules.size);
     int32_t *columns = (int32_t *)(flows + width * n);
 
@@ -53,13 +51,15 @@ static int convert(struct bte_problem *problem, const struct bte_mesh *mesh, str
     BTE_SCOPED int32_t *schedules = problem->entries;
     t->schedules.size = matrix_size(t);
     BTE_ALLOCATE(problem->entries, t->n_beams * t->schedules.size, err);
-    return bte_parallel_for(convert_schedule, &(struct conversion){mesh, problem, schedules}, t->n_beams, bte_grain(t->n_cells), err);
+    return bte_parallel_for(convert_schedule, &(struct conversion){mesh, problem, schedules}, t->n_beams,
+                            bte_grain(t->n_cells), err);
 }
 
 /* It iterates longer the more cells a free path crosses. */
 static double band_cost(const struct bte_mesh *mesh, double free_path)
 {
-    return 2 + pow(mesh->n_cells, 1.0 / mesh->dimension) * fmin(12 * free_path / (mesh->upper[0] - mesh->lower[0]), 2);
+    return 2 + pow(mesh->n_cells, 1.0 / mesh->dimension) *
+                   fmin(12 * free_path / (mesh->upper[0] - mesh->lower[0]), 2);
 }
 
 static double beam_cost(double lanes)
@@ -67,5 +67,11 @@ static double beam_cost(double lanes)
     return lanes;
 }
 
-const struct bte_inner_solver bte_bicgstab_solver = {.key = "bicgstab", .title = "BiCGSTAB", .kernel = &bte_bicgstab_kernel,
-    .keeps_every_cell = true, .schedule_size = matrix_size, .convert = convert, .band_cost = band_cost, .beam_cost = beam_cost};
+const struct bte_inner_solver bte_bicgstab_solver = {.key = "bicgstab",
+                                                     .title = "BiCGSTAB",
+                                                     .kernel = &bte_bicgstab_kernel,
+                                                     .keeps_every_cell = true,
+                                                     .schedule_size = matrix_size,
+                                                     .convert = convert,
+                                                     .band_cost = band_cost,
+                                                     .beam_cost = beam_cost};

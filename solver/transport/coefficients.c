@@ -17,7 +17,8 @@ static void write_bands(const struct bte_material *material, struct bte_band_ter
 }
 
 /* As the interface's material number `side` sees it. */
-static void write_crossing(const struct bte_transport *t, const struct bte_media *media, int index, int side, double *crossings)
+static void write_crossing(const struct bte_transport *t, const struct bte_media *media, int index, int side,
+                           double *crossings)
 {
     const struct bte_interface *interface = &media->interfaces[index];
     const struct bte_spectrum *near = &media->materials[interface->materials[side]].spectrum,
@@ -26,7 +27,8 @@ static void write_crossing(const struct bte_transport *t, const struct bte_media
         const double conductance = near->bands[b].heat_capacity * near->bands[b].velocity;
         double *shares = crossings + bte_crossing_row(t, bte_crossing(index, side), b);
         for (int c = 0; conductance > 0 && c < far->n_bands; c++) {
-            shares[c] = interface->exchange[side == 0 ? b * far->n_bands + c : c * near->n_bands + b] / conductance;
+            shares[c] =
+                interface->exchange[side == 0 ? b * far->n_bands + c : c * near->n_bands + b] / conductance;
             shares[t->n_bands] += shares[c];
         }
     }
@@ -38,7 +40,8 @@ int bte_pack_coefficients(struct bte_problem *problem, const struct bte_media *m
     struct bte_coefficients *c = &problem->transport.coefficients;
     struct bte_pack *pack = &problem->packs[BTE_COEFFICIENTS];
     const size_t n_shares = bte_crossing_row(t, bte_crossing(media->n_interfaces, 0), 0);
-    BTE_TRY(bte_pack_add(pack, NULL, sizeof(struct bte_band_terms) * t->n_materials * t->n_bands, &c->bands, err));
+    BTE_TRY(bte_pack_add(pack, NULL, sizeof(struct bte_band_terms) * t->n_materials * t->n_bands, &c->bands,
+                         err));
     BTE_TRY(bte_pack_add(pack, NULL, t->n_materials * sizeof(double), &c->conductance, err));
     BTE_TRY(bte_pack_add(pack, NULL, n_shares * sizeof(double), &c->crossings, err));
 

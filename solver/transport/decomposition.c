@@ -20,7 +20,8 @@ static double band_cost(struct bte_workload work, int band)
 {
     const struct bte_spectrum *spectrum = &work.media->materials[0].spectrum;
     return band < spectrum->n_bands
-               ? work.inner->band_cost(work.mesh, spectrum->bands[band].velocity * spectrum->bands[band].relaxation_time)
+               ? work.inner->band_cost(work.mesh,
+                                       spectrum->bands[band].velocity * spectrum->bands[band].relaxation_time)
                : 1;
 }
 
@@ -46,7 +47,8 @@ static void divide_bands(const struct division *d)
 static int orbit_owner(const struct division *d, int group, int orbit)
 {
     const int64_t group_size = first_rank(d, group + 1) - first_rank(d, group);
-    return first_rank(d, group) + (int)(d->orbit_start[orbit] * group_size / d->work.ordinates->angles.n_beams);
+    return first_rank(d, group) +
+           (int)(d->orbit_start[orbit] * group_size / d->work.ordinates->angles.n_beams);
 }
 
 /* Of the busiest rank. */

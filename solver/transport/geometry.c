@@ -76,7 +76,8 @@ static int write_cell(void *context, int cell, struct bte_error *err)
     const struct writer *w = context;
     const struct bte_space *space = w->boundary->space;
     const struct bte_mesh *mesh = space->mesh;
-    double *record = w->records + (w->record_start ? w->record_start[cell] : (size_t)cell * bte_short_record_size(space->scheme));
+    double *record = w->records + (w->record_start ? w->record_start[cell]
+                                                   : (size_t)cell * bte_short_record_size(space->scheme));
     if (space->scheme.order == 1) {
         write_constant(mesh, cell, record);
         return BTE_OK;
@@ -98,10 +99,10 @@ static struct bte_cell_run start_run(const struct bte_space *space, int32_t cell
     const struct bte_mesh *mesh = space->mesh;
     const struct bte_shape *shape = bte_cell_shape(mesh, cell);
     struct bte_cell_run run = {.first_cell = cell,
-                                   .end_cell = cell,
-                                   .first_dof = space->first_dof[cell],
-                                   .n_dofs = bte_cell_n_dofs(space, cell),
-                                   .n_faces = shape->n_faces};
+                               .end_cell = cell,
+                               .first_dof = space->first_dof[cell],
+                               .n_dofs = bte_cell_n_dofs(space, cell),
+                               .n_faces = shape->n_faces};
     /* A triangle names its first dof again, with no weight, so that the kernel knows one kind of face. */
     for (int face = 0; face < shape->n_faces; face++)
         for (int j = 0; j < BTE_MAX_FACE_DOFS; j++)
@@ -140,8 +141,8 @@ double bte_geometry_bytes(const struct bte_transport *t, size_t records_size)
                     t->n_bdofs * sizeof(struct bte_boundary_dof) + t->n_cells);
 }
 
-int bte_pack_geometry(struct bte_problem *problem, const struct bte_boundary *boundary, const uint8_t *material_of,
-                      struct bte_error *err)
+int bte_pack_geometry(struct bte_problem *problem, const struct bte_boundary *boundary,
+                      const uint8_t *material_of, struct bte_error *err)
 {
     const struct bte_space *space = boundary->space;
     const struct bte_transport *t = &problem->transport;
@@ -161,7 +162,8 @@ int bte_pack_geometry(struct bte_problem *problem, const struct bte_boundary *bo
     size_t *start = BTE_PACKED(size_t, pack->bytes, g->record_start);
     for (size_t cell = 0; cell + 1 < n_starts; cell++)
         start[cell + 1] = start[cell] + record_size(space, (int32_t)cell);
-    struct writer writer = {boundary, n_starts > 0 ? start : NULL, BTE_PACKED(double, pack->bytes, g->records),
+    struct writer writer = {boundary, n_starts > 0 ? start : NULL,
+                            BTE_PACKED(double, pack->bytes, g->records),
                             BTE_PACKED(uint32_t, pack->bytes, g->across)};
     return bte_parallel_for(write_cell, &writer, t->n_cells, bte_grain(0), err);
 }

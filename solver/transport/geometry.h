@@ -6,8 +6,8 @@
 #include "solver/model/couplings/boundary.h"
 
 /* Fills the problem's pack of geometry. `material_of` is [cell]. */
-int bte_pack_geometry(struct bte_problem *problem, const struct bte_boundary *boundary, const uint8_t *material_of,
-                      struct bte_error *err);
+int bte_pack_geometry(struct bte_problem *problem, const struct bte_boundary *boundary,
+                      const uint8_t *material_of, struct bte_error *err);
 
 /* Doubles in the records of all cells. */
 size_t bte_records_size(const struct bte_space *space);

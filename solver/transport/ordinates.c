@@ -25,7 +25,8 @@ static void find_unit_normal(const struct bte_mesh *mesh, int32_t side, double n
 }
 
 /* Faces that are parallel share a reflection. */
-static int find_reflections(struct bte_ordinates *o, const struct bte_boundary *boundary, struct bte_error *err)
+static int find_reflections(struct bte_ordinates *o, const struct bte_boundary *boundary,
+                            struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     BTE_SCOPED struct mirror *mirrors = NULL;
@@ -82,9 +83,11 @@ int bte_ordinates_init(struct bte_ordinates *o, const struct bte_boundary *bound
     *o = (struct bte_ordinates){0};
     BTE_TRY(bte_angles_init(&o->angles, mesh->dimension, quadrature, err));
     BTE_ALLOCATE(o->half_range, boundary->n_bdofs, err);
-    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++)
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++)
         for (int32_t p = face->first_bdof; p < face->end_bdof; p++)
-            o->half_range[p] = bte_half_range(&o->angles, mesh->normal[face->side], boundary->bdofs[p].normal);
+            o->half_range[p] =
+                bte_half_range(&o->angles, mesh->normal[face->side], boundary->bdofs[p].normal);
     BTE_TRY(find_reflections(o, boundary, err));
     return find_orbits(o, err);
 }

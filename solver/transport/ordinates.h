@@ -1,4 +1,5 @@
-/* A set of directions as it meets the walls of a model. New angles make this anew, and no part of the model. */
+/* A set of directions as it meets the walls of a model. New angles make this anew, and no part of the model.
+ */
 #ifndef BTE_SOLVER_TRANSPORT_ORDINATES_H
 #define BTE_SOLVER_TRANSPORT_ORDINATES_H
 

@@ -36,8 +36,9 @@ static void choose_sampled_cells(struct bte_transport *t)
     t->n_sampled_cells = t->n_histories > 0 ? 0 : BTE_CEIL_DIV(t->n_cells, t->sample_stride);
 }
 
-int bte_problem_init(struct bte_problem *problem, const struct bte_model *model, const struct bte_ordinates *ordinates,
-                     const struct bte_decomposition *decomposition, bool for_gpus, struct bte_phases *phases, struct bte_error *err)
+int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
+                     const struct bte_ordinates *ordinates, const struct bte_decomposition *decomposition,
+                     bool for_gpus, struct bte_phases *phases, struct bte_error *err)
 {
     const struct bte_inner_solver *inner = bte_inner_solver(model->spec->settings.linear);
     *problem = (struct bte_problem){
@@ -63,7 +64,8 @@ int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
     bte_end_phase(phases, BTE_PHASE_GEOMETRY);
 
     const struct bte_schedule_request request = {
-        &model->boundary, ordinates, decomposition, for_gpus || inner->keeps_every_cell ? BTE_IN_WIDE_LEVELS : BTE_DEPTH_FIRST,
+        &model->boundary,        ordinates,
+        decomposition,           for_gpus || inner->keeps_every_cell ? BTE_IN_WIDE_LEVELS : BTE_DEPTH_FIRST,
         inner->keeps_every_cell, model->spec->mesh.place};
     BTE_TRY(bte_plan_schedules(problem, request, err));
     const char *packs[BTE_N_PACKS];

@@ -6,8 +6,9 @@
 #include "solver/transport/decomposition.h"
 
 /* Free the problem also after a failure. */
-int bte_problem_init(struct bte_problem *problem, const struct bte_model *model, const struct bte_ordinates *ordinates,
-                     const struct bte_decomposition *decomposition, bool for_gpus, struct bte_phases *phases, struct bte_error *err);
+int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
+                     const struct bte_ordinates *ordinates, const struct bte_decomposition *decomposition,
+                     bool for_gpus, struct bte_phases *phases, struct bte_error *err);
 void bte_problem_free(struct bte_problem *problem);
 
 /* As in struct bte_transport. */

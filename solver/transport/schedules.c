@@ -65,7 +65,8 @@ static int number_wall_lagged(void *context, int own_beam, struct bte_error *err
 {
     const struct plans *plans = context;
     const struct bte_boundary *boundary = plans->request.boundary;
-    const struct bte_direction *direction = &plans->request.ordinates->angles.beams[plans->request.decomposition->beams[own_beam]];
+    const struct bte_direction *direction =
+        &plans->request.ordinates->angles.beams[plans->request.decomposition->beams[own_beam]];
     struct schedule *schedule = &plans->schedules[own_beam];
     memcpy(schedule->beam.direction, direction->vector, sizeof direction->vector);
     schedule->beam.weight = direction->weight;
@@ -73,7 +74,8 @@ static int number_wall_lagged(void *context, int own_beam, struct bte_error *err
     BTE_ALLOCATE(schedule->wall_lagged, boundary->n_faces, err);
     for (int32_t f = 0; f < boundary->n_faces; f++) {
         const struct bte_wall_face *face = &boundary->faces[f];
-        const bool lagged = face->specularity > 0 && flow_through(boundary->space->mesh, schedule, face->side) > 0;
+        const bool lagged =
+            face->specularity > 0 && flow_through(boundary->space->mesh, schedule, face->side) > 0;
         schedule->wall_lagged[f] = lagged ? schedule->beam.n_lagged : BTE_NONE;
         for (int32_t bdof = face->first_bdof; lagged && bdof < face->end_bdof; bdof++)
             BTE_APPEND(schedule->lagged_dofs, schedule->beam.n_lagged, boundary->bdofs[bdof].dof, err);
@@ -252,7 +254,8 @@ static int plan(struct planner *p)
 {
     const struct bte_mesh *mesh = p->mesh;
     struct schedule *schedule = p->schedule;
-    BTE_TRY(bte_upwind_order(mesh, p->boundary->open_faces, schedule->beam.direction, p->plans->request.walk, &p->order, p->err));
+    BTE_TRY(bte_upwind_order(mesh, p->boundary->open_faces, schedule->beam.direction, p->plans->request.walk,
+                             &p->order, p->err));
     const size_t most_slots = 2 + (size_t)mesh->n_cells + p->boundary->n_faces + p->order.n_cuts;
     BTE_ALLOCATE(p->entry_of, mesh->n_cells, p->err);
     BTE_ALLOCATE(p->kept, mesh->n_cells, p->err);
@@ -283,7 +286,8 @@ static int plan_schedule(void *context, int own_beam, struct bte_error *err)
 {
     const struct plans *plans = context;
     struct planner p = {.plans = plans,
-                        .boundary = plans->request.boundary, .mesh = plans->request.boundary->space->mesh,
+                        .boundary = plans->request.boundary,
+                        .mesh = plans->request.boundary->space->mesh,
                         .schedule = &plans->schedules[own_beam],
                         .own_beam = own_beam,
                         .slot_rows = bte_scheme_dofs(plans->problem->transport.scheme),
@@ -301,7 +305,8 @@ static int plan_schedule(void *context, int own_beam, struct bte_error *err)
 static int pack_beam(struct bte_pack *pack, struct schedule *s, struct bte_error *err)
 {
     struct bte_beam *beam = &s->beam;
-    BTE_TRY(bte_pack_add(pack, s->level_start, (beam->n_levels + 1) * sizeof(int32_t), &beam->level_start, err));
+    BTE_TRY(
+        bte_pack_add(pack, s->level_start, (beam->n_levels + 1) * sizeof(int32_t), &beam->level_start, err));
     BTE_TRY(bte_pack_add(pack, s->inlets, beam->n_inlets * sizeof *s->inlets, &beam->inlets, err));
     BTE_TRY(bte_pack_add(pack, s->feeds, beam->n_feeds * sizeof *s->feeds, &beam->feeds, err));
     return bte_pack_add(pack, s->outlets, beam->n_outlets * sizeof *s->outlets, &beam->outlets, err);
@@ -336,7 +341,8 @@ static int pack_schedules(const struct plans *plans, struct bte_error *err)
     struct bte_transport *t = &plans->problem->transport;
     struct bte_schedules *all = &t->schedules;
     struct bte_pack *pack = &plans->problem->packs[BTE_SCHEDULES];
-    BTE_TRY(bte_pack_add(pack, ordinates->angles.polar, t->n_polar * sizeof(struct bte_polar), &all->polar, err));
+    BTE_TRY(
+        bte_pack_add(pack, ordinates->angles.polar, t->n_polar * sizeof(struct bte_polar), &all->polar, err));
     BTE_TRY(bte_pack_add(pack, ordinates->half_range, t->n_bdofs * sizeof(double), &all->half_range, err));
     BTE_TRY(bte_pack_add(pack, NULL, t->n_beams * sizeof(struct bte_beam), &all->beams, err));
     for (int b = 0; b < t->n_beams; b++) {
@@ -345,7 +351,8 @@ static int pack_schedules(const struct plans *plans, struct bte_error *err)
         s->beam.first_lagged = all->n_lagged;
         all->n_lagged += s->beam.n_lagged;
         all->max_slots = BTE_MAX(all->max_slots, s->n_slots);
-        all->level_cells = BTE_MAX(all->level_cells, s->beam.n_levels > 0 ? t->n_cells / s->beam.n_levels : 0);
+        all->level_cells =
+            BTE_MAX(all->level_cells, s->beam.n_levels > 0 ? t->n_cells / s->beam.n_levels : 0);
         memcpy(pack->bytes + all->beams + b * sizeof s->beam, &s->beam, sizeof s->beam);
     }
     return pack_lagged(plans, err);
@@ -359,7 +366,8 @@ static int plan_all(struct plans *plans, struct bte_error *err)
     return pack_schedules(plans, err);
 }
 
-int bte_plan_schedules(struct bte_problem *problem, struct bte_schedule_request request, struct bte_error *err)
+int bte_plan_schedules(struct bte_problem *problem, struct bte_schedule_request request,
+                       struct bte_error *err)
 {
     struct bte_transport *t = &problem->transport;
     const char *geometry = problem->packs[BTE_GEOMETRY].bytes;
@@ -372,8 +380,12 @@ int bte_plan_schedules(struct bte_problem *problem, struct bte_schedule_request 
     for (int b = 0; b < t->n_beams; b++)
         own_beam[request.decomposition->beams[b]] = b;
 
-    struct plans plans = {request, problem, BTE_PACKED(const uint32_t, geometry, t->geometry.across),
-                          BTE_PACKED(const uint8_t, geometry, t->geometry.material_of), schedules, own_beam};
+    struct plans plans = {request,
+                          problem,
+                          BTE_PACKED(const uint32_t, geometry, t->geometry.across),
+                          BTE_PACKED(const uint8_t, geometry, t->geometry.material_of),
+                          schedules,
+                          own_beam};
     const int status = plan_all(&plans, err);
     for (struct schedule *schedule = schedules; schedule < schedules + t->n_beams; schedule++) {
         free(schedule->wall_lagged);
@@ -389,5 +401,6 @@ int bte_plan_schedules(struct bte_problem *problem, struct bte_schedule_request 
 /* For each beam, a boundary dof is an inlet or an outlet. A lagged outflow feeds about two inlets. */
 double bte_schedules_bytes(const struct bte_transport *t)
 {
-    return (double)t->n_beams * t->n_bdofs * sizeof(struct bte_inlet) + 2.0 * t->schedules.n_lagged * sizeof(struct bte_feed);
+    return (double)t->n_beams * t->n_bdofs * sizeof(struct bte_inlet) +
+           2.0 * t->schedules.n_lagged * sizeof(struct bte_feed);
 }

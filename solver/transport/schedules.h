@@ -16,7 +16,8 @@ struct bte_schedule_request {
 };
 
 /* Fills the problem's entries and its pack of schedules. It must have its geometry. */
-int bte_plan_schedules(struct bte_problem *problem, struct bte_schedule_request request, struct bte_error *err);
+int bte_plan_schedules(struct bte_problem *problem, struct bte_schedule_request request,
+                       struct bte_error *err);
 
 /* Of the pack. */
 double bte_schedules_bytes(const struct bte_transport *transport);

@@ -20,5 +20,9 @@ static double beam_cost(double lanes)
     return 8 * (1 + ceil(lanes / 8));
 }
 
-const struct bte_inner_solver bte_sweep_solver = {.key = "sweep", .title = "the sweep", .kernel = &bte_sweep_kernel,
-    .schedule_size = schedule_size, .band_cost = band_cost, .beam_cost = beam_cost};
+const struct bte_inner_solver bte_sweep_solver = {.key = "sweep",
+                                                  .title = "the sweep",
+                                                  .kernel = &bte_sweep_kernel,
+                                                  .schedule_size = schedule_size,
+                                                  .band_cost = band_cost,
+                                                  .beam_cost = beam_cost};

@@ -7,9 +7,11 @@ void bte_lay_out_unknowns(struct bte_layout *layout, struct bte_transport *t)
 {
     const struct bte_block blocks[BTE_N_UNKNOWNS] = {
         [BTE_LATTICE_BLOCK] = {"lattice", BTE_EVERY_RANK, .n_sites = t->n_dofs, .n_levels = 1, .n_bands = 1},
-        [BTE_WALL_BLOCK] = {"walls", BTE_EVERY_RANK, .n_sites = t->n_diffuse_bdofs, .n_levels = 1, .n_bands = t->n_bands},
-        [BTE_LAGGED_BLOCK] = {"lagged", BTE_THIS_RANK, .n_sites = t->schedules.n_lagged, .n_levels = t->n_polar,
-                              .n_bands = t->n_own_bands, .first_band = t->first_own_band, .all_bands = t->n_bands},
+        [BTE_WALL_BLOCK] = {"walls", BTE_EVERY_RANK, .n_sites = t->n_diffuse_bdofs, .n_levels = 1,
+                            .n_bands = t->n_bands},
+        [BTE_LAGGED_BLOCK] = {"lagged", BTE_THIS_RANK, .n_sites = t->schedules.n_lagged,
+                              .n_levels = t->n_polar, .n_bands = t->n_own_bands,
+                              .first_band = t->first_own_band, .all_bands = t->n_bands},
     };
     for (int b = 0; b < BTE_N_UNKNOWNS; b++) {
         bte_layout_add(layout, blocks[b]);
@@ -20,7 +22,8 @@ void bte_lay_out_unknowns(struct bte_layout *layout, struct bte_transport *t)
 static double band_share(const struct bte_problem *problem, int material, int band)
 {
     const struct bte_arrays *arrays = &problem->arrays;
-    return arrays->bands[material * problem->transport.n_bands + band].conductance / arrays->conductance[material];
+    return arrays->bands[material * problem->transport.n_bands + band].conductance /
+           arrays->conductance[material];
 }
 
 static int complete_walls(struct bte_problem *problem, struct bte_block *block, struct bte_error *err)
@@ -36,7 +39,8 @@ static int complete_walls(struct bte_problem *problem, struct bte_block *block, 
     return BTE_OK;
 }
 
-static void weigh_outflow(const struct bte_problem *problem, const struct bte_beam *beam, int32_t index, float *weights)
+static void weigh_outflow(const struct bte_problem *problem, const struct bte_beam *beam, int32_t index,
+                          float *weights)
 {
     const struct bte_transport *t = &problem->transport;
     const struct bte_arrays *arrays = &problem->arrays;
@@ -45,8 +49,8 @@ static void weigh_outflow(const struct bte_problem *problem, const struct bte_be
         for (int band = t->first_own_band; band < t->first_own_band + t->n_own_bands; band++) {
             double share = 1.0 / t->n_bands; /* at a cut face */
             if (bdof)
-                share = polar->projection * fabs(bte_dot(beam->direction, bdof->normal)) / arrays->half_range[index] *
-                        band_share(problem, bdof->material, band);
+                share = polar->projection * fabs(bte_dot(beam->direction, bdof->normal)) /
+                        arrays->half_range[index] * band_share(problem, bdof->material, band);
             *weights++ = (float)(beam->weight * polar->weight * share);
         }
 }
@@ -60,17 +64,19 @@ static int complete_lagged(struct bte_problem *problem, struct bte_block *block,
     block->n_segments = n_beams;
     for (int own = 0; own < decomposition->n_beams; own++) {
         const struct bte_beam *beam = &problem->arrays.beams[own];
-        const struct bte_outlet *outlets = BTE_PACKED(const struct bte_outlet, problem->arrays.schedules, beam->outlets);
+        const struct bte_outlet *outlets =
+            BTE_PACKED(const struct bte_outlet, problem->arrays.schedules, beam->outlets);
         block->segments[decomposition->beams[own]] = (struct bte_segment){beam->first_lagged, beam->n_lagged};
         for (const struct bte_outlet *outlet = outlets; outlet < outlets + beam->n_outlets; outlet++)
             if (outlet->outflow != BTE_NONE)
-                weigh_outflow(problem, beam, outlet->bdof, weights + (beam->first_lagged + outlet->outflow) * bte_site_size(block));
+                weigh_outflow(problem, beam, outlet->bdof,
+                              weights + (beam->first_lagged + outlet->outflow) * bte_site_size(block));
     }
     return BTE_OK;
 }
 
-int bte_complete_layout(struct bte_problem *problem, const struct bte_decomposition *decomposition, int n_beams,
-                        struct bte_error *err)
+int bte_complete_layout(struct bte_problem *problem, const struct bte_decomposition *decomposition,
+                        int n_beams, struct bte_error *err)
 {
     struct bte_layout *layout = &problem->layout;
     const struct bte_block *lattice = &layout->blocks[BTE_LATTICE_BLOCK];

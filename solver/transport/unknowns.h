@@ -1,4 +1,5 @@
-/* The unknowns of the outer iteration. In its norm a dof's temperature has weight 1, and the intensities at a wall's dof share a weight of 1 by the heat that each carries. */
+/* The unknowns of the outer iteration. In its norm a dof's temperature has weight 1, and the intensities at a
+ * wall's dof share a weight of 1 by the heat that each carries. */
 #ifndef BTE_SOLVER_TRANSPORT_UNKNOWNS_H
 #define BTE_SOLVER_TRANSPORT_UNKNOWNS_H
 
@@ -8,7 +9,7 @@
 void bte_lay_out_unknowns(struct bte_layout *layout, struct bte_transport *transport);
 
 /* Gives the layout of a problem that is otherwise complete its arrays. There are `n_beams` on all ranks. */
-int bte_complete_layout(struct bte_problem *problem, const struct bte_decomposition *decomposition, int n_beams,
-                        struct bte_error *err);
+int bte_complete_layout(struct bte_problem *problem, const struct bte_decomposition *decomposition,
+                        int n_beams, struct bte_error *err);
 
 #endif

@@ -3,14 +3,18 @@
 #include "base/memory.h"
 #include "tasks/runtime/submit.h"
 
-int bte_preconditioner_register(struct bte_preconditioner *p, const struct bte_sweeper *sweeper, struct bte_error *err)
+int bte_preconditioner_register(struct bte_preconditioner *p, const struct bte_sweeper *sweeper,
+                                struct bte_error *err)
 {
     const struct bte_problem *problem = sweeper->problem;
     BTE_TRY(bte_buffer_borrow(p->pack.bytes, p->pack.size, &p->buffer, err));
-    BTE_TRY(bte_scratch_create(bte_precondition_scratch_size(&problem->transport, &p->coarse), &p->scratch, err));
-    struct bte_buffer *buffers[] = {sweeper->packs[BTE_GEOMETRY], sweeper->packs[BTE_SCHEDULES], sweeper->packs[BTE_COEFFICIENTS],
-                                    p->buffer, sweeper->moments[BTE_FIELDS], p->scratch};
-    return bte_check_gpu_room(sweeper->runtime, buffers, BTE_COUNT(buffers), problem->layout.size, "the preconditioner", err);
+    BTE_TRY(
+        bte_scratch_create(bte_precondition_scratch_size(&problem->transport, &p->coarse), &p->scratch, err));
+    struct bte_buffer *buffers[] = {sweeper->packs[BTE_GEOMETRY],     sweeper->packs[BTE_SCHEDULES],
+                                    sweeper->packs[BTE_COEFFICIENTS], p->buffer,
+                                    sweeper->moments[BTE_FIELDS],     p->scratch};
+    return bte_check_gpu_room(sweeper->runtime, buffers, BTE_COUNT(buffers), problem->layout.size,
+                              "the preconditioner", err);
 }
 
 void bte_preconditioner_free(struct bte_preconditioner *p)
@@ -22,9 +26,10 @@ void bte_preconditioner_free(struct bte_preconditioner *p)
 }
 
 int bte_submit_preconditioner(const struct bte_preconditioner *p, const struct bte_sweeper *sweeper,
-                          const struct bte_pass *pass, struct bte_error *err)
+                              const struct bte_pass *pass, struct bte_error *err)
 {
-    const struct bte_precondition_arguments arguments = {&sweeper->problem->transport, &p->coarse, pass->detail, pass->rate};
+    const struct bte_precondition_arguments arguments = {&sweeper->problem->transport, &p->coarse,
+                                                         pass->detail, pass->rate};
     struct starpu_data_descr buffers[BTE_PRECONDITION_N_BUFFERS] = {
         [BTE_PRECONDITION_PACK] = bte_use(p->buffer, STARPU_R),
         [BTE_PRECONDITION_MOMENTS] = bte_use(sweeper->moments[pass->detail], STARPU_R),

@@ -13,13 +13,15 @@ struct bte_preconditioner {
 };
 
 /* Once its first members are filled. Free it also after a failure. */
-int bte_preconditioner_register(struct bte_preconditioner *preconditioner, const struct bte_sweeper *sweeper, struct bte_error *err);
+int bte_preconditioner_register(struct bte_preconditioner *preconditioner, const struct bte_sweeper *sweeper,
+                                struct bte_error *err);
 
 /* Leaves it as zeros. */
 void bte_preconditioner_free(struct bte_preconditioner *preconditioner);
 
 /* On the residual of the pass that was submitted last. Returns at once. */
-int bte_submit_preconditioner(const struct bte_preconditioner *preconditioner, const struct bte_sweeper *sweeper,
-                          const struct bte_pass *pass, struct bte_error *err);
+int bte_submit_preconditioner(const struct bte_preconditioner *preconditioner,
+                              const struct bte_sweeper *sweeper, const struct bte_pass *pass,
+                              struct bte_error *err);
 
 #endif

@@ -11,13 +11,15 @@ static struct bte_dot_ranges find_counted(const struct bte_layout *layout, struc
         n_shared += block->owner == BTE_EVERY_RANK ? bte_block_size(block) : 0;
     return (struct bte_dot_ranges){
         .start = {[BTE_EVERY_RANK] = n_shared * role.rank / role.n_ranks, [BTE_THIS_RANK] = n_shared},
-        .end = {[BTE_EVERY_RANK] = n_shared * (role.rank + 1) / role.n_ranks, [BTE_THIS_RANK] = layout->size}};
+        .end = {
+            [BTE_EVERY_RANK] = n_shared * (role.rank + 1) / role.n_ranks, [BTE_THIS_RANK] = layout->size}};
 }
 
 int bte_vector_space_init(struct bte_vector_space *space, const struct bte_runtime *runtime,
                           const struct bte_layout *layout, struct bte_error *err)
 {
-    *space = (struct bte_vector_space){layout, runtime->ranks, .counted = find_counted(layout, bte_role(runtime->ranks))};
+    *space = (struct bte_vector_space){layout, runtime->ranks,
+                                       .counted = find_counted(layout, bte_role(runtime->ranks))};
     BTE_TRY(bte_buffer_borrow(layout->weights, layout->size * sizeof *layout->weights, &space->weights, err));
     BTE_TRY(bte_scratch_create(BTE_DOT_SCRATCH_SIZE, &space->scratch, err));
     struct bte_buffer *buffers[] = {space->weights, space->scratch};

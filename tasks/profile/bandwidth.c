@@ -42,8 +42,9 @@ static int time_pairs(const struct bte_vector_space *space, struct pair pairs[],
 int bte_measure_bandwidth(const struct bte_runtime *runtime, double *bytes_per_second, struct bte_error *err)
 {
     const int n_pairs = runtime->n_gpus > 0 ? 1 : runtime->n_cpus;
-    const struct bte_vector_space space = {.size = TOTAL_SIZE / n_pairs}; /* combinations need no more */
-    BTE_TRY(bte_check_gpu_room(runtime, NULL, 0, 2 * space.size, "the measurement of bandwidth", err));
+    const struct bte_layout layout = {.size = TOTAL_SIZE / n_pairs}; /* combinations need no more */
+    const struct bte_vector_space space = {.layout = &layout};
+    BTE_TRY(bte_check_gpu_room(runtime, NULL, 0, 2 * layout.size, "the measurement of bandwidth", err));
     BTE_SCOPED struct pair *pairs = NULL;
     BTE_ALLOCATE(pairs, n_pairs, err);
     /* Only a lone core is so slow that one pass hides the cost of waiting for it. */
@@ -54,6 +55,6 @@ int bte_measure_bandwidth(const struct bte_runtime *runtime, double *bytes_per_s
         bte_buffer_destroy(pair->x);
         bte_buffer_destroy(pair->y);
     }
-    *bytes_per_second = 3.0 * sizeof(double) * (double)space.size * n_pairs / seconds;
+    *bytes_per_second = 3.0 * sizeof(double) * (double)layout.size * n_pairs / seconds;
     return status;
 }

@@ -117,7 +117,7 @@ static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_re
     bte_let_workers_nap();
     bte_lead_workers_to_gpu();
     starpu_execute_on_each_worker(flush_subnormals, NULL, STARPU_CPU);
-    starpu_malloc_set_align(64); /* a cache line, and the widest vector */
+    starpu_malloc_set_align(64);               /* a cache line, and the widest vector */
     if (reserve > 0 && !request->shares_tiles) /* pinning is slow, and pays only if buffers keep moving */
         starpu_malloc_on_node_set_default_flags(STARPU_MAIN_RAM, STARPU_MALLOC_COUNT);
     starpu_pause();

@@ -13,8 +13,7 @@ static unsigned long long worker_kinds(enum bte_where where)
     return where == BTE_ANYWHERE ? STARPU_CPU | STARPU_CUDA : STARPU_CUDA;
 }
 
-static int insert(const struct bte_task *task, int priority, starpu_tag_t tag,
-                  struct bte_error *err)
+static int insert(const struct bte_task *task, int priority, starpu_tag_t tag, struct bte_error *err)
 {
     struct bte_record *record;
     char *arguments;

@@ -8,14 +8,15 @@ static double forecast_cpu_seconds(const struct bte_runtime *runtime, const stru
     const struct bte_tiling tiling = bte_fitted_tiling(runtime, problem, false);
     const double lanes = tiling.beams * (tiling.polar * tiling.bands + lanes_of_a_walk),
                  hardness = bte_is_general(t->scheme) ? 0.5 * t->n_dofs / t->n_cells : 1,
-                 doubles_moved = (double)(problem->layout.size +
-                                          tiling.n_partials * bte_moments_size(t, BTE_RESIDUAL_ONLY, tiling.bands));
+                 doubles_moved =
+                     (double)(problem->layout.size +
+                              tiling.n_partials * bte_moments_size(t, BTE_RESIDUAL_ONLY, tiling.bands));
     return BTE_CORE_DOF_SECONDS * hardness * t->n_dofs * lanes + tiling.n_partials * task_seconds +
            doubles_moved * sizeof(double) / bytes_per_second;
 }
 
-bool bte_consider_handover(struct bte_handover *h, const struct bte_runtime *runtime, const struct bte_problem *problem,
-                           double seconds)
+bool bte_consider_handover(struct bte_handover *h, const struct bte_runtime *runtime,
+                           const struct bte_problem *problem, double seconds)
 {
     if (h->is_settled || ++h->n_sweeps == 1) /* the first also moves the data */
         return false;

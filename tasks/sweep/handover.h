@@ -1,4 +1,6 @@
-/* Whether a rank's GPUs should hand their beams to its CPUs. A GPU that is faster at all is so much faster that help from the CPUs would gain it nothing. But one whose levels are narrow, as on a 1D mesh, can be slower than a core. */
+/* Whether a rank's GPUs should hand their beams to its CPUs. A GPU that is faster at all is so much faster
+ * that help from the CPUs would gain it nothing. But one whose levels are narrow, as on a 1D mesh, can be
+ * slower than a core. */
 #ifndef BTE_TASKS_SWEEP_HANDOVER_H
 #define BTE_TASKS_SWEEP_HANDOVER_H
 

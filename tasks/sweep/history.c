@@ -20,7 +20,8 @@ static struct column acquire(const struct bte_sweeper *s, int group, int beam, i
     const struct bte_tile tile = bte_find_tile(s->problem, tiling, group, index);
     const size_t lanes = bte_tile_lanes(&tile);
 
-    starpu_data_handle_t handle = bte_use(s->store.fields[group * bte_n_tiles(tiling) + index].of_kind[BTE_HISTORY], mode).handle;
+    starpu_data_handle_t handle =
+        bte_use(s->store.fields[group * bte_n_tiles(tiling) + index].of_kind[BTE_HISTORY], mode).handle;
     starpu_data_acquire(handle, mode);
     double *values = starpu_data_handle_to_pointer(handle, STARPU_MAIN_RAM);
     values += (beam - tile.first_beam) * lanes * s->problem->transport.n_dofs +

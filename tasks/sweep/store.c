@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 
-static int lend_fields(struct bte_store *store, const struct bte_problem *problem, const struct bte_tile *tile,
-                       struct bte_pair_fields all, struct bte_error *err)
+static int lend_fields(struct bte_store *store, const struct bte_problem *problem,
+                       const struct bte_tile *tile, struct bte_pair_fields all, struct bte_error *err)
 {
     const struct bte_transport *t = &problem->transport;
     const size_t first = (size_t)(tile->first_band - t->first_own_band) * t->n_beams * t->n_polar +
@@ -33,14 +33,15 @@ int bte_store_open(struct bte_store *store, const struct bte_problem *problem,
         const struct bte_tile tile = bte_find_tile(problem, tiling, 0, range * tiling->n_polar_ranges);
         BTE_APPEND(store->entries, store->n_entries, NULL, err);
         BTE_TRY(bte_buffer_borrow(problem->entries + tile.first_beam * t->schedules.size,
-                                  tile.n_beams * t->schedules.size * sizeof(int32_t),
-                                  &store->entries[range], err));
+                                  tile.n_beams * t->schedules.size * sizeof(int32_t), &store->entries[range],
+                                  err));
         max_lagged = BTE_MAX(max_lagged, (size_t)tile.n_lagged);
     }
 
     const struct bte_tile largest = bte_find_tile(problem, tiling, 0, 0);
-    BTE_TRY(bte_scratch_create(problem->kernel->scratch_size(t, &largest, has_gpus && tiling->where != BTE_ON_CPUS),
-                               &store->scratch, err));
+    BTE_TRY(bte_scratch_create(
+        problem->kernel->scratch_size(t, &largest, has_gpus && tiling->where != BTE_ON_CPUS), &store->scratch,
+        err));
     for (int p = 0; p < tiling->n_partials * BTE_MIN(tiling->n_groups, 2); p++) {
         BTE_APPEND(store->partials, store->n_partials, (struct bte_partial){0}, err);
         BTE_TRY(bte_buffer_create(bte_moments_size(t, max_detail, tiling->bands), &store->partials[p].moments,

@@ -32,7 +32,8 @@ static int submit_lagged(const struct bte_sweeper *s, struct bte_pass *pass, con
                       err);
 }
 
-static int submit_solve(const struct bte_sweeper *s, struct bte_pass *pass, int group, int index, struct bte_error *err)
+static int submit_solve(const struct bte_sweeper *s, struct bte_pass *pass, int group, int index,
+                        struct bte_error *err)
 {
     const struct bte_tiling *tiling = &s->tiling;
     const struct bte_partial *partial = &group_partials(s, group)[index % tiling->n_partials];
@@ -55,14 +56,20 @@ static int submit_solve(const struct bte_sweeper *s, struct bte_pass *pass, int 
         [BTE_SWEEP_SCRATCH] = bte_use(s->store.scratch, STARPU_SCRATCH),
     };
     bte_use_all(buffers, s->packs, BTE_N_PACKS);
-    struct bte_task task = {s->problem->kernel->codelet, buffers, BTE_SWEEP_N_BUFFERS, &arguments, sizeof arguments, tiling->where};
+    struct bte_task task = {s->problem->kernel->codelet,
+                            buffers,
+                            BTE_SWEEP_N_BUFFERS,
+                            &arguments,
+                            sizeof arguments,
+                            tiling->where};
     struct bte_buffer *const *fields = s->store.fields[group * bte_n_tiles(tiling) + index].of_kind;
     if (bte_takes_history(&arguments))
         buffers[task.n_buffers++] = bte_use(fields[BTE_HISTORY], pass->advance == 0 ? STARPU_R : STARPU_RW);
     for (enum bte_field_kind kind = BTE_INNER_STATE; kind <= BTE_INNER_COUNTS && fields[kind]; kind++)
         buffers[task.n_buffers++] = bte_use(fields[kind], STARPU_RW);
     BTE_TRY(bte_submit_tile(&task, bte_home_gpu(s->runtime, tiling, group, index), err));
-    return arguments.tile.n_lagged > 0 ? submit_lagged(s, pass, &arguments.tile, partial->lagged, err) : BTE_OK;
+    return arguments.tile.n_lagged > 0 ? submit_lagged(s, pass, &arguments.tile, partial->lagged, err)
+                                       : BTE_OK;
 }
 
 int bte_submit_solves(const struct bte_sweeper *s, struct bte_pass *pass, int group, struct bte_error *err)

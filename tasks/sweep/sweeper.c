@@ -18,7 +18,8 @@ static size_t schedule_bytes(const struct bte_transport *t)
 
 static int open_store(struct bte_sweeper *s, struct bte_error *err)
 {
-    return bte_store_open(&s->store, s->problem, &s->tiling, s->max_detail, s->runtime->n_gpus > 0, s->fields, err);
+    return bte_store_open(&s->store, s->problem, &s->tiling, s->max_detail, s->runtime->n_gpus > 0, s->fields,
+                          err);
 }
 
 static int check_gpu_room(const struct bte_sweeper *s, struct bte_error *err)
@@ -31,23 +32,28 @@ static int check_gpu_room(const struct bte_sweeper *s, struct bte_error *err)
     struct bte_buffer *sums[] = {s->moments[s->max_detail], store->partials[0].moments};
     BTE_TRY(bte_check_gpu_room(s->runtime, sums, BTE_COUNT(sums), 0, "a band-temperature task", err));
 
-    struct bte_buffer *buffers[] = {s->packs[BTE_GEOMETRY], s->packs[BTE_SCHEDULES], s->packs[BTE_COEFFICIENTS],
-        store->entries[0], store->partials[0].moments, store->partials[0].lagged, store->scratch};
+    struct bte_buffer *buffers[] = {
+        s->packs[BTE_GEOMETRY], s->packs[BTE_SCHEDULES],    s->packs[BTE_COEFFICIENTS],
+        store->entries[0],      store->partials[0].moments, store->partials[0].lagged,
+        store->scratch};
     const struct bte_tile largest = bte_find_tile(problem, &s->tiling, 0, 0);
-    const size_t pair_size = bte_field_size(problem, BTE_INNER_STATE) + t->n_histories * bte_field_size(problem, BTE_HISTORY),
+    const size_t pair_size = bte_field_size(problem, BTE_INNER_STATE) +
+                             t->n_histories * bte_field_size(problem, BTE_HISTORY),
                  n_loads = (size_t)t->n_dofs + t->n_bdofs;
     return bte_check_gpu_room(s->runtime, buffers, BTE_COUNT(buffers),
-                              problem->layout.size + n_loads + bte_tile_pairs(&largest) * pair_size, "a solve task", err);
+                              problem->layout.size + n_loads + bte_tile_pairs(&largest) * pair_size,
+                              "a solve task", err);
 }
 
 static bool streams(const struct bte_sweeper *s)
 {
-    return s->runtime->n_gpus > 0 &&
-           s->problem->transport.n_beams * bte_beam_bytes(s->problem) > s->runtime->n_gpus * s->runtime->gpu_memory / 2;
+    return s->runtime->n_gpus > 0 && s->problem->transport.n_beams * bte_beam_bytes(s->problem) >
+                                         s->runtime->n_gpus * s->runtime->gpu_memory / 2;
 }
 
-int bte_sweeper_init(struct bte_sweeper *s, const struct bte_runtime *runtime, const struct bte_problem *problem,
-                     struct bte_tile_request tiles, enum bte_detail max_detail, struct bte_error *err)
+int bte_sweeper_init(struct bte_sweeper *s, const struct bte_runtime *runtime,
+                     const struct bte_problem *problem, struct bte_tile_request tiles,
+                     enum bte_detail max_detail, struct bte_error *err)
 {
     const struct bte_transport *t = &problem->transport;
     *s = (struct bte_sweeper){.runtime = runtime, .problem = problem, .max_detail = max_detail};
@@ -90,13 +96,15 @@ double bte_sweeper_bytes(const struct bte_problem *problem, enum bte_detail max_
     const struct bte_transport *t = &problem->transport;
     const struct bte_tile beam = {.n_bands = t->n_own_bands, .n_beams = 1, .n_polar = t->n_polar};
     size_t doubles = t->schedules.n_lagged * bte_own_lanes(t) +
-                     n_workers * (bte_moments_size(t, max_detail, t->n_own_bands) + problem->kernel->scratch_size(t, &beam, false));
+                     n_workers * (bte_moments_size(t, max_detail, t->n_own_bands) +
+                                  problem->kernel->scratch_size(t, &beam, false));
     for (enum bte_detail detail = 0; detail <= max_detail; detail++)
         doubles += bte_moments_size(t, detail, t->n_bands);
     return t->n_beams * bte_beam_bytes(problem) + (double)doubles * sizeof(double);
 }
 
-int bte_sweeper_set_loads(struct bte_sweeper *s, const double *values, bool heats_cells, struct bte_error *err)
+int bte_sweeper_set_loads(struct bte_sweeper *s, const double *values, bool heats_cells,
+                          struct bte_error *err)
 {
     const struct bte_transport *t = &s->problem->transport;
     bte_buffer_destroy(s->loads);
@@ -108,7 +116,8 @@ int bte_sweeper_set_loads(struct bte_sweeper *s, const double *values, bool heat
 void bte_sweeper_send_schedules(const struct bte_sweeper *s, bool waits)
 {
     const struct bte_tiling *tiling = &s->tiling;
-    const bool stay = tiling->where == BTE_NEAR_FIELDS && !streams(s) && bte_n_tiles(tiling) <= s->runtime->n_gpus;
+    const bool stay =
+        tiling->where == BTE_NEAR_FIELDS && !streams(s) && bte_n_tiles(tiling) <= s->runtime->n_gpus;
     for (int index = 0; stay && index < bte_n_tiles(tiling); index++) {
         const int gpu = bte_home_gpu(s->runtime, tiling, 0, index);
         for (int p = 0; p < BTE_N_PACKS; p++)
@@ -137,7 +146,8 @@ int bte_sweeper_forget_solutions(struct bte_sweeper *s, struct bte_error *err)
         return BTE_OK;
     bte_store_close(&s->store, false);
     for (enum bte_field_kind kind = BTE_INNER_STATE; kind <= BTE_INNER_COUNTS; kind++)
-        memset(s->fields.of_kind[kind], 0, n_pairs(&s->problem->transport) * bte_field_size(s->problem, kind) * sizeof(double));
+        memset(s->fields.of_kind[kind], 0,
+               n_pairs(&s->problem->transport) * bte_field_size(s->problem, kind) * sizeof(double));
     return open_store(s, err);
 }
 

@@ -34,17 +34,19 @@ struct bte_pass {
     bool residual_started;
 };
 
-/* Passes may ask for any detail up to `max_detail`, once there are loads. Free the sweeper also after a failure. */
+/* Passes may ask for any detail up to `max_detail`, once there are loads. Free the sweeper also after a
+ * failure. */
 int bte_sweeper_init(struct bte_sweeper *sweeper, const struct bte_runtime *runtime,
-                     const struct bte_problem *problem, struct bte_tile_request tiles, enum bte_detail max_detail,
-                     struct bte_error *err);
+                     const struct bte_problem *problem, struct bte_tile_request tiles,
+                     enum bte_detail max_detail, struct bte_error *err);
 void bte_sweeper_free(struct bte_sweeper *sweeper);
 
 /* Those that it holds on the host, with the schedules' entries. The problem needs only its counts. */
 double bte_sweeper_bytes(const struct bte_problem *problem, enum bte_detail max_detail, int n_workers);
 
 /* Borrows the loads' values. Waits for the tasks that read the last. */
-int bte_sweeper_set_loads(struct bte_sweeper *sweeper, const double *values, bool heats_cells, struct bte_error *err);
+int bte_sweeper_set_loads(struct bte_sweeper *sweeper, const double *values, bool heats_cells,
+                          struct bte_error *err);
 
 /* Sends the schedules to their GPUs, if they will stay there. */
 void bte_sweeper_send_schedules(const struct bte_sweeper *sweeper, bool waits);
@@ -62,8 +64,11 @@ int bte_sweeper_forget_solutions(struct bte_sweeper *sweeper, struct bte_error *
 void bte_add_inner_counts(const struct bte_sweeper *sweeper, double totals[BTE_N_INNER_COUNTS]);
 
 /* In this order: the first two for each group, then the last. */
-int bte_submit_solves(const struct bte_sweeper *sweeper, struct bte_pass *pass, int group, struct bte_error *err);
-int bte_submit_band_temperature(const struct bte_sweeper *sweeper, const struct bte_pass *pass, int group, struct bte_error *err);
-int bte_submit_lattice_temperature(const struct bte_sweeper *sweeper, struct bte_pass *pass, struct bte_error *err);
+int bte_submit_solves(const struct bte_sweeper *sweeper, struct bte_pass *pass, int group,
+                      struct bte_error *err);
+int bte_submit_band_temperature(const struct bte_sweeper *sweeper, const struct bte_pass *pass, int group,
+                                struct bte_error *err);
+int bte_submit_lattice_temperature(const struct bte_sweeper *sweeper, struct bte_pass *pass,
+                                   struct bte_error *err);
 
 #endif

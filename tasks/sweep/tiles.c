@@ -22,7 +22,8 @@ double bte_beam_bytes(const struct bte_problem *problem)
     return (double)bytes;
 }
 
-static struct bte_tiling count_tiles(struct bte_tiling tiling, const struct bte_transport *t, int most_at_once)
+static struct bte_tiling count_tiles(struct bte_tiling tiling, const struct bte_transport *t,
+                                     int most_at_once)
 {
     tiling.n_groups = BTE_CEIL_DIV(t->n_own_bands, tiling.bands);
     tiling.n_beam_ranges = BTE_CEIL_DIV(t->n_beams, tiling.beams);
@@ -44,8 +45,9 @@ struct bte_tiling bte_fixed_tiling(const struct bte_runtime *runtime, const stru
 {
     if (is_idle(t))
         return no_tiles;
-    struct bte_tiling tiling = {
-        .bands = BTE_MIN(bands, t->n_own_bands), .polar = BTE_MIN(directions, t->n_polar), .where = BTE_ANYWHERE};
+    struct bte_tiling tiling = {.bands = BTE_MIN(bands, t->n_own_bands),
+                                .polar = BTE_MIN(directions, t->n_polar),
+                                .where = BTE_ANYWHERE};
     tiling.beams = BTE_MIN(directions / tiling.polar, t->n_beams);
 
     /* A GPU runs many tiles while a CPU runs one, and they must not be waiting for that CPU's moments. */
@@ -58,15 +60,17 @@ static int fit_gpu_memory(const struct bte_tiling *tiling, const struct bte_runt
                           const struct bte_problem *problem)
 {
     const struct bte_tile one_beam = {.n_bands = tiling->bands, .n_beams = 1, .n_polar = tiling->polar};
-    const double bytes = (double)problem->kernel->scratch_size(&problem->transport, &one_beam, true) * sizeof(double) +
-                         bte_beam_bytes(problem);
+    const double bytes =
+        (double)problem->kernel->scratch_size(&problem->transport, &one_beam, true) * sizeof(double) +
+        bte_beam_bytes(problem);
     const double budget = fmin(runtime->gpu_memory / 3, (double)UINT32_MAX * sizeof(double));
     const int limit = (int)fmax(fmin(budget / bytes, tiling->beams), 1);
     return BTE_CEIL_DIV(tiling->beams, BTE_CEIL_DIV(tiling->beams, limit));
 }
 
 /* One tile for each worker, with all the lanes that this leaves. */
-struct bte_tiling bte_fitted_tiling(const struct bte_runtime *runtime, const struct bte_problem *problem, bool on_gpus)
+struct bte_tiling bte_fitted_tiling(const struct bte_runtime *runtime, const struct bte_problem *problem,
+                                    bool on_gpus)
 {
     const struct bte_transport *t = &problem->transport;
     if (is_idle(t))
@@ -91,7 +95,8 @@ int bte_home_gpu(const struct bte_runtime *runtime, const struct bte_tiling *til
     return (n_tiles >= n_gpus ? index : group * n_tiles + index) % n_gpus;
 }
 
-struct bte_tile bte_find_tile(const struct bte_problem *problem, const struct bte_tiling *tiling, int group, int index)
+struct bte_tile bte_find_tile(const struct bte_problem *problem, const struct bte_tiling *tiling, int group,
+                              int index)
 {
     const struct bte_transport *t = &problem->transport;
     struct bte_tile tile = {.first_band = t->first_own_band + group * tiling->bands,

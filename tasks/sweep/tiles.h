@@ -8,7 +8,8 @@
 
 enum { BTE_MAX_PARTIALS = 256 };
 
-/* Tiles of one size, in groups that share their bands. Within a group, polar levels vary fastest, then beams. */
+/* Tiles of one size, in groups that share their bands. Within a group, polar levels vary fastest, then beams.
+ */
 struct bte_tiling {
     int bands, beams, polar; /* the size of a full tile; it has one beam, or all polar levels */
     int n_groups, n_beam_ranges, n_polar_ranges;
@@ -21,7 +22,8 @@ struct bte_tiling bte_fixed_tiling(const struct bte_runtime *runtime, const stru
                                    int bands, int directions);
 
 /* The fastest tiles that fit in memory, for the GPUs alone or for the CPUs alone. */
-struct bte_tiling bte_fitted_tiling(const struct bte_runtime *runtime, const struct bte_problem *problem, bool on_gpus);
+struct bte_tiling bte_fitted_tiling(const struct bte_runtime *runtime, const struct bte_problem *problem,
+                                    bool on_gpus);
 
 /* Of one group. */
 static inline int bte_n_tiles(const struct bte_tiling *tiling)
@@ -30,7 +32,8 @@ static inline int bte_n_tiles(const struct bte_tiling *tiling)
 }
 
 /* The first is the largest. */
-struct bte_tile bte_find_tile(const struct bte_problem *problem, const struct bte_tiling *tiling, int group, int index);
+struct bte_tile bte_find_tile(const struct bte_problem *problem, const struct bte_tiling *tiling, int group,
+                              int index);
 
 /* The GPU, among the rank's, that should keep a tile's data. */
 int bte_home_gpu(const struct bte_runtime *runtime, const struct bte_tiling *tiling, int group, int index);

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "mesh/cracks.h"
 #include "mesh/read/read.h"
-#include "solver/case/case.h"
+#include "solver/case/readers.h"
 #include "solver/convert/giftbte/giftbte.h"
 #include "solver/convert/phonons/phonons.h"
 #include "solver/output/checkpoint/compatibility.h"
@@ -66,13 +66,15 @@ static int read_case(const char *folder, struct bte_error *err)
         while (n_settings < BTE_COUNT(settings) && (settings[n_settings] = bte_text_line(&text)))
             n_settings++;
 
-    struct bte_case spec;
-    const int status = bte_case_load(&spec, in(folder, "case.yaml"), settings, n_settings, err);
-    for (int s = 0; status == BTE_OK && s < spec.n_sources; s++)
-        evaluate(spec.sources[s].power_density);
-    for (int w = 0; status == BTE_OK && w < spec.n_walls; w++)
-        evaluate(spec.walls[w].value);
-    bte_case_free(&spec);
+    struct bte_case *spec = NULL;
+    const int status = bte_case_load(in(folder, "case.yaml"), settings, n_settings, &spec, err);
+    for (int s = 0; status == BTE_OK && s < spec->n_sources; s++)
+        evaluate(spec->sources[s].power_density);
+    for (int w = 0; status == BTE_OK && w < spec->n_walls; w++)
+        evaluate(spec->walls[w].value);
+    if (status == BTE_OK)
+        json_decref(bte_case_json(spec, true));
+    bte_case_destroy(spec);
     return status;
 }
 
@@ -85,7 +87,7 @@ static int read_points(const char *folder, const char *setting, struct bte_error
     if (status == BTE_OK)
         status = bte_document_set(&document, setting, err);
     if (status == BTE_OK)
-        status = bte_formula_create(document.root.children, &document, &formula, err);
+        status = bte_read_formula(document.root.children, document.origins[0], &formula, err);
     if (status == BTE_OK)
         evaluate(formula);
     bte_formula_destroy(formula);
@@ -174,18 +176,21 @@ static int read_checkpoint(const char *folder, struct bte_error *err)
 {
     BTE_SCOPED_CHECKPOINT file = {0};
     BTE_TRY(append_checksum(in(folder, BTE_CHECKPOINT_NAME), err));
-    BTE_TRY(bte_checkpoint_open(&file, ranks, folder, err));
+    const struct bte_field_sizes sizes = {
+        .n_dofs = 2, .n_bdofs = 2, .n_diffuse_bdofs = 1, .n_bands = 1, .n_beams = 2, .n_polar = 1};
+    BTE_TRY(bte_checkpoint_open(&file, ranks, folder, sizes, err));
     json_t *present = json_load_file(in(folder, "present"), 0, NULL);
     const struct bte_comparison comparison = bte_compare(file.header, present);
     json_decref(present);
-    assert((comparison.likeness == BTE_SAME_CASE) == (comparison.difference[0] == '\0'));
+    assert((comparison.compatibility == BTE_SAME_CASE) == (comparison.difference[0] == '\0'));
 
-    BTE_SCOPED double *values = NULL;
-    const json_t *state = json_object_get(file.header, "state");
-    const double count = fmax(json_number_value(json_object_get(state, "journal_values")), 0);
-    BTE_TRY(bte_checkpoint_check_count(&file, count, err));
-    BTE_ALLOCATE(values, (size_t)count, err);
-    bte_checkpoint_transfer(&file, values, (size_t)count);
+    for (int e = 0; e < file.directory.count; e++) {
+        const char *name = file.directory.extents[e].name;
+        const size_t count = bte_checkpoint_count(&file, name, 0);
+        BTE_SCOPED double *values = NULL;
+        BTE_ALLOCATE(values, count, err);
+        BTE_TRY(bte_checkpoint_array(&file, name, values, count, err));
+    }
     return bte_checkpoint_finish(&file, err);
 }
 

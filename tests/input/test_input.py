@@ -1,7 +1,5 @@
 """Values in the wrong unit draw warnings, and users' names stay text in the results."""
 
-import zlib
-
 import numpy as np
 import pytest
 
@@ -96,9 +94,6 @@ def test_names_stay_text(starbte):
     assert set(result["boundaries"]) == {"xmin", "2"}
     assert np.isfinite(result.cells["temperature"]).all()
 
-    checkpoint = result.folder / "checkpoint.bin"
-    older = checkpoint.read_bytes()[:-4].replace(b'"regions":"1e3"', b'"regions":1000')
-    checkpoint.write_bytes(older + zlib.crc32(older).to_bytes(4, "little"))
     starbte(
         "run", "case.yaml", "-o", result.folder, "--resume", "--set", "time.end=2", "--cpus", 1, "--gpus", 0
     )

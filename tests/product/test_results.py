@@ -112,3 +112,10 @@ def test_each_band_carries_its_exact_share_along_a_film(starbte, cells, options)
     np.testing.assert_allclose(bands["mean_free_path"], free_path)
     np.testing.assert_allclose(bands["bulk_share"], bulk / bulk.sum())
     np.testing.assert_allclose(bands["heat_share"], carried / carried.sum(), atol=2e-3)
+
+
+def test_the_phases_add_up_to_the_set_up(starbte):
+    seconds = starbte.solve(slab(box(4, 4), gray(1), sides={"type": "diffuse"}))["seconds"]
+    phases = seconds["phases"]
+    assert min(phases.values()) > 0
+    assert sum(phases.values()) - phases["writing"] == pytest.approx(seconds["setup"])

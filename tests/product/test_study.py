@@ -146,3 +146,12 @@ def test_refined_periods_still_match(starbte):
 
 def test_refinement_that_cannot_fit_is_refused(starbte):
     assert "the case is too large" in starbte.reject(slab(box(4, 4, 4) | {"refine": 12}, gray(1)))
+
+
+@pytest.mark.parametrize("source", [{"modulation": "t < 0.5"}, {"power_density": "2 * (t < 0.5)"}])
+def test_loads_that_vary_in_time_survive_a_change_of_loads(starbte, source):
+    """Each later run keeps the first one's set-up."""
+    case = slab(box(4), gray(1), sources=[{"power_density": 2} | source], time={"end": 1, "step": 0.5})
+    study(starbte, case, "--vary", "boundaries.xmin.temperature=1,2,3")
+    for run in "123":
+        assert Result(starbte.folder / "case-study" / run)["time"]["energy"]["supplied"] == pytest.approx(1)

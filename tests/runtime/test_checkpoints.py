@@ -207,7 +207,7 @@ def test_a_change_within_a_file_is_refused(starbte):
 def test_a_damaged_checkpoint_is_refused(starbte):
     checkpoint = run_in(starbte, "out", pulsed(1)).folder / "checkpoint.bin"
     whole = checkpoint.read_bytes()
-    later = whole[:-4].replace(b'"format":1', b'"format":9')
+    later = whole[:-4].replace(b'"format":2', b'"format":9')
     for content, cause in {
         whole[:-1]: "damaged or cut short",
         whole[:-999] + bytes([whole[-999] ^ 1]) + whole[-998:]: "damaged or cut short",
@@ -252,7 +252,7 @@ def test_format_1_still_opens(starbte):
 @pytest.mark.parametrize("name", ["cell-steady", "cell-transient", "silicon-steady", "silicon-transient"])
 @pytest.mark.parametrize("launcher", [(), pytest.param(mpirun(3), marks=pytest.mark.slow)], ids=["1", "3"])
 def test_format_1_resumes_with_its_history(starbte, name, launcher):
-    """Release 0.1.0 stopped them after 12 sweeps or 2 steps. The cell has periods, mirrors and an interface."""
+    """Release 0.1.0 stopped them early. The cell has periods, mirrors and an interface."""
     stored = ROOT / "tests/stored/format-1" / name
     shutil.copytree(stored, starbte.folder / "out")
     fixed = ("--set", "time.tolerance=off") if "transient" in name else ()
@@ -262,6 +262,43 @@ def test_format_1_resumes_with_its_history(starbte, name, launcher):
     assert result["sweeps"] < whole["sweeps"] + 10
     for table in stored.glob("*.csv"):
         assert (result.folder / table.name).read_text().startswith(table.read_text())
+
+
+def test_format_1_is_a_start_with_its_flux_wall(starbte):
+    """Saved again without another step, it has the same unknowns, but its walls' loads in other units."""
+    stored = ROOT / "tests/stored/format-1/silicon-steady"
+    shutil.copytree(stored, starbte.folder / "again")
+    run_in(starbte, "again", stored / "case.yaml", "--resume", "--set", "solver.max_sweeps=1", status=3)
+    time = "time={{end: 1e-11, step: 1e-11, initial_temperature: {{result: {}}}}}"
+    old, new = (
+        starbte.solve(stored / "case.yaml", *TIGHT, "--set", time.format(start))
+        for start in (stored, starbte.folder / "again")
+    )
+    assert_agree(old, new)
+    flux = old.arrays("CellData", old.frames[0])["heat_flux"][:, 0]
+    assert flux[1] == pytest.approx(-1e8 - 1e15 * 5e-8, rel=0.01)
+
+
+def named_arrays(folder):
+    """As docs/checkpoints.md describes them."""
+    _, _, rest = (folder / "checkpoint.bin").read_bytes()[:-4].split(b"\n", 2)
+    arrays = {}
+    while rest:
+        line, rest = rest.split(b"\n", 1)
+        name, count = line.decode().split()
+        arrays[name], rest = np.frombuffer(rest, "<f8", int(count)), rest[8 * int(count) :]
+    return arrays
+
+
+def test_a_checkpoint_holds_its_bands_and_angles(starbte):
+    case = pulsed(1) | {"materials": {"solid": {"table": starbte.write("bands.txt", table_text())}}}
+    arrays = named_arrays(run_in(starbte, "out", case).folder)
+    np.testing.assert_allclose(arrays["bands.0"].reshape(-1, 5)[:, :3], BANDS, rtol=1e-15)
+    gauss = (1 + np.array([-1, 1]) / np.sqrt(3)) / 2
+    beams, levels = arrays["beams"].reshape(-1, 4), arrays["polar_levels"].reshape(-1, 2)
+    np.testing.assert_allclose(np.unique(abs(beams[:, 1])), np.sin(np.pi / 2 * gauss), rtol=1e-14)
+    np.testing.assert_allclose(levels, np.c_[np.sqrt(1 - gauss**2), [0.5, 0.5]], rtol=1e-14)
+    assert len(arrays["angular_field"]) == len(beams) * len(levels) * len(arrays["lattice"]) * len(BANDS)
 
 
 def test_an_earlier_result_shortens_a_steady_run(starbte):

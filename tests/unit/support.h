@@ -14,7 +14,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "solver/model/model.h"
+#include "solver/run/loading.h"
 
 static struct bte_error err __attribute__((unused));
 
@@ -55,12 +55,16 @@ static inline void write_temporary(char *path, const char *text)
     close(file);
 }
 
-static inline void load_model(struct bte_model *model, const char *path, const char *const settings[],
-                              int n_settings)
+static inline struct bte_model *load_model(const char *text, const char *const settings[], int n_settings)
 {
-    *model = (struct bte_model){0};
-    assert_ok(bte_case_load(&model->spec, path, settings, n_settings, &err));
-    assert_ok(bte_model_build(model, NULL, 1, &err));
+    char path[] = TEMPORARY_PATH;
+    struct bte_case *spec = NULL;
+    struct bte_model *model = NULL;
+    write_temporary(path, text);
+    assert_ok(bte_case_load(path, settings, n_settings, &spec, &err));
+    unlink(path);
+    assert_ok(bte_load_model(spec, NULL, 1, &(struct bte_phases){0}, &model, &err));
+    return model;
 }
 
 #endif

@@ -8,22 +8,34 @@ static const char cube[] = "mesh: {box: {size: [1e-6, 1e-6, 1e-6], cells: [4, 4,
                            "materials: {si: {builtin: silicon, bands: 16}}\n"
                            "boundaries: {xmin: {type: isothermal, temperature: 300}}\n";
 
-static void load(struct bte_model *model, const char *const settings[], int n_settings)
+struct fixture {
+    struct bte_model *model;
+    struct bte_ordinates ordinates;
+    struct bte_workload work;
+};
+
+static void load(struct fixture *f, const char *const settings[], int n_settings)
 {
-    char path[] = TEMPORARY_PATH;
-    write_temporary(path, cube);
-    load_model(model, path, settings, n_settings);
-    assert_int_equal(model->n_bands, N_BANDS);
-    unlink(path);
+    struct bte_model *model = f->model = load_model(cube, settings, n_settings);
+    assert_int_equal(model->media.n_bands, N_BANDS);
+    assert_ok(bte_ordinates_init(&f->ordinates, &model->boundary, model->spec->quadrature, &err));
+    f->work = (struct bte_workload){model->mesh, &model->media, &f->ordinates,
+                                    bte_inner_solver(model->spec->settings.linear)};
+}
+
+static void unload(struct fixture *f)
+{
+    bte_ordinates_free(&f->ordinates);
+    bte_model_destroy(f->model);
 }
 
 /* Returns the pairs of the busiest rank. */
-static int check_cover(const struct bte_model *model, enum bte_split split, int n_ranks)
+static int check_cover(const struct fixture *f, enum bte_split split, int n_ranks)
 {
     int owner[N_BANDS][N_BEAMS] = {{0}}, most = 0;
     for (int rank = 0; rank < n_ranks; rank++) {
         struct bte_decomposition share;
-        assert_ok(bte_decompose(model, split, rank, n_ranks, &share, &err));
+        assert_ok(bte_decompose(&share, f->work, split, (struct bte_role){rank, n_ranks}, &err));
         for (int band = share.first_band; band < share.first_band + share.n_bands; band++)
             for (int b = 0; b < share.n_beams; b++) {
                 assert_int_equal(owner[band][share.beams[b]], 0);
@@ -36,7 +48,7 @@ static int check_cover(const struct bte_model *model, enum bte_split split, int 
         for (int beam = 0; beam < N_BEAMS; beam++) {
             assert_true(owner[band][beam] > 0);
             for (int other = 0; other < beam; other++)
-                assert_true(model->orbit[other] != model->orbit[beam] ||
+                assert_true(f->ordinates.orbit[other] != f->ordinates.orbit[beam] ||
                             owner[band][other] == owner[band][beam]);
         }
     return most;
@@ -46,44 +58,43 @@ static void orbits_stay_whole_on_any_number_of_ranks(void **state)
 {
     (void)state;
     static const int counts[] = {1, 2, 3, 5, 7, 16, 17, 100, 300};
-    struct bte_model model;
-    load(&model, (const char *[]){"default_boundary.type=specular"}, 1);
-    assert_int_equal(model.n_orbits, N_BEAMS / 8);
+    struct fixture f;
+    load(&f, (const char *[]){"default_boundary.type=specular"}, 1);
+    assert_int_equal(f.ordinates.n_orbits, N_BEAMS / 8);
     for (int split = 0; split <= BTE_BEST_SPLIT; split++)
         for (int c = 0; c < BTE_COUNT(counts); c++)
-            check_cover(&model, split, counts[c]);
-    assert_int_equal(check_cover(&model, BTE_BEST_SPLIT, 32), N_BANDS * N_BEAMS / 32);
-    bte_model_free(&model);
+            check_cover(&f, split, counts[c]);
+    assert_int_equal(check_cover(&f, BTE_BEST_SPLIT, 32), N_BANDS * N_BEAMS / 32);
+    unload(&f);
 }
 
 static void loads_are_even(void **state)
 {
     (void)state;
-    struct bte_model model;
-    load(&model, (const char *[]){"default_boundary.type=diffuse"}, 1);
+    struct fixture f;
+    load(&f, (const char *[]){"default_boundary.type=diffuse"}, 1);
     for (int n_ranks = 1; n_ranks <= 20; n_ranks++) {
-        assert_int_equal(check_cover(&model, BTE_SPLIT_DIRECTIONS, n_ranks),
+        assert_int_equal(check_cover(&f, BTE_SPLIT_DIRECTIONS, n_ranks),
                          N_BANDS * BTE_CEIL_DIV(N_BEAMS, n_ranks));
-        assert_int_equal(check_cover(&model, BTE_SPLIT_BANDS, n_ranks),
-                         N_BEAMS * BTE_CEIL_DIV(N_BANDS, n_ranks));
+        assert_int_equal(check_cover(&f, BTE_SPLIT_BANDS, n_ranks), N_BEAMS * BTE_CEIL_DIV(N_BANDS, n_ranks));
     }
-    bte_model_free(&model);
+    unload(&f);
 }
 
 /* The bands rise in free path, and BiCGSTAB works harder on long ones. */
 static void costly_bands_come_in_smaller_shares(void **state)
 {
     (void)state;
-    struct bte_model model;
+    struct fixture f;
     struct bte_decomposition first;
-    load(&model,
+    load(&f,
          (const char *[]){"default_boundary.type=diffuse",
                           "solver={order: 1, linear: bicgstab, iteration: source}"},
          2);
-    assert_ok(bte_decompose(&model, BTE_SPLIT_BANDS, 0, 2, &first, &err));
+    assert_ok(bte_decompose(&first, f.work, BTE_SPLIT_BANDS, (struct bte_role){0, 2}, &err));
     assert_in_range(first.n_bands, N_BANDS / 2 + 1, N_BANDS - 1);
     free(first.beams);
-    bte_model_free(&model);
+    unload(&f);
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* Beams that move between a GPU and the CPUs take their fields along. */
-#include "solver/methods/solver.h"
+#include "solver/methods/sweeps.h"
 #include "tests/unit/support.h"
 
 enum { N_SWEEPS = 4, N_CELLS = 30 * 20 };
@@ -13,17 +13,18 @@ static const char text[] = "mesh: {box: {size: [1e-7, 1e-7], cells: [30, 20]}}\n
 
 /* Each sweep of the same unknowns brings BiCGSTAB 1e4 times nearer, but only from the field that it left. */
 static void sweep_repeatedly(const struct bte_model *model, const struct bte_runtime *runtime,
-                             const int cpu_beams[N_SWEEPS], double residual[N_CELLS])
+                             const bool on_cpus[N_SWEEPS], double residual[N_CELLS])
 {
     struct bte_solver solver;
-    assert_ok(bte_solver_init(&solver, model, runtime, &(struct bte_solver_options){0}, &err));
+    assert_ok(bte_solver_init(&solver, model, runtime, &(struct bte_solver_options){0},
+                              &(struct bte_phases){0}, &err));
     for (int sweep = 0; sweep < N_SWEEPS; sweep++) {
         const struct bte_pass pass = {
-            .unknowns = solver.unknowns, .residual = solver.residual, .with_loads = true};
-        assert_ok(bte_sweeper_divide(&solver.sweeper, cpu_beams[sweep], &err));
+            .unknowns = solver.unknowns, .residual = solver.basis.vectors[0], .with_loads = true};
+        assert_ok(bte_sweeper_move(&solver.sweeper, !on_cpus[sweep], &err));
         assert_ok(bte_submit_sweep(&solver, pass, &err));
     }
-    bte_buffer_read(solver.residual, 0, N_CELLS, residual);
+    bte_buffer_read(solver.basis.vectors[0], 0, N_CELLS, residual);
     assert_ok(bte_runtime_wait(&err));
     bte_solver_free(&solver);
 }
@@ -31,7 +32,6 @@ static void sweep_repeatedly(const struct bte_model *model, const struct bte_run
 static void fields_follow_their_beams(void **state)
 {
     (void)state;
-    char path[] = TEMPORARY_PATH;
     struct bte_ranks *ranks;
     struct bte_runtime runtime;
     assert_ok(bte_ranks_create(NULL, &ranks, &err));
@@ -43,20 +43,17 @@ static void fields_follow_their_beams(void **state)
         return;
     }
 
-    struct bte_model model;
+    struct bte_model *model = load_model(text, NULL, 0);
     double settled[N_CELLS], moved[N_CELLS];
-    write_temporary(path, text);
-    load_model(&model, path, NULL, 0);
     bte_runtime_wake();
-    sweep_repeatedly(&model, &runtime, (int[N_SWEEPS]){0}, settled);
-    sweep_repeatedly(&model, &runtime, (int[N_SWEEPS]){0, 1, 8, 5}, moved);
+    sweep_repeatedly(model, &runtime, (bool[N_SWEEPS]){false}, settled);
+    sweep_repeatedly(model, &runtime, (bool[N_SWEEPS]){false, true, false, true}, moved);
     bte_runtime_sleep();
     for (int cell = 0; cell < N_CELLS; cell++)
         assert_true(fabs(moved[cell] - settled[cell]) < 1e-10 * fabs(settled[0]));
-    bte_model_free(&model);
+    bte_model_destroy(model);
     bte_runtime_stop(&runtime);
     bte_ranks_destroy(ranks);
-    unlink(path);
 }
 
 int main(void)

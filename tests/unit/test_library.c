@@ -168,16 +168,16 @@ static void solve_again(void **state, const char *more)
     snprintf(text, sizeof text, "%s%s", slab, more);
     struct starbte_model *kept = create(state, text, NULL), *fresh = create(state, text, NULL);
     starbte_result_destroy(solve_with(kept, NULL));
-    const void *routes = ((struct fixture *)*state)->context->solver.problem.entries;
+    const void *schedules = ((struct fixture *)*state)->context->solver.problem.entries;
 
     starbte_result_destroy(solve_with(kept, changes[0]));
     assert_int_equal(starbte_model_change(kept, (const char *[]){"sources=7"}, 1, NULL), STARBTE_BAD_INPUT);
     assert_int_equal(
         starbte_model_change(kept, (const char *[]){"boundaries.xmax.temperature=1/(x-1)"}, 1, NULL),
         STARBTE_BAD_INPUT);
-    assert_ptr_equal(((struct fixture *)*state)->context->solver.problem.entries, routes);
+    assert_ptr_equal(((struct fixture *)*state)->context->solver.problem.entries, schedules);
     struct starbte_result *again = solve_with(kept, changes[1]);
-    assert_ptr_equal(((struct fixture *)*state)->context->solver.problem.entries, routes);
+    assert_ptr_equal(((struct fixture *)*state)->context->solver.problem.entries, schedules);
 
     assert_int_equal(starbte_model_change(fresh, changes, 2, NULL), STARBTE_OK);
     struct starbte_result *first = solve_with(fresh, "mesh.scale=1"); /* which builds it anew */

@@ -1,11 +1,11 @@
 /* Every codelet gives the same from the same random input, whichever implementation runs it. */
-#include "solver/methods/solver.h"
+#include "solver/methods/sweeps.h"
 #include "tests/unit/support.h"
 
-enum stage { SOLVE, LAGGED, BAND_TEMPERATURE, LATTICE, CORRECTION, COMBINATION, DOT, N_STAGES };
+enum stage { SOLVE, LAGGED, BAND_TEMPERATURE, LATTICE, PRECONDITIONER, COMBINATION, DOT, N_STAGES };
 
 static const char *const stage_names[N_STAGES] = {
-    "solve", "exits", "band temperature", "lattice", "correction", "combination", "dot"};
+    "solve", "lagged outflows", "band temperature", "lattice", "preconditioner", "combination", "dot"};
 
 struct target {
     int n_gpus;
@@ -62,20 +62,23 @@ static void run_stages(struct bte_solver *solver, struct bte_buffer *unknowns,
 {
     const struct bte_transport *t = &solver->problem.transport;
     const struct bte_sweeper *sweeper = &solver->sweeper;
-    const size_t moments_size = bte_moments_size(t, BTE_BAND_FIELDS, t->n_bands), size = bte_vector_size(t);
-    struct bte_pass pass = {
-        .unknowns = unknowns, .residual = solver->residual, .detail = BTE_BAND_FIELDS, .with_loads = true};
+    const size_t moments_size = bte_moments_size(t, BTE_BAND_FIELDS, t->n_bands),
+                 size = solver->problem.layout.size;
+    struct bte_pass pass = {.unknowns = unknowns,
+                            .residual = solver->basis.vectors[0],
+                            .detail = BTE_BAND_FIELDS,
+                            .with_loads = true};
 
     assert_ok(bte_submit_solves(sweeper, &pass, 0, &err));
-    stages[SOLVE] = take_snapshot(sweeper->stores[BTE_MAIN_SECTION].partials[0].moments, moments_size);
+    stages[SOLVE] = take_snapshot(sweeper->store.partials[0].moments, moments_size);
     stages[LAGGED] =
-        take_snapshot(sweeper->stores[BTE_MAIN_SECTION].partials[0].lagged, size - bte_shared_size(t));
+        take_snapshot(sweeper->store.partials[0].lagged, size - t->block_start[BTE_LAGGED_BLOCK]);
     assert_ok(bte_submit_band_temperature(sweeper, &pass, 0, &err));
     stages[BAND_TEMPERATURE] = take_snapshot(sweeper->moments[pass.detail], moments_size);
     assert_ok(bte_submit_lattice_temperature(sweeper, &pass, &err));
     stages[LATTICE] = take_snapshot(pass.residual, size);
     assert_ok(bte_submit_preconditioner(&solver->preconditioner, sweeper, &pass, &err));
-    stages[CORRECTION] = take_snapshot(pass.residual, size);
+    stages[PRECONDITIONER] = take_snapshot(pass.residual, size);
 
     enum { N_TERMS = BTE_VECTOR_BATCH + 3 };
     struct bte_buffer *terms[N_TERMS];
@@ -91,17 +94,16 @@ static void run_stages(struct bte_solver *solver, struct bte_buffer *unknowns,
     assert_ok(bte_runtime_wait(&err));
 }
 
-static void run_case(const struct bte_runtime *runtime, const char *path, int index,
-                     struct snapshot stages[N_STAGES])
+static void run_case(const struct bte_runtime *runtime, int index, struct snapshot stages[N_STAGES])
 {
     const char *const *variant = variants[index % BTE_COUNT(variants)];
     const char *settings[] = {meshes[index / BTE_COUNT(variants)], variant[0], variant[1], variant[2]};
-    struct bte_model model;
     struct bte_solver solver;
-    load_model(&model, path, settings, BTE_COUNT(settings) - !variant[2]);
-    assert_ok(bte_solver_init(&solver, &model, runtime, &(struct bte_solver_options){0}, &err));
+    struct bte_model *model = load_model(base_case, settings, BTE_COUNT(settings) - !variant[2]);
+    assert_ok(bte_solver_init(&solver, model, runtime, &(struct bte_solver_options){0},
+                              &(struct bte_phases){0}, &err));
 
-    const struct snapshot random = new_snapshot(bte_vector_size(&solver.problem.transport));
+    const struct snapshot random = new_snapshot(solver.problem.layout.size);
     uint64_t seed = index;
     for (size_t i = 0; i < random.size; i++)
         random.values[i] = next_random(&seed);
@@ -112,16 +114,14 @@ static void run_case(const struct bte_runtime *runtime, const char *path, int in
     bte_buffer_destroy(unknowns);
     free(random.values);
     bte_solver_free(&solver);
-    bte_model_free(&model);
+    bte_model_destroy(model);
 }
 
 /* With one worker, all of a sweep is one tile. False if the machine lacks the target. */
 static bool run_cases(struct target target, struct snapshot stages[N_CASES][N_STAGES])
 {
-    char path[] = TEMPORARY_PATH;
     struct bte_ranks *ranks;
     struct bte_runtime runtime;
-    write_temporary(path, base_case);
     setenv("STARBTE_SIMD", target.simd, true);
     assert_ok(bte_ranks_create(NULL, &ranks, &err));
     const bool available =
@@ -131,12 +131,11 @@ static bool run_cases(struct target target, struct snapshot stages[N_CASES][N_ST
     if (available) {
         bte_runtime_wake();
         for (int index = 0; index < N_CASES; index++)
-            run_case(&runtime, path, index, stages[index]);
+            run_case(&runtime, index, stages[index]);
         bte_runtime_sleep();
         bte_runtime_stop(&runtime);
     }
     bte_ranks_destroy(ranks);
-    unlink(path);
     return available;
 }
 

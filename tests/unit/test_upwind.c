@@ -24,7 +24,11 @@ static struct bte_mesh *make_cube(bool simplices, double twist)
 static int32_t check_walk(const struct bte_mesh *mesh, const double direction[3], enum bte_walk walk)
 {
     struct bte_upwind order;
-    assert_ok(bte_upwind_order(mesh, direction, walk, &order, &err));
+    BTE_SCOPED uint8_t *open_faces = bte_allocate(mesh->n_cells, 1, &err);
+    for (int32_t side = 0; side < bte_n_sides(mesh); side++)
+        open_faces[bte_side_cell(mesh, side)] |= (mesh->neighbour[side] != BTE_NO_CELL)
+                                                 << bte_side_face(mesh, side);
+    assert_ok(bte_upwind_order(mesh, open_faces, direction, walk, &order, &err));
     assert_int_equal(order.level_start[order.n_levels], mesh->n_cells);
     int32_t *level_of = bte_allocate(mesh->n_cells, sizeof *level_of, &err), n_cuts = 0;
     for (int32_t level = 0; level < order.n_levels; level++)

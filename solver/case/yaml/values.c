@@ -48,7 +48,7 @@ int bte_require_one(const struct bte_yaml_node *map, const char *const keys[],
     if (n_found == 1)
         return BTE_OK;
     char choices[200];
-    bte_join_names(keys, choices, sizeof choices);
+    bte_list_names(keys, choices, sizeof choices);
     return BTE_REJECT(err, map->place, "%s needs exactly one of: %s", map->key, choices);
 }
 
@@ -80,7 +80,8 @@ int bte_read_words(const struct bte_yaml_node *node, struct bte_words *words, st
     return BTE_OK;
 }
 
-int bte_read_number(const struct bte_yaml_node *node, enum bte_range range, double *value, struct bte_error *err)
+int bte_read_number(const struct bte_yaml_node *node, enum bte_range range, double *value,
+                    struct bte_error *err)
 {
     struct bte_word word;
     BTE_TRY(bte_read_word(node, &word, err));
@@ -105,7 +106,8 @@ int bte_read_flag(const struct bte_yaml_node *node, bool *value, struct bte_erro
     return BTE_OK;
 }
 
-int bte_read_choice(const struct bte_yaml_node *node, const char *const choices[], int *index, struct bte_error *err)
+int bte_read_choice(const struct bte_yaml_node *node, const char *const choices[], int *index,
+                    struct bte_error *err)
 {
     struct bte_word word;
     BTE_TRY(bte_read_word(node, &word, err));

@@ -39,6 +39,7 @@ int bte_read_axes(const struct bte_yaml_node *node, enum bte_range range, double
                   struct bte_error *err);
 
 /* A path relative to the case file's folder, from a node that is not NULL. The caller frees it. */
-int bte_read_path(const struct bte_yaml_node *node, const char *case_file, char **path, struct bte_error *err);
+int bte_read_path(const struct bte_yaml_node *node, const char *case_file, char **path,
+                  struct bte_error *err);
 
 #endif

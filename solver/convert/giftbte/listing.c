@@ -127,7 +127,8 @@ int bte_word_integer(const struct bte_line *line, int index, const char *what, i
 {
     BTE_SCOPED char *word = NULL;
     BTE_TRY(bte_word_text(line, index, what, &word, err));
-    return line ? bte_to_integer((struct bte_word){word, what, line->place}, least, most, value, err) : BTE_OK;
+    return line ? bte_to_integer((struct bte_word){word, what, line->place}, least, most, value, err)
+                : BTE_OK;
 }
 
 int bte_word_choice(const struct bte_line *line, int index, const char *what, const char *const choices[],

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/materials/material.h"
 #include "base/words.h"
 #include "solver/convert/giftbte/importer.h"
 #include "solver/convert/phonons/phonons.h"
+#include "solver/materials/material.h"
 
 /* On a MaterialFile line. With none, the table follows in PHONON itself. */
 static const char *const kinds[] = {"DATABASE", "ALAMODE", "ShengBTE", NULL};

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/words.h"
 #include "mesh/read/gmsh.h"
 #include "mesh/read/read.h"
-#include "base/words.h"
 #include "solver/convert/giftbte/importer.h"
 
 enum mesh_type { COMSOL, GMSH, LAYERS };

@@ -14,7 +14,7 @@ struct krylov {
     struct bte_vector_space *vectors;
     int capacity;
     struct bte_buffer **basis;
-    double *triangle;          /* [column][capacity + 1] the Hessenberg matrix, rotated */
+    double *triangle; /* [column][capacity + 1] the Hessenberg matrix, rotated */
     struct rotation *rotations;
     double *right_side, *work;
 };
@@ -99,8 +99,7 @@ static int save_midway(struct krylov *k, int n_columns)
 {
     struct bte_buffer *best;
     BTE_TRY(bte_vector_create(k->vectors, &best, k->it->err));
-    int status =
-        bte_submit_combination(k->vectors, best, 0, &k->it->unknowns, &(double){1}, 1, k->it->err);
+    int status = bte_submit_combination(k->vectors, best, 0, &k->it->unknowns, &(double){1}, 1, k->it->err);
     if (status == BTE_OK)
         status = add_best_change(k, n_columns, best);
     if (status == BTE_OK)
@@ -126,7 +125,8 @@ static int run_cycle(struct krylov *k, double norm, double target)
     return add_best_change(k, j, k->it->unknowns);
 }
 
-/* Only a final residual may end the iteration. The first is not one, and is repeated if it proves to be the last. */
+/* Only a final residual may end the iteration. The first is not one, and is repeated if it proves to be the
+ * last. */
 static int run_to_final(struct krylov *k)
 {
     struct bte_iteration *it = k->it;
@@ -142,7 +142,8 @@ static int run_to_final(struct krylov *k)
             BTE_TRY(it->rule.excess(it->rule.context, &excess));
         if ((converged && excess <= 1) || bte_must_finish(it))
             return BTE_OK;
-        BTE_TRY(run_cycle(k, norm, converged ? norm / (4 * excess) : it->rule.tolerance * it->convergence->first_norm));
+        BTE_TRY(run_cycle(
+            k, norm, converged ? norm / (4 * excess) : it->rule.tolerance * it->convergence->first_norm));
     }
 }
 
@@ -170,8 +171,8 @@ int bte_gmres(struct bte_iteration *it)
     BTE_ALLOCATE(right_side, capacity + 1, it->err);
     BTE_ALLOCATE(work, capacity + 1, it->err);
 
-    struct krylov k = {it,        it->op.vectors, capacity, it->basis->vectors, triangle,
-                       rotations, right_side,           work};
+    struct krylov k = {it,       it->op.vectors, capacity,   it->basis->vectors,
+                       triangle, rotations,      right_side, work};
     bte_begin_iteration(it);
     return it->rule.needs_no_final ? run_to_estimate(&k) : run_to_final(&k);
 }

@@ -1,4 +1,6 @@
-/* The outer iteration, which solves x = F(x) = K x + f. Its residual is the preconditioned P (F(x) - x), which estimates the error; F(x) - x alone can be a million times smaller than that. It knows an operator and a stopping rule, and nothing of phonons. Collective. */
+/* The outer iteration, which solves x = F(x) = K x + f. Its residual is the preconditioned P (F(x) - x),
+ * which estimates the error; F(x) - x alone can be a million times smaller than that. It knows an operator
+ * and a stopping rule, and nothing of phonons. Collective. */
 #ifndef BTE_SOLVER_METHODS_ITERATION_ITERATION_H
 #define BTE_SOLVER_METHODS_ITERATION_ITERATION_H
 
@@ -13,8 +15,10 @@ enum bte_application {
 /* Each submits tasks on vectors of the space's layout. A sweep is one application. */
 struct bte_operator {
     struct bte_vector_space *vectors;
-    int (*apply)(void *context, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y, struct bte_error *err);
-    int (*precondition)(void *context, struct bte_buffer *y, struct bte_error *err); /* y = P y, just after that */
+    int (*apply)(void *context, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y,
+                 struct bte_error *err);
+    int (*precondition)(void *context, struct bte_buffer *y,
+                        struct bte_error *err); /* y = P y, just after that */
     void *context;
 };
 
@@ -48,22 +52,24 @@ struct bte_stopping_rule {
     void *context;
 };
 
-/* The vectors that an iteration works in. The first holds the residual; GMRES makes the others as it needs them. */
-struct bte_basis {
+/* The vectors that an iteration works in. The first holds the residual; GMRES makes the others as it needs
+ * them. */
+struct bte_krylov_basis {
     int restart;
     struct bte_buffer **vectors; /* [restart + 1] */
 };
 
 /* Free the basis also after a failure. */
-int bte_basis_init(struct bte_basis *basis, const struct bte_vector_space *space, int restart, struct bte_error *err);
-void bte_basis_free(struct bte_basis *basis);
+int bte_krylov_basis_init(struct bte_krylov_basis *basis, const struct bte_vector_space *space, int restart,
+                          struct bte_error *err);
+void bte_krylov_basis_free(struct bte_krylov_basis *basis);
 
 /* The caller sets all but the members after `err`. */
 struct bte_iteration {
     struct bte_operator op;
     struct bte_stopping_rule rule;
     struct bte_buffer *unknowns;
-    const struct bte_basis *basis;
+    const struct bte_krylov_basis *basis;
     struct bte_convergence *convergence;
     struct bte_error *err;
 

@@ -11,7 +11,8 @@ int bte_iterate_sources(struct bte_iteration *it)
             break;
         BTE_TRY(bte_apply_to_unknowns(it, last ? BTE_FINAL_RESIDUAL : BTE_RESIDUAL));
         if (!last)
-            BTE_TRY(bte_submit_combination(it->op.vectors, it->unknowns, 1, it->basis->vectors, &(double){1}, 1, it->err));
+            BTE_TRY(bte_submit_combination(it->op.vectors, it->unknowns, 1, it->basis->vectors, &(double){1},
+                                           1, it->err));
         BTE_TRY(bte_record_residual(it, &(double){0}));
         if (it->must_save && !last)
             BTE_TRY(bte_save_unknowns(it, it->unknowns));

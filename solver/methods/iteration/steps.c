@@ -4,14 +4,15 @@
 
 #include "base/memory.h"
 
-int bte_basis_init(struct bte_basis *basis, const struct bte_vector_space *space, int restart, struct bte_error *err)
+int bte_krylov_basis_init(struct bte_krylov_basis *basis, const struct bte_vector_space *space, int restart,
+                          struct bte_error *err)
 {
     basis->restart = restart;
     BTE_ALLOCATE(basis->vectors, restart + 1, err);
     return bte_vector_create(space, &basis->vectors[0], err);
 }
 
-void bte_basis_free(struct bte_basis *basis)
+void bte_krylov_basis_free(struct bte_krylov_basis *basis)
 {
     for (int j = 0; basis->vectors && j <= basis->restart; j++)
         bte_buffer_destroy(basis->vectors[j]);
@@ -21,7 +22,8 @@ void bte_basis_free(struct bte_basis *basis)
 void bte_begin_iteration(struct bte_iteration *it)
 {
     const struct bte_convergence *earlier = it->convergence;
-    it->start_time = bte_now() - (earlier->n_sweeps > 0 ? earlier->records[earlier->n_sweeps - 1].seconds : 0);
+    it->start_time =
+        bte_now() - (earlier->n_sweeps > 0 ? earlier->records[earlier->n_sweeps - 1].seconds : 0);
 }
 
 int bte_record_sweep(struct bte_iteration *it, double norm)

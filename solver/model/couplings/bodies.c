@@ -16,8 +16,8 @@ static int32_t number_bodies(const struct bte_boundary *boundary, int32_t *body)
     return bte_sets_number(body, mesh->n_cells);
 }
 
-int bte_find_bodies(struct bte_bodies *bodies, const struct bte_case *spec, const struct bte_boundary *boundary,
-                    struct bte_error *err)
+int bte_find_bodies(struct bte_bodies *bodies, const struct bte_case *spec,
+                    const struct bte_boundary *boundary, struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     BTE_SCOPED int32_t *body = NULL;
@@ -25,7 +25,8 @@ int bte_find_bodies(struct bte_bodies *bodies, const struct bte_case *spec, cons
     BTE_ALLOCATE(body, mesh->n_cells, err);
     *bodies = (struct bte_bodies){.count = number_bodies(boundary, body), .anchor_cell = BTE_NO_CELL};
     BTE_ALLOCATE(anchored, bodies->count, err);
-    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++)
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++)
         anchored[body[bte_side_cell(mesh, face->side)]] |= face->is_black;
 
     for (int32_t cell = 0; cell < mesh->n_cells; cell++) {

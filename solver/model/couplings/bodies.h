@@ -1,5 +1,5 @@
-/* Bodies are the sets of cells between which no heat passes. What fixes the level of the temperature is a black
- * wall in each, or else the start or the mean. */
+/* Bodies are the sets of cells between which no heat passes. What fixes the level of the temperature is a
+ * black wall in each, or else the start or the mean. */
 #ifndef BTE_SOLVER_MODEL_COUPLINGS_BODIES_H
 #define BTE_SOLVER_MODEL_COUPLINGS_BODIES_H
 
@@ -12,8 +12,8 @@ struct bte_bodies {
     int32_t anchor_cell; /* holds the temperature's level if nothing else does; otherwise BTE_NO_CELL */
 };
 
-int bte_find_bodies(struct bte_bodies *bodies, const struct bte_case *spec, const struct bte_boundary *boundary,
-                    struct bte_error *err);
+int bte_find_bodies(struct bte_bodies *bodies, const struct bte_case *spec,
+                    const struct bte_boundary *boundary, struct bte_error *err);
 
 static inline bool bte_is_floating(const struct bte_bodies *bodies)
 {

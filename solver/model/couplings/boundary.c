@@ -24,7 +24,8 @@ void bte_boundary_free(struct bte_boundary *boundary)
 
 int bte_add_wall_face(struct bte_boundary *boundary, int32_t side, int wall, struct bte_error *err)
 {
-    const struct bte_wall_face face = {.side = side, .partner_side = BTE_NONE, .wall = wall, .crossing = BTE_NONE};
+    const struct bte_wall_face face = {
+        .side = side, .partner_side = BTE_NONE, .wall = wall, .crossing = BTE_NONE};
     boundary->face_of_side[side] = boundary->n_faces;
     BTE_APPEND(boundary->faces, boundary->n_faces, face, err);
     return BTE_OK;
@@ -59,7 +60,8 @@ static void make_bdofs(struct bte_boundary *boundary, const struct bte_wall_face
 {
     struct bte_patch patch;
     int match[BTE_MAX_FACE_DOFS] = {0};
-    const struct bte_wall_face *partner = face->partner_side == BTE_NONE ? NULL : bte_wall_at(boundary, face->partner_side);
+    const struct bte_wall_face *partner =
+        face->partner_side == BTE_NONE ? NULL : bte_wall_at(boundary, face->partner_side);
     bte_side_patch(boundary->space, face->side, &patch);
     if (partner && boundary->space->scheme.order == 2)
         bte_match_partner(boundary->space->mesh, face, match);
@@ -84,7 +86,8 @@ static void find_open_faces(struct bte_boundary *boundary)
     for (int32_t cell = 0; cell < mesh->n_cells; cell++)
         for (int face = 0; face < mesh->max_faces; face++) {
             const int32_t side = bte_side(mesh, cell, face);
-            boundary->open_faces[cell] |= (mesh->neighbour[side] != BTE_NO_CELL && !bte_wall_at(boundary, side)) << face;
+            boundary->open_faces[cell] |=
+                (mesh->neighbour[side] != BTE_NO_CELL && !bte_wall_at(boundary, side)) << face;
         }
 }
 
@@ -94,7 +97,8 @@ int bte_boundary_finish(struct bte_boundary *boundary, const uint8_t *material_o
     number_bdofs(boundary);
     BTE_ALLOCATE(boundary->bdofs, boundary->n_bdofs, err);
     BTE_ALLOCATE(boundary->open_faces, mesh->n_cells, err);
-    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++)
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++)
         make_bdofs(boundary, face, material_of[bte_side_cell(mesh, face->side)]);
     find_open_faces(boundary);
     return BTE_OK;

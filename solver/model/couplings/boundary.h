@@ -63,7 +63,8 @@ static inline int32_t bte_cell_beyond(const struct bte_boundary *boundary, int32
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     const struct bte_wall_face *face = bte_wall_at(boundary, side);
-    return face && face->partner_side != BTE_NONE ? bte_side_cell(mesh, face->partner_side) : mesh->neighbour[side];
+    return face && face->partner_side != BTE_NONE ? bte_side_cell(mesh, face->partner_side)
+                                                  : mesh->neighbour[side];
 }
 
 /* The same, and across[i] is its dof that meets this cell's dof i, for those on the face. */

@@ -27,7 +27,9 @@ int bte_cut_between_materials(struct bte_boundary *boundary, struct bte_media *m
     BTE_TRY(add_cuts(boundary, media->material_of, err));
     for (struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++) {
         const int near = media->material_of[bte_side_cell(mesh, face->side)],
-                  far = face->partner_side == BTE_NONE ? near : media->material_of[bte_side_cell(mesh, face->partner_side)];
+                  far = face->partner_side == BTE_NONE
+                            ? near
+                            : media->material_of[bte_side_cell(mesh, face->partner_side)];
         if (near == far)
             continue;
         const struct bte_wall_face **first = &first_of_pair[near * n_materials + far];

@@ -5,8 +5,8 @@
 #include "solver/model/couplings/boundary.h"
 #include "solver/model/media.h"
 
-/* Adds a wall face on each side of a face between materials. Those, and the periodic faces whose partner is of
- * another material, get their interface, which the media may gain. */
+/* Adds a wall face on each side of a face between materials. Those, and the periodic faces whose partner is
+ * of another material, get their interface, which the media may gain. */
 int bte_cut_between_materials(struct bte_boundary *boundary, struct bte_media *media, struct bte_error *err);
 
 /* Each counted from one side. */

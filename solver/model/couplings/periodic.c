@@ -128,8 +128,9 @@ static int reject_unmatched(const struct pairing *p, int32_t side, const struct 
         p->translation[1], p->translation[2], groups[lone]->name, at[0], at[1], at[2]);
 }
 
-int bte_pair_faces(struct bte_boundary *boundary, const struct bte_group *own, const struct bte_group *partner,
-                   struct bte_period *period, struct bte_place place, struct bte_error *err)
+int bte_pair_faces(struct bte_boundary *boundary, const struct bte_group *own,
+                   const struct bte_group *partner, struct bte_period *period, struct bte_place place,
+                   struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     const struct bte_group *const groups[2] = {own, partner};

@@ -7,6 +7,7 @@
 #include "solver/case/case.h"
 
 /* `file` is the mesh's, for the message. */
-int bte_check_slits(const struct bte_case *spec, const struct bte_mesh *mesh, const char *file, struct bte_error *err);
+int bte_check_slits(const struct bte_case *spec, const struct bte_mesh *mesh, const char *file,
+                    struct bte_error *err);
 
 #endif

@@ -24,7 +24,9 @@ static int find_boundary(const struct assignment *a, struct bte_word name, const
 {
     BTE_TRY(bte_find_group(a->groups, "boundary", name, group, a->err));
     if ((*group)->n_members == 0)
-        return BTE_REJECT(a->err, name.place, "boundary '%s' lies inside the mesh or apart from it, so it cannot be a wall", name.text);
+        return BTE_REJECT(a->err, name.place,
+                          "boundary '%s' lies inside the mesh or apart from it, so it cannot be a wall",
+                          name.text);
     return BTE_OK;
 }
 
@@ -35,8 +37,9 @@ static int cover(const struct assignment *a, struct bte_word name, int wall)
     for (const int32_t *side = group->members; side < group->members + group->n_members; side++) {
         const struct bte_wall_face *taken = bte_wall_at(a->boundary, *side);
         if (taken)
-            return BTE_REJECT(a->err, name.place, "boundary '%s' shares faces with '%s'; list only one of them",
-                              name.text, a->walls[taken->wall].name.text);
+            return BTE_REJECT(a->err, name.place,
+                              "boundary '%s' shares faces with '%s'; list only one of them", name.text,
+                              a->walls[taken->wall].name.text);
         BTE_TRY(add_face(a, *side, wall));
     }
     return BTE_OK;
@@ -86,7 +89,8 @@ static int join_partner(const struct assignment *a, int index)
 
 static int cover_the_rest(const struct assignment *a, const struct bte_case *spec)
 {
-    for (const struct bte_group *group = a->groups->items; group < a->groups->items + a->groups->count; group++)
+    for (const struct bte_group *group = a->groups->items; group < a->groups->items + a->groups->count;
+         group++)
         for (const int32_t *side = group->members; side < group->members + group->n_members; side++) {
             if (bte_wall_at(a->boundary, *side))
                 continue;

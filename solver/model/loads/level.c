@@ -6,7 +6,8 @@
 #include "solver/model/loads/projection.h"
 
 /* In K, before there is a reference. `uniform` serves where the case gives no formula. */
-static int project_initial(struct bte_loads *loads, const struct bte_formula *formula, double uniform, struct bte_error *err)
+static int project_initial(struct bte_loads *loads, const struct bte_formula *formula, double uniform,
+                           struct bte_error *err)
 {
     const struct bte_space *space = loads->boundary->space;
     BTE_ALLOCATE(loads->initial, space->n_dofs, err);
@@ -27,14 +28,16 @@ static int choose_reference(struct bte_loads *loads, const struct bte_case *spec
     const struct bte_boundary *boundary = loads->boundary;
     const struct bte_space *space = boundary->space;
     double coldest = INFINITY, hottest = -INFINITY;
-    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++)
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++)
         for (int32_t p = face->first_bdof; face->is_black && p < face->end_bdof; p++) {
             coldest = fmin(coldest, loads->values[space->n_dofs + p]);
             hottest = fmax(hottest, loads->values[space->n_dofs + p]);
         }
     const bool has_wall = coldest <= hottest;
     if (bte_is_transient(spec) && !spec->start.folder)
-        BTE_TRY(project_initial(loads, spec->time.initial_temperature, has_wall ? coldest : spec->mean_temperature, err));
+        BTE_TRY(project_initial(loads, spec->time.initial_temperature,
+                                has_wall ? coldest : spec->mean_temperature, err));
     if (has_wall)
         loads->reference_temperature = (coldest + hottest) / 2;
     else
@@ -80,7 +83,8 @@ static int balance_power(struct bte_loads *loads, const struct bte_case *spec, s
     return BTE_OK;
 }
 
-int bte_level_loads(struct bte_loads *loads, const struct bte_case *spec, bool is_floating, struct bte_error *err)
+int bte_level_loads(struct bte_loads *loads, const struct bte_case *spec, bool is_floating,
+                    struct bte_error *err)
 {
     BTE_TRY(choose_reference(loads, spec, err));
     return is_floating ? balance_power(loads, spec, err) : BTE_OK;

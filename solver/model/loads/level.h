@@ -5,6 +5,7 @@
 #include "solver/model/loads/loads.h"
 
 /* Completes loads that have just been made. Those of a floating model must heat as much as they cool. */
-int bte_level_loads(struct bte_loads *loads, const struct bte_case *spec, bool is_floating, struct bte_error *err);
+int bte_level_loads(struct bte_loads *loads, const struct bte_case *spec, bool is_floating,
+                    struct bte_error *err);
 
 #endif

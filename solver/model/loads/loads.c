@@ -27,7 +27,9 @@ static double spread(const struct bte_boundary *boundary, const struct bte_load 
         const int32_t first = on_wall ? bte_wall_at(boundary, member)->first_bdof : space->first_dof[member];
         for (int32_t i = first, end = first + bte_domain_n_dofs(&load->domain, patch); i < end; i++) {
             const double value = factor * *own++;
-            integral += (on_wall ? boundary->bdofs[i].area : space->mesh->volume[member] * space->dof_share[i]) * value;
+            integral +=
+                (on_wall ? boundary->bdofs[i].area : space->mesh->volume[member] * space->dof_share[i]) *
+                value;
             if (all)
                 all[(on_wall ? (size_t)space->n_dofs : 0) + i] += value;
         }
@@ -112,7 +114,8 @@ static int gather_sources(struct bte_loads *loads, const struct bte_case *spec, 
     for (int s = 0; s < spec->n_sources; s++) {
         const struct bte_source *source = &spec->sources[s];
         struct bte_load *load = &loads->items[loads->count++];
-        *load = (struct bte_load){BTE_HEAT_SOURCE, s, source->power_density,
+        *load =
+            (struct bte_load){BTE_HEAT_SOURCE, s, source->power_density,
                               bte_formula_varies_in_time(source->power_density) ? NULL : source->modulation,
                               .domain = {loads->boundary->space}};
         BTE_TRY(source->regions.count > 0 ? bte_domain_add_groups(&load->domain, source->regions, err)
@@ -133,7 +136,8 @@ static int gather_walls(struct bte_loads *loads, const struct bte_case *spec, st
                 (struct bte_load){spec->walls[w].is_black ? BTE_WALL_TEMPERATURE : BTE_WALL_FLUX, w,
                                   spec->walls[w].value, .domain = {boundary->space, .has_sides = true}};
 
-    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++) {
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++) {
         if (face->wall != BTE_NONE && spec->walls[face->wall].value)
             BTE_TRY(bte_domain_add(&loads->items[load_of_wall[face->wall]].domain, &face->side, 1, err));
         for (int32_t p = face->first_bdof; bte_is_transparent(face) && p < face->end_bdof; p++)
@@ -175,7 +179,8 @@ void bte_loads_free(struct bte_loads *loads)
     free(loads->initial);
 }
 
-int bte_average_loads(const struct bte_loads *loads, struct bte_span span, double *values, struct bte_error *err)
+int bte_average_loads(const struct bte_loads *loads, struct bte_span span, double *values,
+                      struct bte_error *err)
 {
     memcpy(values, bte_loads_vary(loads) ? loads->constant : loads->values, loads->n_values * sizeof *values);
     for (const struct bte_load *load = loads->items; load < loads->items + loads->count; load++)
@@ -186,7 +191,8 @@ int bte_average_loads(const struct bte_loads *loads, struct bte_span span, doubl
 
 void bte_shift_black_walls(const struct bte_boundary *boundary, double *values, double kelvins)
 {
-    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++)
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++)
         for (int32_t p = face->first_bdof; face->is_black && p < face->end_bdof; p++)
             values[boundary->space->n_dofs + p] += kelvins;
 }

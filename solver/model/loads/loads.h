@@ -1,4 +1,5 @@
-/* What drives a model: its sources, the temperatures and fluxes of its walls, and its start. Not collective. */
+/* What drives a model: its sources, the temperatures and fluxes of its walls, and its start. Not collective.
+ */
 #ifndef BTE_SOLVER_MODEL_LOADS_H
 #define BTE_SOLVER_MODEL_LOADS_H
 
@@ -19,8 +20,8 @@ struct bte_load {
     double power;                         /* W at time 0, unless it is a temperature */
 };
 
-/* Together the loads have a value for each dof, its power density in W/m^3, and then one for each boundary dof:
- * W/m^2 where it re-emits, and otherwise the K that it emits. */
+/* Together the loads have a value for each dof, its power density in W/m^3, and then one for each boundary
+ * dof: W/m^2 where it re-emits, and otherwise the K that it emits. */
 struct bte_loads {
     const struct bte_boundary *boundary; /* borrowed */
     double end;                          /* of the run; 0 if it is steady */
@@ -46,8 +47,10 @@ static inline bool bte_loads_vary(const struct bte_loads *loads)
     return loads->constant;
 }
 
-/* Writes their mean values over a span, or those at an instant. Only the loads that vary are projected again. */
-int bte_average_loads(const struct bte_loads *loads, struct bte_span span, double *values, struct bte_error *err);
+/* Writes their mean values over a span, or those at an instant. Only the loads that vary are projected again.
+ */
+int bte_average_loads(const struct bte_loads *loads, struct bte_span span, double *values,
+                      struct bte_error *err);
 
 /* Adds to the temperatures of the black walls among some values. */
 void bte_shift_black_walls(const struct bte_boundary *boundary, double *values, double kelvins);

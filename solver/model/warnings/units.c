@@ -51,7 +51,8 @@ static void warn_about_value(const struct bte_material *material, const struct q
 {
     if (value < quantity->least || value > quantity->most)
         bte_notify(listener, BTE_NOWHERE, "%s has %s of %.3g %s, where solids have %s; are its values in %s?",
-             material->name.text, quantity->name, value, quantity->unit, quantity->usual, quantity->unit);
+                   material->name.text, quantity->name, value, quantity->unit, quantity->usual,
+                   quantity->unit);
 }
 
 static void warn_about_material(const struct bte_case *spec, const struct bte_material *material,
@@ -69,17 +70,21 @@ static void warn_about_material(const struct bte_case *spec, const struct bte_ma
     warn_about_value(material, &lifetime, bulk->heat_capacity / bulk->relaxation, listener);
 }
 
-void bte_warn_about_units(const struct bte_case *spec, const struct bte_mesh *mesh, const struct bte_listener *listener)
+void bte_warn_about_units(const struct bte_case *spec, const struct bte_mesh *mesh,
+                          const struct bte_listener *listener)
 {
     const double width = mesh_width(mesh);
     if (is_dimensionless(spec, mesh))
         return;
     if (width > WIDEST_MESH && spec->mesh.n_scale_axes == 0)
-        bte_notify(listener, BTE_NOWHERE, "the mesh is %g metres wide; does the case need a mesh.scale?", width);
+        bte_notify(listener, BTE_NOWHERE, "the mesh is %g metres wide; does the case need a mesh.scale?",
+                   width);
     else if (width < THINNEST_MESH || width > WIDEST_MESH)
-        bte_notify(listener, BTE_NOWHERE, "the mesh is %g metres wide; is mesh.scale the metres in one of its units?", width);
+        bte_notify(listener, BTE_NOWHERE,
+                   "the mesh is %g metres wide; is mesh.scale the metres in one of its units?", width);
     for (int m = 0; m < spec->n_materials; m++)
         warn_about_material(spec, &spec->materials[m], listener);
     if (spec->time.end > LONGEST_RUN)
-        bte_notify(listener, BTE_NOWHERE, "the case runs for %g seconds; are its times in another unit?", spec->time.end);
+        bte_notify(listener, BTE_NOWHERE, "the case runs for %g seconds; are its times in another unit?",
+                   spec->time.end);
 }

@@ -35,25 +35,29 @@ static void warn_about_load(const struct bte_load *load, const struct bte_listen
     const struct bte_word origin = bte_formula_origin(load->formula);
     if (load->kind != BTE_WALL_TEMPERATURE && load->is_nil && origin.text &&
         bte_formula_varies_in_space(load->formula))
-        bte_notify(listener, BTE_NOWHERE, "%s '%.200s' is 0 wherever it acts; x, y and z are in metres", origin.key, origin.text);
+        bte_notify(listener, BTE_NOWHERE, "%s '%.200s' is 0 wherever it acts; x, y and z are in metres",
+                   origin.key, origin.text);
 }
 
-static void warn_about_interface(const struct bte_model *model, int index, const struct bte_listener *listener)
+static void warn_about_interface(const struct bte_model *model, int index,
+                                 const struct bte_listener *listener)
 {
     const struct bte_interface *interface = &model->media.interfaces[index];
     const char *first = model->media.materials[interface->materials[0]].name.text,
                *second = model->media.materials[interface->materials[1]].name.text;
     if (index < model->spec->n_interfaces && bte_count_interface_faces(&model->boundary, index) == 0)
-        bte_notify(listener, BTE_NOWHERE, "%s and %s do not touch, so their interface is not used", first, second);
+        bte_notify(listener, BTE_NOWHERE, "%s and %s do not touch, so their interface is not used", first,
+                   second);
     else if (interface->shifts_frequency)
-        bte_notify(listener, BTE_NOWHERE,
-             "a transmission joins bands of the same number, but in %s and %s those differ in frequency",
-             first, second);
+        bte_notify(
+            listener, BTE_NOWHERE,
+            "a transmission joins bands of the same number, but in %s and %s those differ in frequency",
+            first, second);
     else if (interface->is_guessed)
         bte_notify(listener, BTE_NOWHERE,
-             "%s and %s do not both have frequencies, so their bands meet %s; give frequencies, or a "
-             "'matching' under 'interfaces'",
-             first, second, interface->matching == BTE_BY_BAND ? "by their numbers" : "all together");
+                   "%s and %s do not both have frequencies, so their bands meet %s; give frequencies, or a "
+                   "'matching' under 'interfaces'",
+                   first, second, interface->matching == BTE_BY_BAND ? "by their numbers" : "all together");
 }
 
 void bte_warn_about_model(const struct bte_model *model, const struct bte_listener *listener)
@@ -63,29 +67,33 @@ void bte_warn_about_model(const struct bte_model *model, const struct bte_listen
     const double added = false_diffusion(model);
     bte_warn_about_units(spec, mesh, listener);
     if (added > 0.01)
-        bte_notify(listener, BTE_NOWHERE,
-             "on this mesh, order 1 adds false diffusion of roughly %.0f%% of the bulk conductivity; use "
-             "order 2 or a finer mesh",
-             100 * added);
+        bte_notify(
+            listener, BTE_NOWHERE,
+            "on this mesh, order 1 adds false diffusion of roughly %.0f%% of the bulk conductivity; use "
+            "order 2 or a finer mesh",
+            100 * added);
     if (mesh->n_high_order > 0)
-        bte_notify(listener, BTE_NOWHERE,
-             "%d cells are of second or higher order; only their corners are read, so curved edges become "
-             "straight",
-             mesh->n_high_order);
+        bte_notify(
+            listener, BTE_NOWHERE,
+            "%d cells are of second or higher order; only their corners are read, so curved edges become "
+            "straight",
+            mesh->n_high_order);
     if (model->bodies.count > 1)
-        bte_notify(listener, BTE_NOWHERE,
-             "the mesh falls into %d separate bodies, and no heat passes between them; should they share "
-             "nodes?",
-             model->bodies.count);
+        bte_notify(
+            listener, BTE_NOWHERE,
+            "the mesh falls into %d separate bodies, and no heat passes between them; should they share "
+            "nodes?",
+            model->bodies.count);
     for (int s = 0; s < spec->n_sources; s++)
         warn_about_formula(spec->sources[s].power_density, listener);
     for (int w = 0; w < spec->n_walls; w++)
         warn_about_formula(spec->walls[w].value, listener);
     warn_about_formula(spec->time.initial_temperature, listener);
     if (spec->time.end > 1e6 * spec->time.step)
-        bte_notify(listener, BTE_NOWHERE,
-             "the case takes %.2g steps; they are implicit, and need only follow the temperature's changes",
-             spec->time.end / spec->time.step);
+        bte_notify(
+            listener, BTE_NOWHERE,
+            "the case takes %.2g steps; they are implicit, and need only follow the temperature's changes",
+            spec->time.end / spec->time.step);
     for (int l = 0; l < model->loads.count; l++)
         warn_about_load(&model->loads.items[l], listener);
     for (int i = 0; i < model->media.n_interfaces; i++)
@@ -93,7 +101,8 @@ void bte_warn_about_model(const struct bte_model *model, const struct bte_listen
     for (int w = 0; w < bte_n_listed_walls(spec); w++) {
         const struct bte_group *boundary = bte_groups_find(&mesh->boundaries, spec->walls[w].name.text);
         if (boundary->n_left_out > 0)
-            bte_notify(listener, BTE_NOWHERE, "%d faces of boundary '%s' lie inside the mesh, and are not walls",
-                 boundary->n_left_out, boundary->name);
+            bte_notify(listener, BTE_NOWHERE,
+                       "%d faces of boundary '%s' lie inside the mesh, and are not walls",
+                       boundary->n_left_out, boundary->name);
     }
 }

@@ -30,11 +30,12 @@ json_t *bte_identify(const struct bte_model *model)
     json_t *fingerprint = json_object();
     for (int part = 0; part < BTE_FINGERPRINT_SIZE; part++)
         json_object_set_new(fingerprint, parts[part].key, json_real(values[part]));
-    return json_pack("{so so}", "case", bte_case_json(model->spec, bte_is_floating(&model->bodies)), "fingerprint", fingerprint);
+    return json_pack("{so so}", "case", bte_case_json(model->spec, bte_is_floating(&model->bodies)),
+                     "fingerprint", fingerprint);
 }
 
-/* A resumed run may end later, step and iterate differently and write more. Files may move: the fingerprint sees
- * into them.
+/* A resumed run may end later, step and iterate differently and write more. Files may move: the fingerprint
+ * sees into them.
  */
 static bool may_change(const char *path, const json_t *value)
 {
@@ -107,7 +108,8 @@ static bool find_difference(const char *path, json_t *was, json_t *is, struct bt
 static bool shares_part(const json_t *stored, const json_t *present, int part)
 {
     const json_t *was = json_object_get(json_object_get(stored, "fingerprint"), parts[part].key);
-    const double is = json_number_value(json_object_get(json_object_get(present, "fingerprint"), parts[part].key));
+    const double is =
+        json_number_value(json_object_get(json_object_get(present, "fingerprint"), parts[part].key));
     return was ? fabs(json_number_value(was) - is) <= 1e-11 * fabs(is) : part > BTE_OF_WALL_KINDS;
 }
 
@@ -118,7 +120,7 @@ struct bte_comparison bte_compare(const json_t *stored, const json_t *present)
         part++;
     struct bte_comparison result = {part <= BTE_OF_ORDER        ? BTE_INCOMPATIBLE
                                     : part <= BTE_OF_WALL_KINDS ? BTE_SAME_DOFS
-                                                                    : BTE_SAME_UNKNOWNS,
+                                                                : BTE_SAME_UNKNOWNS,
                                     ""};
 
     /* A key says more than the fingerprint, unless it would hide why the unknowns do not fit. */

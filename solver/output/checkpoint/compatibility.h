@@ -13,8 +13,8 @@ struct bte_comparison {
     char difference[512]; /* such as "time.step was 1e-12, and is now 2e-12" */
 };
 
-/* What a header says of its model: the `case` and the `fingerprint`. The caller releases it. NULL if memory ran
- * out. */
+/* What a header says of its model: the `case` and the `fingerprint`. The caller releases it. NULL if memory
+ * ran out. */
 json_t *bte_identify(const struct bte_model *model);
 
 struct bte_comparison bte_compare(const json_t *stored, const json_t *present);

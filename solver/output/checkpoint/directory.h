@@ -32,13 +32,14 @@ struct bte_array_region {
 bool bte_region_holds(const struct bte_array_region *region, double count);
 
 /* Lists the region's next doubles under a name, and moves past them. Rejects more than it holds. */
-int bte_add_extent(struct bte_directory *directory, struct bte_array_region *region, const char *name, double count,
-                   struct bte_error *err);
+int bte_add_extent(struct bte_directory *directory, struct bte_array_region *region, const char *name,
+                   double count, struct bte_error *err);
 
 /* Lists arrays that each follow a line with their name and count. */
 int bte_list_arrays(struct bte_directory *directory, struct bte_array_region *region, struct bte_error *err);
 
 /* Returns the array's first extent, or NULL, and its whole count. */
-const struct bte_extent *bte_find_array(const struct bte_directory *directory, const char *name, size_t *count);
+const struct bte_extent *bte_find_array(const struct bte_directory *directory, const char *name,
+                                        size_t *count);
 
 #endif

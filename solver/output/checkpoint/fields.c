@@ -5,14 +5,17 @@
 #include "base/memory.h"
 #include "tasks/sweep/history.h"
 
-int bte_open_fields(struct bte_checkpoint *file, const struct bte_solver *solver, const char *folder, struct bte_error *err)
+int bte_open_fields(struct bte_checkpoint *file, const struct bte_solver *solver, const char *folder,
+                    struct bte_error *err)
 {
     const struct bte_transport *t = &solver->problem.transport;
-    const struct bte_field_sizes sizes = {t->n_dofs, t->n_bdofs, t->n_diffuse_bdofs, t->n_bands, solver->ordinates.angles.n_beams, t->n_polar};
+    const struct bte_field_sizes sizes = {
+        t->n_dofs, t->n_bdofs, t->n_diffuse_bdofs, t->n_bands, solver->ordinates.angles.n_beams, t->n_polar};
     return bte_checkpoint_open(file, solver->runtime->ranks, folder, sizes, err);
 }
 
-int bte_write_discretisation(struct bte_checkpoint *file, const struct bte_solver *solver, struct bte_error *err)
+int bte_write_discretisation(struct bte_checkpoint *file, const struct bte_solver *solver,
+                             struct bte_error *err)
 {
     const struct bte_media *media = &solver->model->media;
     const struct bte_angles *angles = &solver->ordinates.angles;
@@ -22,7 +25,10 @@ int bte_write_discretisation(struct bte_checkpoint *file, const struct bte_solve
         snprintf(name, sizeof name, "bands.%d", m);
         BTE_TRY(bte_checkpoint_begin(file, name, 5 * (size_t)spectrum->n_bands, err));
         for (const struct bte_band *b = spectrum->bands; b < spectrum->bands + spectrum->n_bands; b++)
-            bte_checkpoint_transfer(file, (double[]){b->velocity, b->relaxation_time, b->heat_capacity, b->frequency, b->frequency_width}, 5);
+            bte_checkpoint_transfer(file,
+                                    (double[]){b->velocity, b->relaxation_time, b->heat_capacity,
+                                               b->frequency, b->frequency_width},
+                                    5);
     }
     BTE_TRY(bte_checkpoint_begin(file, "beams", 4 * (size_t)angles->n_beams, err));
     for (const struct bte_direction *b = angles->beams; b < angles->beams + angles->n_beams; b++)
@@ -49,8 +55,9 @@ static void transfer_shared_out(struct bte_checkpoint *file, double *values, siz
 }
 
 /* `own` is this rank's part of a segment that has `n_sites` on whichever rank holds it. */
-static int transfer_segment(struct bte_checkpoint *file, const struct bte_block *block, struct bte_segment own,
-                            size_t n_sites, double *vector, double shift, struct bte_error *err)
+static int transfer_segment(struct bte_checkpoint *file, const struct bte_block *block,
+                            struct bte_segment own, size_t n_sites, double *vector, double shift,
+                            struct bte_error *err)
 {
     const size_t n_own_rows = own.n_sites * block->n_levels, row_bytes = block->n_bands * sizeof(double),
                  count = n_sites * block->n_levels * block->all_bands;
@@ -65,8 +72,8 @@ static int transfer_segment(struct bte_checkpoint *file, const struct bte_block 
     return BTE_OK;
 }
 
-static int transfer_own_block(struct bte_checkpoint *file, const char *name, const struct bte_block *block, double *vector,
-                              double shift, struct bte_error *err)
+static int transfer_own_block(struct bte_checkpoint *file, const char *name, const struct bte_block *block,
+                              double *vector, double shift, struct bte_error *err)
 {
     BTE_SCOPED double *n_sites = NULL; /* [segment], as the rank with its first band has it */
     BTE_ALLOCATE(n_sites, block->n_segments, err);
@@ -80,11 +87,13 @@ static int transfer_own_block(struct bte_checkpoint *file, const char *name, con
     BTE_TRY(bte_checkpoint_begin(file, name, all_sites * block->n_levels * block->all_bands, err));
     for (int s = 0; s < block->n_segments; s++)
         if (n_sites[s] > 0)
-            BTE_TRY(transfer_segment(file, block, block->segments[s], (size_t)n_sites[s], vector, shift, err));
+            BTE_TRY(
+                transfer_segment(file, block, block->segments[s], (size_t)n_sites[s], vector, shift, err));
     return BTE_OK;
 }
 
-static int transfer_array(struct bte_checkpoint *file, const char *name, double *values, size_t count, double shift, struct bte_error *err)
+static int transfer_array(struct bte_checkpoint *file, const char *name, double *values, size_t count,
+                          double shift, struct bte_error *err)
 {
     BTE_TRY(bte_checkpoint_begin(file, name, count, err));
     transfer(file, values, count, shift);
@@ -102,13 +111,15 @@ int bte_transfer_vector(struct bte_checkpoint *file, const struct bte_solver *so
     for (const struct bte_block *block = layout->blocks; block < layout->blocks + layout->n_blocks; block++) {
         char name[BTE_ARRAY_NAME_SIZE];
         snprintf(name, sizeof name, "%s%s", prefix, block->name);
-        BTE_TRY(block->owner == BTE_THIS_RANK ? transfer_own_block(file, name, block, values, shift, err)
-                                              : transfer_array(file, name, values + block->start, bte_block_size(block), shift, err));
+        BTE_TRY(block->owner == BTE_THIS_RANK
+                    ? transfer_own_block(file, name, block, values, shift, err)
+                    : transfer_array(file, name, values + block->start, bte_block_size(block), shift, err));
     }
     return file->writes ? BTE_OK : bte_vector_load(&solver->vectors, vector, values, err);
 }
 
-int bte_read_stored_lattice(struct bte_checkpoint *file, const struct bte_solver *solver, double *lattice, double shift, struct bte_error *err)
+int bte_read_stored_lattice(struct bte_checkpoint *file, const struct bte_solver *solver, double *lattice,
+                            double shift, struct bte_error *err)
 {
     const struct bte_block *block = &solver->problem.layout.blocks[BTE_LATTICE_BLOCK];
     return transfer_array(file, block->name, lattice, block->n_sites, shift, err);
@@ -144,7 +155,8 @@ int bte_transfer_history(struct bte_checkpoint *file, const struct bte_solver *s
     return BTE_OK;
 }
 
-int bte_transfer_loads(struct bte_checkpoint *file, const struct bte_solver *solver, double *values, double shift, struct bte_error *err)
+int bte_transfer_loads(struct bte_checkpoint *file, const struct bte_solver *solver, double *values,
+                       double shift, struct bte_error *err)
 {
     const struct bte_transport *t = &solver->problem.transport;
     const struct bte_arrays *arrays = &solver->problem.arrays;
@@ -153,7 +165,8 @@ int bte_transfer_loads(struct bte_checkpoint *file, const struct bte_solver *sol
     BTE_TRY(bte_checkpoint_array(file, "power_density", values, t->n_dofs, err));
     BTE_TRY(bte_checkpoint_array(file, is_emission ? "wall_emission" : "wall_loads", walls, t->n_bdofs, err));
     for (int32_t p = 0; is_emission && p < t->n_diffuse_bdofs; p++)
-        walls[p] *= arrays->half_range[p] * arrays->conductance[arrays->bdofs[p].material] / arrays->bdofs[p].area;
+        walls[p] *=
+            arrays->half_range[p] * arrays->conductance[arrays->bdofs[p].material] / arrays->bdofs[p].area;
     if (!file->writes)
         bte_shift_black_walls(&solver->model->boundary, values, shift);
     return BTE_OK;

@@ -1,25 +1,31 @@
-/* A solver's fields to or from a checkpoint, in an order that does not depend on ranks, workers or tiles. `shift` is added to every temperature that is read. Collective. */
+/* A solver's fields to or from a checkpoint, in an order that does not depend on ranks, workers or tiles.
+ * `shift` is added to every temperature that is read. Collective. */
 #ifndef BTE_SOLVER_OUTPUT_CHECKPOINT_FIELDS_H
 #define BTE_SOLVER_OUTPUT_CHECKPOINT_FIELDS_H
 
 #include "solver/methods/solver.h"
 #include "solver/output/checkpoint/file.h"
 
-int bte_open_fields(struct bte_checkpoint *file, const struct bte_solver *solver, const char *folder, struct bte_error *err);
+int bte_open_fields(struct bte_checkpoint *file, const struct bte_solver *solver, const char *folder,
+                    struct bte_error *err);
 
 /* Writes the bands and the directions that the fields are on. */
-int bte_write_discretisation(struct bte_checkpoint *file, const struct bte_solver *solver, struct bte_error *err);
+int bte_write_discretisation(struct bte_checkpoint *file, const struct bte_solver *solver,
+                             struct bte_error *err);
 
 /* An array for each block of the layout, with a prefix to its name. */
 int bte_transfer_vector(struct bte_checkpoint *file, const struct bte_solver *solver, const char *prefix,
                         struct bte_buffer *vector, double shift, struct bte_error *err);
 
 /* Reads only the lattice temperature [dof] of the unknowns. */
-int bte_read_stored_lattice(struct bte_checkpoint *file, const struct bte_solver *solver, double *lattice, double shift, struct bte_error *err);
+int bte_read_stored_lattice(struct bte_checkpoint *file, const struct bte_solver *solver, double *lattice,
+                            double shift, struct bte_error *err);
 
-int bte_transfer_history(struct bte_checkpoint *file, const struct bte_solver *solver, double shift, struct bte_error *err);
+int bte_transfer_history(struct bte_checkpoint *file, const struct bte_solver *solver, double shift,
+                         struct bte_error *err);
 
 /* Values as in struct bte_loads. */
-int bte_transfer_loads(struct bte_checkpoint *file, const struct bte_solver *solver, double *values, double shift, struct bte_error *err);
+int bte_transfer_loads(struct bte_checkpoint *file, const struct bte_solver *solver, double *values,
+                       double shift, struct bte_error *err);
 
 #endif

@@ -95,8 +95,9 @@ static int parse_header(struct bte_checkpoint *file, const char *text, struct bt
     if (format_of(file) < 1)
         return REJECT(file, err, "the checkpoint's header is damaged");
     if (format_of(file) > FORMAT_VERSION)
-        return REJECT(file, err, "the checkpoint has format %lld, from a later StarBTE; this one reads up to %d", format_of(file),
-                      FORMAT_VERSION);
+        return REJECT(file, err,
+                      "the checkpoint has format %lld, from a later StarBTE; this one reads up to %d",
+                      format_of(file), FORMAT_VERSION);
     if (format_of(file) == 1)
         bte_migrate_header(file->header);
     return BTE_OK;
@@ -121,7 +122,8 @@ int bte_checkpoint_peek(struct bte_checkpoint *file, const char *folder, struct 
     return parse_header(file, text, err);
 }
 
-static int survey(struct bte_checkpoint *file, struct bte_field_sizes sizes, char **text, struct bte_error *err)
+static int survey(struct bte_checkpoint *file, struct bte_field_sizes sizes, char **text,
+                  struct bte_error *err)
 {
     size_t size;
     BTE_TRY(read_header(file, text, &size, err));
@@ -174,14 +176,18 @@ int bte_checkpoint_begin(struct bte_checkpoint *file, const char *name, size_t c
     if (stored == count)
         return BTE_OK;
     return bte_ranks_agree(file->ranks,
-        REJECT(file, err, "the checkpoint does not fit this case: its '%s' has %zu values, not %zu", name, stored, count), err);
+                           REJECT(file, err,
+                                  "the checkpoint does not fit this case: its '%s' has %zu values, not %zu",
+                                  name, stored, count),
+                           err);
 }
 
 static void get(struct bte_checkpoint *file, double *values, size_t count)
 {
     while (count > 0) {
         const size_t piece = BTE_MIN(count, file->extent->count - file->n_read);
-        if (fseek(file->stream, (long)(file->extent->offset + file->n_read * sizeof *values), SEEK_SET) != 0 ||
+        if (fseek(file->stream, (long)(file->extent->offset + file->n_read * sizeof *values), SEEK_SET) !=
+                0 ||
             fread(values, sizeof *values, piece, file->stream) != piece)
             file->failure = feof(file->stream) ? ENODATA : errno;
         values += piece;
@@ -205,7 +211,8 @@ void bte_checkpoint_transfer(struct bte_checkpoint *file, double *values, size_t
     bte_ranks_broadcast(file->ranks, values, count * sizeof *values);
 }
 
-int bte_checkpoint_array(struct bte_checkpoint *file, const char *name, double *values, size_t count, struct bte_error *err)
+int bte_checkpoint_array(struct bte_checkpoint *file, const char *name, double *values, size_t count,
+                         struct bte_error *err)
 {
     BTE_TRY(bte_checkpoint_begin(file, name, count, err));
     bte_checkpoint_transfer(file, values, count);

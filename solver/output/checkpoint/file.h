@@ -1,5 +1,6 @@
-/* checkpoint.bin as a container: a header in JSON, named arrays of doubles, and a checksum. docs/checkpoints.md has
- * the format. Only the first rank touches the file. Calls are collective unless they say otherwise. */
+/* checkpoint.bin as a container: a header in JSON, named arrays of doubles, and a checksum.
+ * docs/checkpoints.md has the format. Only the first rank touches the file. Calls are collective unless they
+ * say otherwise. */
 #ifndef BTE_SOLVER_OUTPUT_CHECKPOINT_FILE_H
 #define BTE_SOLVER_OUTPUT_CHECKPOINT_FILE_H
 
@@ -35,17 +36,21 @@ int bte_checkpoint_create(struct bte_checkpoint *file, const struct bte_ranks *r
                           const json_t *header, struct bte_error *err);
 
 /* Verifies all of it first. */
-int bte_checkpoint_open(struct bte_checkpoint *file, const struct bte_ranks *ranks, const char *folder, struct bte_field_sizes sizes, struct bte_error *err);
+int bte_checkpoint_open(struct bte_checkpoint *file, const struct bte_ranks *ranks, const char *folder,
+                        struct bte_field_sizes sizes, struct bte_error *err);
 
-/* An array is begun, and then transferred in any pieces. Reading refuses one of another count. The first rank's
- * values are written, and every rank's are read. A failure of the disk shows when the file is finished. */
+/* An array is begun, and then transferred in any pieces. Reading refuses one of another count. The first
+ * rank's values are written, and every rank's are read. A failure of the disk shows when the file is
+ * finished. */
 int bte_checkpoint_begin(struct bte_checkpoint *file, const char *name, size_t count, struct bte_error *err);
 void bte_checkpoint_transfer(struct bte_checkpoint *file, double *values, size_t count);
 
 /* Both at once. */
-int bte_checkpoint_array(struct bte_checkpoint *file, const char *name, double *values, size_t count, struct bte_error *err);
+int bte_checkpoint_array(struct bte_checkpoint *file, const char *name, double *values, size_t count,
+                         struct bte_error *err);
 
-/* The count of an array of any length: `present` when writing, and otherwise the file's, or 0. Not collective. */
+/* The count of an array of any length: `present` when writing, and otherwise the file's, or 0. Not
+ * collective. */
 size_t bte_checkpoint_count(const struct bte_checkpoint *file, const char *name, size_t present);
 
 int bte_checkpoint_finish(struct bte_checkpoint *file, struct bte_error *err);

@@ -39,7 +39,8 @@ static int list_unknowns(struct listing *l, const char *lattice, const char *wal
     BTE_TRY(list(l, walls, l->sizes.n_diffuse_bdofs * l->sizes.n_bands));
     for (int beam = 0; l->fits && beam < l->sizes.n_beams; beam++) {
         double n_lagged = 0;
-        l->fits = fseek(region->stream, (long)region->offset, SEEK_SET) == 0 && fread(&n_lagged, sizeof n_lagged, 1, region->stream) == 1;
+        l->fits = fseek(region->stream, (long)region->offset, SEEK_SET) == 0 &&
+                  fread(&n_lagged, sizeof n_lagged, 1, region->stream) == 1;
         region->offset += sizeof n_lagged;
         BTE_TRY(list(l, lagged, n_lagged * l->sizes.n_polar * l->sizes.n_bands));
     }

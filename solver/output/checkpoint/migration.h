@@ -14,8 +14,8 @@ struct bte_field_sizes {
 
 void bte_migrate_header(json_t *header);
 
-/* If the model is another than the checkpoint's, only the lattice temperature is listed rightly. The walls' loads
- * come as "wall_emission", in K throughout. */
+/* If the model is another than the checkpoint's, only the lattice temperature is listed rightly. The walls'
+ * loads come as "wall_emission", in K throughout. */
 int bte_list_format_1(struct bte_directory *directory, struct bte_array_region *region, const json_t *header,
                       struct bte_field_sizes sizes, struct bte_error *err);
 

@@ -34,8 +34,8 @@ static int write_file(const struct bte_solution *solution, json_t *summary, int 
     return BTE_OK;
 }
 
-static int write_aside(const struct bte_solution *solution, json_t *summary, const char *folder,
-                       int file, struct bte_output *output, struct bte_error *err)
+static int write_aside(const struct bte_solution *solution, json_t *summary, const char *folder, int file,
+                       struct bte_output *output, struct bte_error *err)
 {
     BTE_SCOPED char *path = NULL;
     BTE_TRY(bte_format(&path, err, "%s/%s", folder, file_names[file]));

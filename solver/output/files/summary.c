@@ -20,7 +20,8 @@ static json_t *size_json(const struct bte_model *model)
 {
     const struct bte_angles angles = angles_of(model);
     return json_pack("{si si si si si}", "dimension", model->mesh->dimension, "cells", model->mesh->n_cells,
-                     "bands", model->media.n_bands, "directions", angles.n_directions, "swept_directions", angles.n_beams * angles.n_polar);
+                     "bands", model->media.n_bands, "directions", angles.n_directions, "swept_directions",
+                     angles.n_beams * angles.n_polar);
 }
 
 static json_t *temperature_json(const struct bte_solution *solution)
@@ -32,7 +33,8 @@ static json_t *temperature_json(const struct bte_solution *solution)
         highest = fmax(highest, solution->temperature[cell]);
     }
     return json_pack("{sf sf sf}", "min", lowest, "max", highest, "mean",
-                     model->loads.reference_temperature + bte_space_mean(&model->space, solution->dof_temperature));
+                     model->loads.reference_temperature +
+                         bte_space_mean(&model->space, solution->dof_temperature));
 }
 
 static json_t *probes_json(const struct bte_solution *solution)
@@ -191,7 +193,7 @@ static json_t *run_json(const struct bte_run_report *run)
     json_t *inner = NULL;
     if (run->inner_counts[BTE_INNER_ITERATIONS] > 0)
         inner = json_pack("{sI sI}", "iterations", (json_int_t)run->inner_counts[BTE_INNER_ITERATIONS],
-                             "restarts", (json_int_t)run->inner_counts[BTE_INNER_RESTARTS]);
+                          "restarts", (json_int_t)run->inner_counts[BTE_INNER_RESTARTS]);
     return json_pack("{si si si ss ss ss ss ss s{si si} si si so so* so so s{sI sI sI}}", "ranks",
                      run->n_ranks, "cpu_workers", run->n_cpus, "cuda_workers", run->n_gpus, "scheduler",
                      run->policy, "exchange", run->exchange, "collective", run->collective, "split",
@@ -204,10 +206,16 @@ static json_t *run_json(const struct bte_run_report *run)
 
 static json_t *phases_json(const struct bte_phases *phases)
 {
-    static const char *const names[BTE_N_PHASES] = {
-        [BTE_PHASE_CASE] = "case", [BTE_PHASE_MESH_FILE] = "mesh_file", [BTE_PHASE_MESH] = "mesh", [BTE_PHASE_MODEL] = "model",
-        [BTE_PHASE_LOADS] = "loads", [BTE_PHASE_WORKERS] = "workers", [BTE_PHASE_GEOMETRY] = "geometry",
-        [BTE_PHASE_SCHEDULES] = "schedules", [BTE_PHASE_PRECONDITIONER] = "preconditioner", [BTE_PHASE_BUFFERS] = "buffers"};
+    static const char *const names[BTE_N_PHASES] = {[BTE_PHASE_CASE] = "case",
+                                                    [BTE_PHASE_MESH_FILE] = "mesh_file",
+                                                    [BTE_PHASE_MESH] = "mesh",
+                                                    [BTE_PHASE_MODEL] = "model",
+                                                    [BTE_PHASE_LOADS] = "loads",
+                                                    [BTE_PHASE_WORKERS] = "workers",
+                                                    [BTE_PHASE_GEOMETRY] = "geometry",
+                                                    [BTE_PHASE_SCHEDULES] = "schedules",
+                                                    [BTE_PHASE_PRECONDITIONER] = "preconditioner",
+                                                    [BTE_PHASE_BUFFERS] = "buffers"};
     json_t *json = json_object();
     for (int phase = 0; phase < BTE_N_PHASES; phase++)
         json_object_set_new(json, names[phase], json_real(phases->seconds[phase]));
@@ -219,8 +227,8 @@ static json_t *seconds_json(const struct bte_run_report *run)
     const double setup = bte_setup_seconds(&run->setup);
     json_t *phases = phases_json(&run->setup);
     json_object_set_new(phases, "writing", json_real(run->writing_seconds));
-    return json_pack("{sf sf sf sf so}", "setup", setup, "solve", run->solve_seconds, "sweeps", run->sweep_seconds,
-                     "total", setup + run->solve_seconds, "phases", phases);
+    return json_pack("{sf sf sf sf so}", "setup", setup, "solve", run->solve_seconds, "sweeps",
+                     run->sweep_seconds, "total", setup + run->solve_seconds, "phases", phases);
 }
 
 void bte_add_writing_time(json_t *summary, double seconds)
@@ -271,12 +279,13 @@ json_t *bte_summarise(const struct bte_solution *solution)
 
 json_t *bte_summarise_timing(const struct bte_model *model, const struct bte_run_report *run, int n_sweeps)
 {
-    const double updates =
-        (double)model->mesh->n_cells * model->media.n_bands * angles_of(model).n_beams * angles_of(model).n_polar;
+    const double updates = (double)model->mesh->n_cells * model->media.n_bands * angles_of(model).n_beams *
+                           angles_of(model).n_polar;
     const double sweep_seconds = run->solve_seconds / n_sweeps;
     return json_pack("{si sf sf sf so so so}", "sweeps", n_sweeps, "seconds_per_sweep", sweep_seconds,
-                     "updates_per_second", updates / sweep_seconds, "setup_seconds", bte_setup_seconds(&run->setup), "phases", phases_json(&run->setup),
-                     "size", size_json(model), "run", run_json(run));
+                     "updates_per_second", updates / sweep_seconds, "setup_seconds",
+                     bte_setup_seconds(&run->setup), "phases", phases_json(&run->setup), "size",
+                     size_json(model), "run", run_json(run));
 }
 
 json_t *bte_summarise_rehearsal(const struct bte_solution *solution)

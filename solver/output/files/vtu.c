@@ -144,7 +144,8 @@ static int write_energy_temperature(const struct writer *w, const struct bte_sol
     BTE_SCOPED double *means = NULL;
     BTE_ALLOCATE(means, w->mesh->n_cells, err);
     for (int32_t cell = 0; cell < w->mesh->n_cells; cell++)
-        means[cell] = model->loads.reference_temperature + bte_cell_mean(&model->space, solution->dof_energy, cell);
+        means[cell] =
+            model->loads.reference_temperature + bte_cell_mean(&model->space, solution->dof_energy, cell);
     write_cell_array(w, "energy_temperature", "Float64", 1, means, sizeof *means);
     return BTE_OK;
 }

@@ -1,0 +1,171 @@
+/* GMRES and source iteration on a small matrix, whose solution is chosen beforehand. */
+#include "solver/methods/iteration/iteration.h"
+#include "tests/unit/support.h"
+
+enum { N = 12 };
+
+/* x = K x + f, with the diagonal of I - K as its preconditioner. */
+static struct {
+    double k[N][N], f[N], solution[N];
+    int n_finals;
+} fixed_point;
+
+static struct bte_ranks *ranks;
+static struct bte_runtime runtime;
+static struct bte_layout layout;
+static struct bte_vector_space vectors;
+
+/* The rows of K sum to at most `radius` in magnitude. */
+static void choose_problem(double radius, uint64_t seed)
+{
+    fixed_point.n_finals = 0;
+    for (int i = 0; i < N; i++)
+        fixed_point.f[i] = fixed_point.solution[i] = next_random(&seed);
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++) {
+            fixed_point.k[i][j] = radius / N * next_random(&seed);
+            fixed_point.f[i] -= fixed_point.k[i][j] * fixed_point.solution[j];
+        }
+}
+
+static int apply(void *context, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y,
+                 struct bte_error *error)
+{
+    (void)context;
+    double in[N], out[N];
+    bte_buffer_read(x, 0, N, in);
+    for (int i = 0; i < N; i++) {
+        out[i] = (kind == BTE_PRODUCT ? 0 : fixed_point.f[i]) - in[i];
+        for (int j = 0; j < N; j++)
+            out[i] += fixed_point.k[i][j] * in[j];
+    }
+    fixed_point.n_finals += kind == BTE_FINAL_RESIDUAL;
+    return bte_vector_load(&vectors, y, out, error);
+}
+
+static int precondition(void *context, struct bte_buffer *y, struct bte_error *error)
+{
+    (void)context;
+    double values[N];
+    bte_buffer_read(y, 0, N, values);
+    for (int i = 0; i < N; i++)
+        values[i] /= 1 - fixed_point.k[i][i];
+    return bte_vector_load(&vectors, y, values, error);
+}
+
+struct outcome {
+    bool converged;
+    int n_sweeps;
+    double error; /* the largest */
+};
+
+static struct outcome solve(int (*method)(struct bte_iteration *), int restart, struct bte_stopping_rule rule)
+{
+    struct bte_krylov_basis basis;
+    struct bte_convergence convergence = {0};
+    struct bte_iteration it = {{&vectors, apply, precondition, NULL},
+                               rule,
+                               .basis = &basis,
+                               .convergence = &convergence,
+                               .err = &err};
+    assert_ok(bte_krylov_basis_init(&basis, &vectors, restart, &err));
+    assert_ok(bte_vector_create(&vectors, &it.unknowns, &err));
+    assert_ok(bte_submit_combination(&vectors, it.unknowns, 0, NULL, NULL, 0, &err));
+    assert_ok(method(&it));
+
+    double x[N];
+    struct outcome outcome = {convergence.converged, convergence.n_sweeps, 0};
+    bte_buffer_read(it.unknowns, 0, N, x);
+    for (int i = 0; i < N; i++)
+        outcome.error = fmax(outcome.error, fabs(x[i] - fixed_point.solution[i]));
+    bte_buffer_destroy(it.unknowns);
+    bte_krylov_basis_free(&basis);
+    free(convergence.records);
+    return outcome;
+}
+
+static const struct bte_stopping_rule tight = {.tolerance = 1e-13, .max_sweeps = 500};
+
+/* One sweep for the first residual, one for each dimension, and one to confirm. Source iteration would
+ * diverge. */
+static void gmres_needs_no_more_sweeps_than_dimensions(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        choose_problem(10, seed);
+        const struct outcome outcome =
+            solve(bte_gmres, N, (struct bte_stopping_rule){.tolerance = 1e-11, .max_sweeps = 500});
+        assert_true(outcome.converged);
+        assert_in_range(outcome.n_sweeps, 3, N + 2);
+        assert_int_equal(fixed_point.n_finals, 1);
+        assert_near(outcome.error, 0, 1e-11);
+    }
+}
+
+static void restarts_and_source_iteration_reach_the_solution(void **state)
+{
+    (void)state;
+    choose_problem(1, 7);
+    const struct outcome outcomes[] = {solve(bte_gmres, 2, tight), solve(bte_iterate_sources, 0, tight)};
+    for (int o = 0; o < BTE_COUNT(outcomes); o++) {
+        assert_true(outcomes[o].converged);
+        assert_near(outcomes[o].error, 0, 1e-12);
+    }
+}
+
+static enum bte_request stop_at_once(void *context, const struct bte_convergence *convergence)
+{
+    (void)context, (void)convergence;
+    return BTE_STOP;
+}
+
+static void the_rule_ends_it(void **state)
+{
+    (void)state;
+    choose_problem(1, 7);
+    assert_int_equal(solve(bte_gmres, 5, (struct bte_stopping_rule){.max_sweeps = 40}).n_sweeps, 40);
+    assert_false(
+        solve(bte_gmres, N, (struct bte_stopping_rule){.tolerance = 1e-13, .max_sweeps = 4}).converged);
+
+    struct bte_stopping_rule rule = tight;
+    rule.observe = stop_at_once;
+    assert_int_equal(solve(bte_gmres, N, rule).n_sweeps, 2);
+    rule = tight;
+    rule.needs_no_final = true;
+    fixed_point.n_finals = 0;
+    assert_near(solve(bte_gmres, N, rule).error, 0, 1e-12);
+    assert_int_equal(fixed_point.n_finals, 0);
+}
+
+static int start(void **state)
+{
+    (void)state;
+    bte_layout_add(&layout,
+                   (struct bte_block){"x", BTE_EVERY_RANK, .n_sites = N, .n_levels = 1, .n_bands = 1});
+    layout.weights = bte_allocate(N, sizeof *layout.weights, &err);
+    for (int i = 0; i < N; i++)
+        layout.weights[i] = (float)(1 + i % 3);
+    assert_ok(bte_ranks_create(NULL, &ranks, &err));
+    assert_ok(bte_runtime_start(&runtime, ranks, &(struct bte_runtime_request){.n_cpus = 1}, &err));
+    bte_runtime_wake();
+    return bte_vector_space_init(&vectors, &runtime, &layout, &err);
+}
+
+static int stop(void **state)
+{
+    (void)state;
+    bte_vector_space_free(&vectors);
+    bte_runtime_sleep();
+    bte_runtime_stop(&runtime);
+    bte_ranks_destroy(ranks);
+    bte_layout_free(&layout);
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(gmres_needs_no_more_sweeps_than_dimensions),
+                                       cmocka_unit_test(restarts_and_source_iteration_reach_the_solution),
+                                       cmocka_unit_test(the_rule_ends_it)};
+    return cmocka_run_group_tests(tests, start, stop);
+}
