@@ -3,51 +3,12 @@
 #include <limits.h>
 
 #include "base/memory.h"
-#include "codelets/common/codelet.h"
 #include "codelets/moments/rank_sum.h"
+#include "tasks/exchange/codelet.h"
 #include "tasks/runtime/submit.h"
 
 const char *const bte_collective_names[BTE_BEST_COLLECTIVE + 1] = {
     [BTE_ALLGATHER] = "allgather", [BTE_ALLREDUCE] = "allreduce"};
-
-enum { EXCHANGE_MOMENTS, EXCHANGE_GATHERED };
-
-struct exchange_arguments {
-    const struct bte_exchange *exchange;
-    int count;
-    bool gathers;
-};
-
-static struct bte_message find_message(void *buffers[], const struct exchange_arguments *arguments)
-{
-    return (struct bte_message){bte_doubles(buffers[EXCHANGE_MOMENTS]),
-                                arguments->gathers ? bte_doubles(buffers[EXCHANGE_GATHERED]) : NULL,
-                                arguments->count};
-}
-
-static void exchange_cpu(void *buffers[], void *cl_arg)
-{
-    const struct exchange_arguments *arguments = cl_arg;
-    bte_exchange_on_host(arguments->exchange, find_message(buffers, arguments));
-}
-
-#ifdef BTE_WITH_CUDA
-static void exchange_cuda(void *buffers[], void *cl_arg)
-{
-    const struct exchange_arguments *arguments = cl_arg;
-    const char *failure = bte_exchange_on_gpu(arguments->exchange, find_message(buffers, arguments),
-                                              starpu_cuda_get_local_stream());
-    if (failure)
-        bte_record_fault(failure);
-}
-#endif
-
-/* It has no performance model: its time is mostly that of waiting for other ranks. */
-struct starpu_codelet bte_exchange_codelet = {
-    .name = "exchange",
-    BTE_TWIN_FUNCTIONS(exchange),
-    .nbuffers = STARPU_VARIABLE_NBUFFERS,
-};
 
 int bte_exchanger_init(struct bte_exchanger *e, const struct bte_runtime *runtime,
                        const struct bte_transport *t, enum bte_collective collective,
@@ -91,11 +52,11 @@ int bte_submit_exchange(const struct bte_exchanger *e, const struct bte_sweeper 
         return BTE_OK;
 
     struct bte_buffer *moments = sweeper->moments[pass->detail];
-    const struct exchange_arguments arguments = {e->runtime->exchange, (int)sum.size,
+    const struct bte_exchange_arguments arguments = {e->runtime->exchange, (int)sum.size,
                                                  e->collective == BTE_ALLGATHER};
     struct starpu_data_descr buffers[] = {
-        [EXCHANGE_MOMENTS] = bte_use(moments, arguments.gathers ? STARPU_R : STARPU_RW),
-        [EXCHANGE_GATHERED] = bte_use(e->gathered, STARPU_W),
+        [BTE_EXCHANGE_MOMENTS] = bte_use(moments, arguments.gathers ? STARPU_R : STARPU_RW),
+        [BTE_EXCHANGE_GATHERED] = bte_use(e->gathered, STARPU_W),
     };
     BTE_TRY(bte_submit(&(struct bte_task){&bte_exchange_codelet, buffers, 1 + arguments.gathers, &arguments,
                                           sizeof arguments, BTE_ON_FIRST_WORKER},

@@ -9,8 +9,6 @@ enum bte_collective { BTE_ALLGATHER, BTE_ALLREDUCE, BTE_BEST_COLLECTIVE };
 
 extern const char *const bte_collective_names[BTE_BEST_COLLECTIVE + 1];
 
-BTE_EXTERN struct starpu_codelet bte_exchange_codelet;
-
 struct bte_exchanger {
     const struct bte_runtime *runtime; /* borrowed */
     enum bte_collective collective;

@@ -11,7 +11,7 @@
 #include "codelets/moments/rank_sum.h"
 #include "codelets/precondition/precondition.h"
 #include "codelets/vector/vector.h"
-#include "tasks/exchange/exchange.h"
+#include "tasks/exchange/codelet.h"
 
 const char *const bte_task_kind_names[BTE_N_TASK_KINDS] = {
     [BTE_TASK_SOLVE] = "solve",       [BTE_TASK_BAND_TEMPERATURE] = "band_temperature",

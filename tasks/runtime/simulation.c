@@ -5,6 +5,7 @@
 #include <starpu.h>
 
 #include "codelets/common/fault.h"
+#include "tasks/exchange/codelet.h"
 #include "tasks/exchange/exchange.h"
 #include "tasks/profile/counts.h"
 

@@ -43,7 +43,7 @@ static void find_load(const struct bte_space *space, double *load)
     }
 }
 
-/* Cycles until the change is rounding, which takes as many on any mesh. */
+/* Cycles until the change is rounding. */
 static void solve(const struct bte_diffusion *diffusion, const double *load, double *solution)
 {
     struct bte_hierarchy hierarchy;
@@ -52,8 +52,7 @@ static void solve(const struct bte_diffusion *diffusion, const double *load, dou
     BTE_SCOPED double *scratch = bte_allocate(bte_cycle_scratch_size(&hierarchy), sizeof(double), &err);
     double largest = 1;
     for (int n_cycles = 0; largest > 1e-9; n_cycles++) {
-        if (n_cycles%40==39) printf("%d %g\n",n_cycles,largest);
-        assert_true(n_cycles < 1000);
+        assert_true(n_cycles < 200);
         bte_multiply(pack.bytes, scratch, load, -1, &hierarchy.levels[0].matrix, solution);
         const double *change = bte_cycle(&hierarchy, pack.bytes, scratch);
         largest = 0;
