@@ -3,6 +3,7 @@
 #define BTE_SOLVER_CASE_READERS_H
 
 #include "solver/case/case.h"
+#include "solver/case/yaml/document.h"
 #include "solver/case/yaml/values.h"
 
 typedef int bte_section_reader(struct bte_case *spec, const struct bte_yaml_node *root,

@@ -1,22 +1,10 @@
-/* A YAML file as a tree whose nodes know where they were written. */
+/* A YAML file as a tree, with the settings that override it. */
 #ifndef BTE_SOLVER_CASE_YAML_DOCUMENT_H
 #define BTE_SOLVER_CASE_YAML_DOCUMENT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
-#include "base/error.h"
-
-enum bte_yaml_kind { BTE_SCALAR, BTE_LIST, BTE_MAP };
-
-struct bte_yaml_node {
-    enum bte_yaml_kind kind;
-    struct bte_place place;
-    char *key;  /* in its map; an item of a list has the list's */
-    char *text; /* of a scalar */
-    int n_children;
-    struct bte_yaml_node *children;
-};
+#include "solver/case/yaml/node.h"
 
 struct bte_document {
     struct bte_yaml_node root;
@@ -34,15 +22,5 @@ void bte_document_free(struct bte_document *document);
 /* Applies "key.path=value". The value is YAML, and an empty one removes the key. A number in the path
  * picks an item of a list, from 0. */
 int bte_document_set(struct bte_document *document, const char *setting, struct bte_error *err);
-
-/* NULL if `map` is NULL or lacks the key. */
-const struct bte_yaml_node *bte_yaml_get(const struct bte_yaml_node *map, const char *key);
-
-/* Appends an empty map, which may move the parent's other children. Copies `key`. */
-int bte_yaml_add(struct bte_yaml_node *parent, const char *key, struct bte_place place,
-                 struct bte_yaml_node **child, struct bte_error *err);
-
-/* Frees what a node holds. */
-void bte_yaml_free(struct bte_yaml_node *node);
 
 #endif

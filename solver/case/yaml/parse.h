@@ -2,7 +2,9 @@
 #ifndef BTE_SOLVER_CASE_YAML_PARSE_H
 #define BTE_SOLVER_CASE_YAML_PARSE_H
 
-#include "solver/case/yaml/document.h"
+#include <stddef.h>
+
+#include "solver/case/yaml/node.h"
 
 enum { BTE_MAX_NESTING = 32 };
 

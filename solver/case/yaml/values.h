@@ -3,7 +3,7 @@
 #define BTE_SOLVER_CASE_YAML_VALUES_H
 
 #include "base/words.h"
-#include "solver/case/yaml/document.h"
+#include "solver/case/yaml/node.h"
 
 /* The key under which a node stands, as a word. */
 static inline struct bte_word bte_name_of(const struct bte_yaml_node *node)
