@@ -138,6 +138,20 @@ static int iterate(struct bte_stepper *s, double scale, double *lattice, struct 
     return BTE_OK;
 }
 
+/* A wall that reflects passes its load and no more. What the iteration leaves there has not escaped. */
+static void impose_fluxes(const struct bte_boundary *boundary, const double *loads, double *face_heat)
+{
+    const double *fluxes = loads + boundary->space->n_dofs;
+    for (int32_t f = 0; f < boundary->n_faces; f++) {
+        const struct bte_wall_face *face = &boundary->faces[f];
+        if (face->is_black || face->partner_side != BTE_NONE)
+            continue;
+        face_heat[f] = 0;
+        for (int32_t p = face->first_bdof; p < face->end_bdof; p++)
+            face_heat[f] -= boundary->bdofs[p].area * fluxes[p];
+    }
+}
+
 /* Adds the sources and the walls' heat of the stage just concluded, over its part of the step. */
 static int add_flows(const struct bte_stepper *s, double seconds, struct bte_flows *flows,
                      struct bte_error *err)
@@ -145,6 +159,7 @@ static int add_flows(const struct bte_stepper *s, double seconds, struct bte_flo
     BTE_SCOPED double *face_heat = NULL;
     double in = 0, out = 0;
     BTE_TRY(bte_read_face_heat(s->solver, &face_heat, err));
+    impose_fluxes(&s->solver->model->boundary, s->loads, face_heat);
     bte_add_wall_heat(&s->solver->model->boundary, face_heat, &in, &out);
     flows->net.supplied += seconds * (s->heating - s->cooling);
     flows->net.escaped += seconds * (out - in);

@@ -53,7 +53,7 @@ int bte_submit_exchange(const struct bte_exchanger *e, const struct bte_sweeper 
 
     struct bte_buffer *moments = sweeper->moments[pass->detail];
     const struct bte_exchange_arguments arguments = {e->runtime->exchange, (int)sum.size,
-                                                 e->collective == BTE_ALLGATHER};
+                                                     e->collective == BTE_ALLGATHER};
     struct starpu_data_descr buffers[] = {
         [BTE_EXCHANGE_MOMENTS] = bte_use(moments, arguments.gathers ? STARPU_R : STARPU_RW),
         [BTE_EXCHANGE_GATHERED] = bte_use(e->gathered, STARPU_W),

@@ -128,6 +128,7 @@ def test_long_steps_balance_where_no_heat_flows_through(starbte, walls):
     case = slab(box(6, 4, size=1e-7), silicon(3), boundaries=walls, sides=DIFFUSE, angles={"polar": 2})
     result = starbte.solve(switched_on(case, 1e-3, 8, start="300 + 1e7 * x"))
     assert result["energy_imbalance"] < 1e-7
+    assert walls or result["time"]["energy"]["escaped"] == 0
     assert result.cells["temperature"] == pytest.approx(300 if walls else 300.5, abs=1e-6)
 
 
