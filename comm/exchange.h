@@ -1,4 +1,4 @@
-/* Sums the ranks' tallies, from plain pointers. Calls are collective, and never overlap other MPI calls. */
+/* Sums the ranks' moments, from plain pointers. Calls are collective, and never overlap other MPI calls. */
 #ifndef BTE_COMM_EXCHANGE_H
 #define BTE_COMM_EXCHANGE_H
 

@@ -86,7 +86,7 @@ int bte_find_group(const struct bte_groups *groups, const char *what, struct bte
         return BTE_OK;
     BTE_SCOPED const char **names = NULL;
     BTE_ALLOCATE(names, groups->count + 1, err);
-    for (int g = 0; g < groups->count; g++)
+    for (int g = 0; groups->items && g < groups->count; g++)
         names[g] = groups->items[g].name;
     name.key = what;
     (void)bte_reject_unknown(name, names, err);

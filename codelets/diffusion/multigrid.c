@@ -1,7 +1,6 @@
 #include "codelets/diffusion/multigrid.h"
 
 #include <math.h>
-#include <string.h>
 
 #include <_hypre_parcsr_ls.h>
 

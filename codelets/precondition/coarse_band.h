@@ -1,5 +1,4 @@
-/* The coarse band problem: solver/precondition/coarse_band.c explains it.
- */
+/* The coarse band problem: solver/precondition/coarse_band.h explains it. */
 #ifndef BTE_CODELETS_PRECONDITION_COARSE_BAND_H
 #define BTE_CODELETS_PRECONDITION_COARSE_BAND_H
 

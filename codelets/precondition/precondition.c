@@ -14,7 +14,7 @@ struct spread {
     double rate;
 };
 
-BTE_KERNEL void correct_dof(const struct spread *s, size_t dof)
+BTE_KERNEL void change_dof(const struct spread *s, size_t dof)
 {
     s->lattice[dof] += s->change[dof];
 }
@@ -25,7 +25,7 @@ BTE_KERNEL double following(const struct spread *s, int material, int band)
     return bte_scattered_share(&s->arrays.bands[material * s->transport.n_bands + band], s->rate);
 }
 
-BTE_KERNEL void correct_bdof(const struct spread *s, size_t index)
+BTE_KERNEL void change_bdof(const struct spread *s, size_t index)
 {
     const struct bte_transport *t = &s->transport;
     const struct bte_boundary_dof *bdofs = s->arrays.bdofs, *bdof = &bdofs[index];
@@ -39,7 +39,7 @@ BTE_KERNEL void correct_bdof(const struct spread *s, size_t index)
     }
 }
 
-BTE_KERNEL void correct_lagged(const struct spread *s, size_t outflow)
+BTE_KERNEL void change_lagged(const struct spread *s, size_t outflow)
 {
     const struct bte_transport *t = &s->transport;
     const double change = s->change[s->arrays.lagged_dofs[outflow]];
@@ -76,9 +76,9 @@ void BTE_TWIN(bte_precondition)(void *buffers[], void *cl_arg)
                                   residual + t->block_start[BTE_WALL_BLOCK],
                                   residual + t->block_start[BTE_LAGGED_BLOCK],
                                   arguments->rate};
-    BTE_FOR_EACH(correct_dof, t->n_dofs, &spread);
-    BTE_FOR_EACH(correct_bdof, t->n_diffuse_bdofs, &spread);
-    BTE_FOR_EACH(correct_lagged, t->schedules.n_lagged, &spread);
+    BTE_FOR_EACH(change_dof, t->n_dofs, &spread);
+    BTE_FOR_EACH(change_bdof, t->n_diffuse_bdofs, &spread);
+    BTE_FOR_EACH(change_lagged, t->schedules.n_lagged, &spread);
 }
 
 #ifndef __CUDACC__

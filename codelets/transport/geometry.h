@@ -21,8 +21,8 @@ struct bte_cell_run {
  *   order 1     [scheme's faces][dimension]      outward normal x area / volume
  *   simplex     [dimension][dimension]           grad p_i, for i from 1
  *   brick       [dimension][dimension]           the gradient of the fraction along each of its axes
- *   any other   [dofs][dofs]                   int p_i p_j
- *               [dimension][dofs][dofs]        int p_i dp_j/dx_k
+ *   any other   [dofs][dofs]                     int p_i p_j
+ *               [dimension][dofs][dofs]          int p_i dp_j/dx_k
  *               [faces][dimension][m][m]         int p_i p_j n_k over the face's m = 2^(dimension-1) dofs;
  *                                                a triangle's fourth has zeros */
 BTE_INLINE int bte_short_record_size(struct bte_scheme scheme)

@@ -13,10 +13,8 @@ struct bte_polar {
     double projection, weight;
 };
 
-/* A sweep keeps the intensity of live cells in slots, each with a row of lanes for every dof.
- * An entry of a schedule is BTE_ENTRY_LINKS + faces integers. A link names the slot that flows in through a
- * face.
- */
+/* A sweep keeps the intensity of live cells in slots, each with a row of lanes for every dof. An entry of a
+ * schedule is BTE_ENTRY_LINKS + faces integers. A link names the slot that flows in through a face. */
 enum { BTE_ENTRY_CELL, BTE_ENTRY_SLOT, BTE_ENTRY_LINKS };
 enum { BTE_MATERIAL_BITS = 8 };               /* the slot's word is slot << BITS | material */
 enum { BTE_EMPTY_SLOT, BTE_FIRST_CELL_SLOT }; /* where the cells have lasting slots, those are in order */

@@ -12,8 +12,7 @@
  *
  *   lattice   [dof]                                the lattice temperature
  *   walls     [diffuse bdof][band]                 the intensity that a wall re-emits
- *   lagged    [lagged outflow][polar][own band]    the intensity that leaves for a mirror, a period or a cut
- * face */
+ *   lagged    [lagged outflow][polar][own band]    what leaves for a mirror, a period or a cut face */
 enum bte_unknown { BTE_LATTICE_BLOCK, BTE_WALL_BLOCK, BTE_LAGGED_BLOCK, BTE_N_UNKNOWNS };
 
 /* Counts, and where the arrays lie in their packs. Beams and lagged outflows are those of this rank. */

@@ -1,5 +1,4 @@
 /* The ranks and workers of a context, and the solver that it keeps. */
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/words.h"

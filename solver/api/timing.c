@@ -13,7 +13,7 @@ struct timing {
     FILE *stream;
 };
 
-/* On a solver of its own: it may lack the preconditioner, or have another rank's share. */
+/* On a solver of its own: it may lack the preconditioner, or have another rank's beams. */
 static int time_job(struct starbte_model *model, enum bte_solver_use use, bte_solver_job *job,
                     struct timing *timing)
 {

@@ -1,5 +1,4 @@
 /* The types of wall, and what each does. */
-#include <string.h>
 
 #include "base/memory.h"
 #include "solver/case/readers.h"

@@ -47,7 +47,7 @@ struct bte_footprint bte_rank_footprint(const struct bte_model *model, struct bt
     return add_up(model->spec, counts, size, bte_records_size(&model->space), n_mirror_bdofs);
 }
 
-static struct bte_rank_size share_beams(const struct bte_case *spec, int dimension, int n_ranks)
+static struct bte_rank_size divide_beams(const struct bte_case *spec, int dimension, int n_ranks)
 {
     return (struct bte_rank_size){
         bte_case_n_bands(spec), BTE_CEIL_DIV(bte_count_angles(dimension, spec->quadrature).n_beams, n_ranks),
@@ -56,7 +56,7 @@ static struct bte_rank_size share_beams(const struct bte_case *spec, int dimensi
 
 struct bte_footprint bte_model_footprint(const struct bte_model *model, int n_ranks)
 {
-    return bte_rank_footprint(model, share_beams(model->spec, model->mesh->dimension, n_ranks));
+    return bte_rank_footprint(model, divide_beams(model->spec, model->mesh->dimension, n_ranks));
 }
 
 /* It is scaled from a few cells, since so many may be more than the counts can hold. */
@@ -65,7 +65,7 @@ struct bte_footprint bte_least_footprint(const struct bte_case *spec, struct bte
 {
     const int32_t few = 1 << 16;
     const struct bte_transport counts = {scheme, few, .n_dofs = few * bte_scheme_dofs(scheme)};
-    const struct bte_footprint sample = add_up(spec, counts, share_beams(spec, scheme.dimension, n_ranks),
+    const struct bte_footprint sample = add_up(spec, counts, divide_beams(spec, scheme.dimension, n_ranks),
                                                (size_t)few * bte_short_record_size(scheme), 0);
     return (struct bte_footprint){sample.fixed * n_cells / few, sample.vector * n_cells / few};
 }

@@ -4,8 +4,6 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/memory.h"
-
 /* A term of a sum that notices signs and order, and in which nothing cancels. */
 static double term(size_t index, double value)
 {

@@ -1,7 +1,7 @@
 #include "solver/model/model.h"
 
 #include "base/memory.h"
-#include "solver/model/couplings/cuts.h"
+#include "solver/model/couplings/interfaces.h"
 #include "solver/model/couplings/walls.h"
 #include "solver/model/loads/level.h"
 
@@ -9,7 +9,7 @@ static int couple(struct bte_model *model, struct bte_error *err)
 {
     BTE_TRY(bte_boundary_init(&model->boundary, &model->space, err));
     BTE_TRY(bte_assign_walls(&model->boundary, model->spec, err));
-    BTE_TRY(bte_cut_between_materials(&model->boundary, &model->media, err));
+    BTE_TRY(bte_add_interfaces(&model->boundary, &model->media, err));
     BTE_TRY(bte_find_bodies(&model->bodies, model->spec, &model->boundary, err));
     return bte_boundary_finish(&model->boundary, model->media.material_of, err);
 }

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "mesh/vector3.h"
 #include "solver/methods/footprint.h"
-#include "solver/model/couplings/cuts.h"
+#include "solver/model/couplings/interfaces.h"
 
 static const char *const measure_units[] = {"", " m", " m^2", " m^3"};
 

@@ -1,7 +1,5 @@
 #include "solver/output/solution.h"
 
-#include <math.h>
-
 #include "base/memory.h"
 #include "mesh/vector3.h"
 

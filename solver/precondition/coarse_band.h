@@ -1,4 +1,4 @@
-/* The coarse band problem: one correction for all the wall intensities of each band of each material.
+/* The coarse band problem: one change to all the wall intensities of each band of each material.
  *
  * Walls, periods and interfaces keep a phonon in its band. So where they close in a body that is smaller
  * than a free path, a band sheds its error only by the little that it scatters, and gray diffusion does not

@@ -85,7 +85,7 @@ bool bte_names_are_shuffled(const struct bte_schema *schema, const struct bte_fi
 }
 
 int bte_read_units(const struct bte_schema *schema, const struct bte_fields *fields, struct bte_place place,
-                   struct bte_layout *layout, struct bte_error *err)
+                   struct bte_table_layout *layout, struct bte_error *err)
 {
     for (int c = 0; c < schema->n_columns; c++) {
         const int f = layout->field_of[c];
@@ -99,7 +99,7 @@ int bte_read_units(const struct bte_schema *schema, const struct bte_fields *fie
     return BTE_OK;
 }
 
-bool bte_fields_are_units(const struct bte_schema *schema, const struct bte_layout *layout,
+bool bte_fields_are_units(const struct bte_schema *schema, const struct bte_table_layout *layout,
                           const struct bte_fields *fields)
 {
     if (fields->count != layout->n_fields)
@@ -145,15 +145,15 @@ static int find_value_by_elimination(const struct bte_schema *schema, const stru
     return bte_take_heading_unit(column, fields->items[*found], place, &(struct bte_length_unit){0}, err);
 }
 
-static void start_layout(struct bte_layout *layout, int n_fields)
+static void start_layout(struct bte_table_layout *layout, int n_fields)
 {
-    *layout = (struct bte_layout){.n_fields = n_fields};
+    *layout = (struct bte_table_layout){.n_fields = n_fields};
     for (int c = 0; c < BTE_MAX_TABLE_COLUMNS; c++)
         layout->field_of[c] = BTE_ABSENT;
 }
 
 int bte_read_header(const struct bte_schema *schema, struct bte_fields *fields, struct bte_place place,
-                    struct bte_layout *layout, struct bte_error *err)
+                    struct bte_table_layout *layout, struct bte_error *err)
 {
     drop_parameters(fields);
     start_layout(layout, fields->count);
@@ -178,7 +178,7 @@ int bte_read_header(const struct bte_schema *schema, struct bte_fields *fields, 
 }
 
 int bte_assume_header(const struct bte_schema *schema, int n_fields, struct bte_place place,
-                      struct bte_layout *layout, struct bte_error *err)
+                      struct bte_table_layout *layout, struct bte_error *err)
 {
     const bool has_samples = schema->value != BTE_ABSENT;
     if (has_samples && n_fields > schema->n_columns)

@@ -14,7 +14,7 @@ struct bte_schema {
     int value; /* the last column of a table of samples; BTE_ABSENT in any other table */
 };
 
-struct bte_layout {
+struct bte_table_layout {
     int n_fields;                        /* of the header, or else of the first row */
     int field_of[BTE_MAX_TABLE_COLUMNS]; /* [column]; may be BTE_ABSENT */
     bool has_gaps;                       /* a heading is empty */
@@ -36,16 +36,16 @@ bool bte_names_are_complete(const struct bte_schema *schema, const struct bte_fi
 bool bte_names_are_shuffled(const struct bte_schema *schema, const struct bte_fields *fields);
 
 int bte_read_header(const struct bte_schema *schema, struct bte_fields *fields, struct bte_place place,
-                    struct bte_layout *layout, struct bte_error *err);
+                    struct bte_table_layout *layout, struct bte_error *err);
 int bte_assume_header(const struct bte_schema *schema, int n_fields, struct bte_place place,
-                      struct bte_layout *layout, struct bte_error *err);
+                      struct bte_table_layout *layout, struct bte_error *err);
 
 /* For a row of words that gives the columns' units, bare or in brackets. */
 int bte_read_units(const struct bte_schema *schema, const struct bte_fields *fields, struct bte_place place,
-                   struct bte_layout *layout, struct bte_error *err);
+                   struct bte_table_layout *layout, struct bte_error *err);
 
 /* Whether a comment is such a row: it has a unit for each coordinate, or for each required column. */
-bool bte_fields_are_units(const struct bte_schema *schema, const struct bte_layout *layout,
+bool bte_fields_are_units(const struct bte_schema *schema, const struct bte_table_layout *layout,
                           const struct bte_fields *fields);
 
 #endif

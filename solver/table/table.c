@@ -31,7 +31,7 @@ struct reader {
     int n_remarks;
 
     char separator;
-    struct bte_layout layout;
+    struct bte_table_layout layout;
     struct bte_marks marks;
     struct bte_table *table;
     struct bte_error *err;

@@ -1,5 +1,7 @@
 #include "tasks/sweep/handover.h"
 
+#include <math.h>
+
 /* Rough, since it decides only whether the CPUs are worth a trial. */
 static double forecast_cpu_seconds(const struct bte_runtime *runtime, const struct bte_problem *problem)
 {
@@ -15,20 +17,20 @@ static double forecast_cpu_seconds(const struct bte_runtime *runtime, const stru
            doubles_moved * sizeof(double) / bytes_per_second;
 }
 
+/* A sweep may also move data, load a kernel or wait for another rank, so the fastest of a few counts. */
 bool bte_consider_handover(struct bte_handover *h, const struct bte_runtime *runtime,
                            const struct bte_problem *problem, double seconds)
 {
-    if (h->is_settled || ++h->n_sweeps == 1) /* the first also moves the data */
+    const int n_trials = 4;
+    const double worth_moving = 1e-3; /* seconds to be gained in a sweep */
+    if (h->is_settled)
         return false;
-    const bool was_on_cpus = h->is_on_cpus;
-    if (was_on_cpus) {
-        h->is_on_cpus = seconds < h->gpu_seconds;
-    } else {
-        const double worth_moving = 1e-3; /* seconds to be gained in a sweep */
-        h->is_on_cpus = seconds > 2 * forecast_cpu_seconds(runtime, problem) + worth_moving;
-        h->gpu_seconds = seconds;
-    }
-    h->is_settled = was_on_cpus || !h->is_on_cpus;
-    h->n_sweeps = 0;
-    return h->is_on_cpus != was_on_cpus;
+    const double to_beat =
+        h->is_on_cpus ? h->gpu_seconds : 2 * forecast_cpu_seconds(runtime, problem) + worth_moving;
+    h->least_seconds = h->n_sweeps++ == 0 ? seconds : fmin(h->least_seconds, seconds);
+    h->is_settled = seconds <= to_beat;
+    if (h->is_settled || h->n_sweeps < n_trials)
+        return false;
+    *h = (struct bte_handover){!h->is_on_cpus, h->is_on_cpus, .gpu_seconds = h->least_seconds};
+    return true;
 }

@@ -12,8 +12,9 @@
 /* Starts as zeros, with the beams on the GPUs. */
 struct bte_handover {
     bool is_on_cpus, is_settled;
-    int n_sweeps;       /* since the beams last moved */
-    double gpu_seconds; /* of a sweep */
+    int n_sweeps;         /* since the beams last moved */
+    double least_seconds; /* of one of those */
+    double gpu_seconds;   /* the same, once they have left the GPUs */
 };
 
 /* Learns from the time of a sweep. True if `is_on_cpus` has changed, which it does at most twice. */

@@ -230,6 +230,24 @@ def test_what_cannot_be_resolved_is_refused_by_name(starbte, formula):
     )
 
 
+@pytest.mark.parametrize("shape", ["triangle", "quadrilateral", "tetrahedron"])
+@pytest.mark.parametrize("formula", ["1 / x", "1 / (1 - x)^2", "1 / (x - 0.33)", "1 / abs(x - 0.5)"])
+def test_a_pole_is_refused_in_skewed_cells_too(starbte, shape, formula):
+    case = body(unit_mesh(starbte, shape)[0], sources=[{"power_density": formula}])
+    assert "power_density cannot be resolved near" in starbte.reject(case)
+
+
+@pytest.mark.parametrize("shape", ["segment", "triangle", "quadrilateral"])
+def test_a_singularity_with_an_integral_brings_it(starbte, shape):
+    exact = {
+        "1 / sqrt(x)": 2,
+        "-log(abs(x - 0.3))": 1 - 0.3 * np.log(0.3) - 0.7 * np.log(0.7),
+        "sin(2 * (x - 0.3)) / sin(x - 0.3)": 2 * (np.sin(0.7) + np.sin(0.3)),
+    }
+    case = body(unit_mesh(starbte, shape)[0], sources=[{"power_density": formula} for formula in exact])
+    assert powers(check(starbte, case)) == pytest.approx(list(exact.values()), rel=PROMISED)
+
+
 def test_a_spot_beside_the_mesh_draws_a_warning(starbte):
     case = body(box(3, size=1e-7), silicon(2), sources=[{"power_density": "40 < x < 60"}])
     assert "is 0 wherever it acts" in starbte("check", starbte.save(case)).stderr

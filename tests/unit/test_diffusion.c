@@ -31,8 +31,8 @@ static void find_load(const struct bte_space *space, double *load)
 {
     const int dimension = space->mesh->dimension;
     double factor = medium.absorption;
-    for (int k = 0; k < dimension; k++)
-        factor += medium.conductivity[k] * wave[k] * wave[k];
+    for (int k = 0; k < 3; k++)
+        factor += k < dimension ? medium.conductivity[k] * wave[k] * wave[k] : 0;
     for (int32_t cell = 0; cell < space->mesh->n_cells; cell++) {
         struct bte_patch patch;
         bte_cell_patch(space, cell, &patch);

@@ -132,6 +132,6 @@ int bte_read_path(const struct bte_yaml_node *node, const char *case_file, char 
     struct bte_word name;
     BTE_TRY(bte_read_word(node, &name, err));
     const char *slash = strrchr(case_file, '/');
-    const int folder_length = slash && name.text[0] != '/' ? (int)(slash + 1 - case_file) : 0;
+    const int folder_length = slash && node->text[0] != '/' ? (int)(slash + 1 - case_file) : 0;
     return bte_format(path, err, "%.*s%s", folder_length, case_file, name.text);
 }

@@ -1,4 +1,4 @@
-/* The steps of an import, and what they share. Each writes its section of the case, in the order below. */
+/* The parts of an import, and what they share. Each writes its section of the case, in the order below. */
 #ifndef BTE_SOLVER_CONVERT_GIFTBTE_IMPORTER_H
 #define BTE_SOLVER_CONVERT_GIFTBTE_IMPORTER_H
 
@@ -17,19 +17,19 @@ struct bte_importer {
     bool is_transient;
     double coldest, hottest; /* K, of the walls and the start so far */
 
-    /* From the mesh's step. */
+    /* From the mesh's part. */
     char *mesh_path;
     double scale[3];
     struct bte_raw_mesh raw;
     struct bte_mesh *mesh;
 
-    /* From the materials' step. */
+    /* From the materials' part. */
     int n_materials, n_bands;
     bool is_sheet;
     int *material_of;  /* [index in mesh->regions] */
     bool *is_rebinned; /* [material]: its bands are not those that GiftBTE would make */
 
-    /* From a transient case's step. */
+    /* From a transient case's part. */
     char *modulation; /* of the sources, as YAML; NULL but for TDTR */
 };
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "solver/methods/iteration/steps.h"
+#include "solver/methods/iteration/common.h"
 
 struct rotation {
     double cosine, sine;

@@ -17,8 +17,9 @@ struct bte_operator {
     struct bte_vector_space *vectors;
     int (*apply)(void *context, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y,
                  struct bte_error *err);
-    int (*precondition)(void *context, struct bte_buffer *y,
-                        struct bte_error *err); /* y = P y, just after that */
+
+    /* y = P y, for the y that was applied last. */
+    int (*precondition)(void *context, struct bte_buffer *y, struct bte_error *err);
     void *context;
 };
 

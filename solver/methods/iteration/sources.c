@@ -1,5 +1,5 @@
 /* Source iteration: x <- F(x). The preconditioner only measures how far there is to go. */
-#include "solver/methods/iteration/steps.h"
+#include "solver/methods/iteration/common.h"
 
 int bte_iterate_sources(struct bte_iteration *it)
 {

@@ -1,14 +1,14 @@
-/* The faces at which a sweep stops: walls, periods, and the cuts between materials. It knows no case. */
+/* The faces at which a sweep stops: walls, periods, and interfaces. It knows no case. */
 #ifndef BTE_SOLVER_MODEL_COUPLINGS_BOUNDARY_H
 #define BTE_SOLVER_MODEL_COUPLINGS_BOUNDARY_H
 
 #include "solver/model/space.h"
 
-/* An exterior face, or one side of a cut. */
+/* An exterior face, or one side of an interface. */
 struct bte_wall_face {
     int32_t side;
-    int32_t partner_side; /* across a period or a cut; otherwise BTE_NONE */
-    int wall;             /* of the case; BTE_NONE at a cut */
+    int32_t partner_side; /* across a period or an interface; otherwise BTE_NONE */
+    int wall;             /* of the case; BTE_NONE inside the mesh */
     bool is_black;
     double specularity;           /* as in struct bte_boundary_dof, as is the crossing */
     double jump;                  /* K by which it is hotter than its partner */

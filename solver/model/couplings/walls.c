@@ -51,10 +51,10 @@ static int check_mutual(const struct assignment *a, const struct bte_wall *wall,
     if (!other->partner.text ||
         bte_groups_find(a->groups, other->partner.text) != bte_groups_find(a->groups, wall->name.text) ||
         bte_groups_find(a->groups, other->name.text) != bte_groups_find(a->groups, wall->partner.text))
-        return BTE_REJECT(a->err, wall->partner.place,
-                          "the partner '%s' already has another condition, from '%s' on line %ld; a partner "
-                          "needs no entry",
-                          wall->partner.text, other->name.text, other->name.place.line);
+        return BTE_REJECT(
+            a->err, wall->partner.place,
+            "the partner '%s' already has another condition, from the entry '%s'; a partner needs none",
+            wall->partner.text, other->name.text);
     if (wall->has_jump && other->has_jump && wall->jump != -other->jump)
         return BTE_REJECT(a->err, wall->partner.place,
                           "'%s' and '%s' have temperature jumps of %g and %g K, which are not opposite; give "

@@ -117,7 +117,7 @@ static int gather_sources(struct bte_loads *loads, const struct bte_case *spec, 
         *load =
             (struct bte_load){BTE_HEAT_SOURCE, s, source->power_density,
                               bte_formula_varies_in_time(source->power_density) ? NULL : source->modulation,
-                              .domain = {loads->boundary->space}};
+                              .domain.space = loads->boundary->space};
         BTE_TRY(source->regions.count > 0 ? bte_domain_add_groups(&load->domain, source->regions, err)
                                           : bte_domain_add_all_cells(&load->domain, err));
         BTE_TRY(settle(loads, load, err));

@@ -1,5 +1,4 @@
-/* What drives a model: its sources, the temperatures and fluxes of its walls, and its start. Not collective.
- */
+/* A model's sources, the temperatures and fluxes of its walls, and its start. Not collective. */
 #ifndef BTE_SOLVER_MODEL_LOADS_H
 #define BTE_SOLVER_MODEL_LOADS_H
 

@@ -69,7 +69,7 @@ struct outline {
 static void find_outline(const struct bte_element *element, const struct bte_piece *piece,
                          struct outline *outline)
 {
-    outline->dimension = bte_shapes[element->kind].dimension;
+    *outline = (struct outline){.dimension = bte_shapes[element->kind].dimension};
     for (int corner = 0; corner < 1 << outline->dimension; corner++) {
         double point[3];
         for (int j = 0; j < 3; j++)
@@ -223,6 +223,43 @@ int bte_sample_piece(struct bte_integrand *f, const struct bte_piece *piece, dou
     return BTE_OK;
 }
 
+static void split(const struct bte_integrand *f, const struct bte_element *element, struct bte_piece *piece,
+                  struct bte_piece *upper)
+{
+    const int axis = piece->axis;
+    piece->width[axis] /= 2;
+    *upper = *piece;
+    upper->lower[axis] += upper->width[axis];
+    assess(f, element, piece);
+    assess(f, element, upper);
+}
+
+/* Along the first `n_axes`. */
+static bool is_thinnest(const struct bte_piece *piece, int n_axes)
+{
+    return n_axes > 0 && (piece->width[n_axes - 1] < thinnest || is_thinnest(piece, n_axes - 1));
+}
+
+/* Tells a pole from 0 / 0, by the size of the thinnest pieces along it. One random path down to those stands
+ * for all that branch off it (Knuth's estimate). */
+static int size_singularity(struct bte_integrand *f, const struct bte_element *element,
+                            struct bte_piece piece, double *size)
+{
+    double n_paths = 1, time, value;
+    for (struct bte_piece other;
+         piece.texture == BTE_ROUGH && piece.axis != BTE_NONE && !is_thinnest(&piece, BTE_N_AXES);) {
+        split(f, element, &piece, &other);
+        const bool branches = isinf(piece.error) && isinf(other.error);
+        n_paths *= 1 + branches;
+        if (branches ? erand48(f->random) < 0.5 : other.error > piece.error)
+            piece = other;
+    }
+    struct bte_sample sample;
+    BTE_TRY(sample_once(f, element, &piece, &sample, &time, &value));
+    *size = is_thinnest(&piece, BTE_N_AXES) ? n_paths * sample.measure * fabs(value - f->background) : 0;
+    return BTE_OK;
+}
+
 static int size(struct bte_integrand *f, const struct bte_element *element, struct bte_piece *piece)
 {
     struct bte_sample sample;
@@ -231,8 +268,11 @@ static int size(struct bte_integrand *f, const struct bte_element *element, stru
     if (piece->texture == BTE_FLAT)
         piece->base = value;
     piece->size = sample.measure * fabs(value - f->background);
-    if (isinf(piece->error) && (piece->axis == BTE_NONE || piece->width[piece->axis] < 1.0 / 16))
-        piece->error = piece->size; /* as for sin(x) / x */
+    piece->unresolved = piece->texture == BTE_ROUGH && is_thinnest(piece, BTE_TIME_AXIS) ? piece->size : 0;
+    if (!isinf(piece->error) || (piece->axis != BTE_NONE && piece->width[piece->axis] >= 1.0 / 16))
+        return BTE_OK;
+    BTE_TRY(size_singularity(f, element, *piece, &piece->unresolved));
+    piece->error = piece->size; /* as for sin(x) / x */
     return BTE_OK;
 }
 
@@ -247,12 +287,7 @@ int bte_halve_piece(struct bte_integrand *f, struct bte_piece *piece, struct bte
 {
     struct bte_element element;
     bte_domain_element(f->domain, piece->patch, &element);
-    const int axis = piece->axis;
-    piece->width[axis] /= 2;
-    *upper = *piece;
-    upper->lower[axis] += upper->width[axis];
-    assess(f, &element, piece);
-    assess(f, &element, upper);
+    split(f, &element, piece, upper);
     BTE_TRY(size(f, &element, piece));
     return size(f, &element, upper);
 }

@@ -30,6 +30,7 @@ struct bte_piece {
     double base;                                 /* its value that is nearest to the background */
     double least, size;                          /* the integral of the magnitude: a bound, and an estimate */
     double error;                                /* if it is rough, a bound on the standard deviation */
+    double unresolved;                           /* the size of what is rough however thin it is cut */
 };
 
 /* Assesses a whole patch for its own rule, and leaves its size at the least. An error is set to 0 if it is

@@ -12,14 +12,14 @@
 #include "solver/model/loads/piece.h"
 
 /* Shares of the yardstick. 0.5% is seven times the bound on the standard deviation. */
-static const double allowed_bias = 2e-4, allowed_deviation = 7e-4;
+static const double allowed_bias = 2e-4, allowed_deviation = 7e-4, allowed_unresolved = 2e-3;
 
 /* Along the mesh's axes a few more halvings place a switch exactly, so that round figures come out round. */
 enum { SPARE_HALVINGS = 1500, MOST_HALVINGS = 1 << 20 };
 static const double exact_deviation = 1e-9;
 
 struct errors {
-    double size, bias, deviation;
+    double size, bias, deviation, unresolved;
     int32_t n_pieces;
     const struct bte_piece *worst[BTE_ROUGH + 1]; /* of each texture; NULL if there is none */
 };
@@ -180,6 +180,7 @@ static void sum_errors(struct batch *batch)
     struct errors sum = {.size = batch->settled_size, .n_pieces = batch->n_pieces};
     for (const struct bte_piece *piece = batch->pieces; piece < end; piece++) {
         sum.size += piece->size;
+        sum.unresolved += piece->unresolved;
         keep_worst(&sum, piece);
     }
     const double unit = sum.worst[BTE_ROUGH] ? sum.worst[BTE_ROUGH]->error : 0; /* or squares may underflow */
@@ -199,6 +200,7 @@ static struct errors total_errors(const struct cubature *c)
     for (const struct batch *batch = c->batches; batch < c->batches + c->n_batches; batch++) {
         total.size += batch->errors.size;
         total.bias += batch->errors.bias;
+        total.unresolved += batch->errors.unresolved;
         total.deviation = hypot(total.deviation, batch->errors.deviation);
         total.n_pieces += batch->n_pieces;
         keep_worst(&total, batch->errors.worst[BTE_GENTLE]);
@@ -250,6 +252,15 @@ static int reject_unresolved(struct bte_integrand *f, const struct bte_piece *wo
         origin.text ? "Widen it, or refine the mesh" : "Check the points' 'scale', or refine the mesh");
 }
 
+static const struct bte_piece *find_least_resolved(const struct cubature *c)
+{
+    const struct bte_piece *found = NULL;
+    for (const struct batch *b = c->batches; b < c->batches + c->n_batches; b++)
+        for (const struct bte_piece *piece = b->pieces; piece < b->pieces + b->n_pieces; piece++)
+            found = !found || piece->unresolved > found->unresolved ? piece : found;
+    return found;
+}
+
 static int halve_worst(void *context, int32_t index, struct bte_error *err)
 {
     const struct cubature *c = context;
@@ -284,7 +295,9 @@ static int refine(struct cubature *c, struct bte_error *err)
                               sum.deviation > exact_deviation * sum.size;
         c->size = sum.size;
         if (!is_biased && !is_noisy && !polishes)
-            return BTE_OK;
+            return sum.unresolved <= allowed_unresolved * sum.size
+                       ? BTE_OK
+                       : reject_unresolved(&take_batch(c, 0, err)->f, find_least_resolved(c));
         if (!can_halve)
             return reject_unresolved(&take_batch(c, 0, err)->f, worst);
         c->worst = *worst;

@@ -1,7 +1,7 @@
 #include "solver/model/warnings/warnings.h"
 
 #include "mesh/vector3.h"
-#include "solver/model/couplings/cuts.h"
+#include "solver/model/couplings/interfaces.h"
 #include "solver/model/warnings/units.h"
 
 /* Upwinding adds the conductance C v / 4 to each face, beside the true k / d for centres d apart. */

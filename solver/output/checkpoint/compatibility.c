@@ -104,13 +104,14 @@ static bool find_difference(const char *path, json_t *was, json_t *is, struct bt
     return true;
 }
 
-/* A migrated checkpoint lacks some parts. */
+/* A checkpoint of format 1 lacks the parts that sum up loads. */
 static bool shares_part(const json_t *stored, const json_t *present, int part)
 {
     const json_t *was = json_object_get(json_object_get(stored, "fingerprint"), parts[part].key);
     const double is =
         json_number_value(json_object_get(json_object_get(present, "fingerprint"), parts[part].key));
-    return was ? fabs(json_number_value(was) - is) <= 1e-11 * fabs(is) : part > BTE_OF_WALL_KINDS;
+    return was ? fabs(json_number_value(was) - is) <= 1e-11 * fabs(is)
+               : part >= BTE_OF_WALL_VALUES && json_integer_value(json_object_get(stored, "format")) == 1;
 }
 
 struct bte_comparison bte_compare(const json_t *stored, const json_t *present)

@@ -47,7 +47,7 @@ static void transfer(struct bte_checkpoint *file, double *values, size_t count, 
 }
 
 /* For values of which each rank has a part, and zeros elsewhere. */
-static void transfer_shared_out(struct bte_checkpoint *file, double *values, size_t count, double shift)
+static void transfer_distributed(struct bte_checkpoint *file, double *values, size_t count, double shift)
 {
     if (file->writes)
         bte_ranks_collect(file->ranks, values, count);
@@ -66,7 +66,7 @@ static int transfer_segment(struct bte_checkpoint *file, const struct bte_block 
     BTE_ALLOCATE(all, count, err);
     for (size_t row = 0; file->writes && row < n_own_rows; row++)
         memcpy(all + row * block->all_bands + block->first_band, values + row * block->n_bands, row_bytes);
-    transfer_shared_out(file, all, count, shift);
+    transfer_distributed(file, all, count, shift);
     for (size_t row = 0; !file->writes && row < n_own_rows; row++)
         memcpy(values + row * block->n_bands, all + row * block->all_bands + block->first_band, row_bytes);
     return BTE_OK;
@@ -148,7 +148,7 @@ int bte_transfer_history(struct bte_checkpoint *file, const struct bte_solver *s
             memset(values, 0, count * sizeof *values);
             if (own != BTE_NONE && file->writes)
                 bte_history_read(&solver->sweeper, own, polar, values);
-            transfer_shared_out(file, values, count, shift);
+            transfer_distributed(file, values, count, shift);
             if (own != BTE_NONE && !file->writes)
                 bte_history_write(&solver->sweeper, own, polar, values);
         }

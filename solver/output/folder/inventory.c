@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/folder.h"

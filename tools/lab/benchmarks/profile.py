@@ -12,7 +12,7 @@ from starbte.results.trace import Task
 
 PARTS = {
     "Sweeps": ("solve", "band_temperature", "exits", "lattice_temperature"),
-    "Correction": ("correction",),
+    "Preconditioner": ("correction",),
     "Vector work": ("vector",),
     "Exchange": ("exchange",),
 }

@@ -1,8 +1,8 @@
-#include "solver/model/couplings/cuts.h"
+#include "solver/model/couplings/interfaces.h"
 
 #include "base/memory.h"
 
-static int add_cuts(struct bte_boundary *boundary, const uint8_t *material_of, struct bte_error *err)
+static int add_inner_faces(struct bte_boundary *boundary, const uint8_t *material_of, struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     for (int32_t side = 0; side < bte_n_sides(mesh); side++) {
@@ -18,13 +18,13 @@ static int add_cuts(struct bte_boundary *boundary, const uint8_t *material_of, s
     return BTE_OK;
 }
 
-int bte_cut_between_materials(struct bte_boundary *boundary, struct bte_media *media, struct bte_error *err)
+int bte_add_interfaces(struct bte_boundary *boundary, struct bte_media *media, struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     const size_t n_materials = media->n_materials;
     BTE_SCOPED const struct bte_wall_face **first_of_pair = NULL; /* [near material][far material] */
     BTE_ALLOCATE(first_of_pair, n_materials * n_materials, err);
-    BTE_TRY(add_cuts(boundary, media->material_of, err));
+    BTE_TRY(add_inner_faces(boundary, media->material_of, err));
     for (struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++) {
         const int near = media->material_of[bte_side_cell(mesh, face->side)],
                   far = face->partner_side == BTE_NONE

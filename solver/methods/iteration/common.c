@@ -1,4 +1,4 @@
-#include "solver/methods/iteration/steps.h"
+#include "solver/methods/iteration/common.h"
 
 #include <math.h>
 

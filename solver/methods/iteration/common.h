@@ -1,6 +1,6 @@
 /* What source iteration and GMRES are both made of. */
-#ifndef BTE_SOLVER_METHODS_ITERATION_STEPS_H
-#define BTE_SOLVER_METHODS_ITERATION_STEPS_H
+#ifndef BTE_SOLVER_METHODS_ITERATION_COMMON_H
+#define BTE_SOLVER_METHODS_ITERATION_COMMON_H
 
 #include "solver/methods/iteration/iteration.h"
 
