@@ -268,7 +268,9 @@ static int size(struct bte_integrand *f, const struct bte_element *element, stru
     if (piece->texture == BTE_FLAT)
         piece->base = value;
     piece->size = sample.measure * fabs(value - f->background);
-    piece->unresolved = piece->texture == BTE_ROUGH && is_thinnest(piece, BTE_TIME_AXIS) ? piece->size : 0;
+    const bool rim_outweighs = piece->size > 100 * (piece->least + piece->error);
+    piece->unresolved =
+        piece->texture == BTE_ROUGH && (rim_outweighs || is_thinnest(piece, BTE_TIME_AXIS)) ? piece->size : 0;
     if (!isinf(piece->error) || (piece->axis != BTE_NONE && piece->width[piece->axis] >= 1.0 / 16))
         return BTE_OK;
     BTE_TRY(size_singularity(f, element, *piece, &piece->unresolved));
