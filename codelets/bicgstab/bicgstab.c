@@ -95,6 +95,7 @@ BTE_KERNEL struct pair restart(const struct bte_sweep *sweep, const struct bte_p
     BTE_FOR_MY_SHARE (i, s->n) {
         const double path = cell_term(sweep, packet, i, BTE_LANE_FREE_PATH), t = s->t[i];
         double heating = sweep->power ? cell_term(sweep, packet, i, BTE_LANE_GAIN) * sweep->power[i] : 0;
+        heating += bte_sum_lanes(bte_gradient_source(sweep, packet, sweep->arrays.material_of[i], 0));
         if (sweep->rate > 0)
             heating += bte_sum_lanes(bte_inertia_source(sweep, packet, sweep->arrays.material_of[i], i, 0));
         double inflow = 0;

@@ -8,12 +8,18 @@
 #define BTE_UNROLL _Pragma("unroll")
 #define BTE_EXTERN extern "C"
 #define BTE_WIDE
+#define BTE_INDEPENDENT
 #else
 #define BTE_INLINE static inline __attribute__((always_inline))
 #define BTE_KERNEL BTE_INLINE
 #define BTE_UNROLL _Pragma("GCC unroll 8")
 #define BTE_EXTERN extern
 #define BTE_WIDE __attribute__((target_clones("avx2", "default"))) /* for loops that vectorise */
+#ifdef __clang__
+#define BTE_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define BTE_INDEPENDENT _Pragma("GCC ivdep") /* no pass of the loop reads what another writes */
+#endif
 #endif
 
 /* Spares a kernel the copy of an argument whose address it takes. GPUs before the V100 need that copy. */

@@ -4,5 +4,6 @@
 #include "codelets/moments/lattice.c"
 #include "codelets/moments/rank_sum.c"
 #include "codelets/precondition/precondition.c"
+#include "codelets/sweep/mirrors.c"
 #include "codelets/sweep/sweep.c"
 #include "codelets/vector/vector.c"

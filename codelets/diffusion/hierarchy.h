@@ -2,21 +2,10 @@
 #ifndef BTE_CODELETS_DIFFUSION_HIERARCHY_H
 #define BTE_CODELETS_DIFFUSION_HIERARCHY_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-#include "codelets/common/pack.h"
+#include "codelets/common/matrix.h"
 #include "codelets/common/portable.h"
 
 enum { BTE_MAX_LEVELS = 24 };
-
-/* A matrix by compressed rows. */
-struct bte_packed_matrix {
-    int32_t n_rows;
-    size_t row_start; /* size_t [n_rows + 1] */
-    size_t columns;   /* int32_t */
-    size_t values;    /* double */
-};
 
 /* The last level has only a smoother, which is its inverse. */
 struct bte_level {

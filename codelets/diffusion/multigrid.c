@@ -9,22 +9,6 @@
 
 enum { DENSE_ROWS = 200 }; /* a level this small is inverted */
 
-int bte_reserve_matrix(struct bte_pack *pack, int32_t n_rows, size_t n_entries,
-                       struct bte_packed_matrix *packed, struct bte_error *err)
-{
-    packed->n_rows = n_rows;
-    BTE_TRY(bte_pack_add(pack, NULL, ((size_t)n_rows + 1) * sizeof(size_t), &packed->row_start, err));
-    BTE_TRY(bte_pack_add(pack, NULL, n_entries * sizeof(int32_t), &packed->columns, err));
-    return bte_pack_add(pack, NULL, n_entries * sizeof(double), &packed->values, err);
-}
-
-struct bte_matrix bte_unpack_matrix(const struct bte_pack *pack, const struct bte_packed_matrix *packed)
-{
-    return (struct bte_matrix){packed->n_rows, BTE_PACKED(size_t, pack->bytes, packed->row_start),
-                               BTE_PACKED(int32_t, pack->bytes, packed->columns),
-                               BTE_PACKED(double, pack->bytes, packed->values)};
-}
-
 int bte_add_restriction(struct bte_pack *pack, struct bte_level *level, int32_t n_columns,
                         struct bte_error *err)
 {

@@ -1,72 +1,139 @@
-/* The coarse angle problem: solver/precondition/coarse_angle.c explains it. */
+/* The coarse angle problem: solver/precondition/coarse_angle.h explains it. */
 #ifndef BTE_CODELETS_PRECONDITION_COARSE_ANGLE_H
 #define BTE_CODELETS_PRECONDITION_COARSE_ANGLE_H
 
-#include "codelets/common/codelet.h"
+#include <math.h>
+
+#include "codelets/common/lanewise.h"
 #include "codelets/precondition/precondition.h"
 
 struct coarse_angles {
-    struct bte_coarse_angle layout;
+    struct bte_transport transport;
+    struct bte_arrays arrays;
+    const struct bte_coarse_block *blocks;
     const char *pack;
-    size_t n_lanes;
-    double *lagged, *load, *error; /* each [][lane] */
+    double rate;
+    double *load, *error, *last, *sines; /* each [row][lane] */
 };
 
-/* A CPU takes all of a row's lanes, which vectorise; a GPU thread takes one. */
-#ifdef __CUDACC__
-#define LANES_TOGETHER(n_lanes) ((size_t)1)
-#else
-#define LANES_TOGETHER(n_lanes) (n_lanes)
-#endif
+/* Some lanes of a block. Its rows lie `stride` apart. */
+struct lane_block {
+    size_t n_rows, n_lanes, stride;
+};
 
-BTE_KERNEL void gather_inflow(const struct coarse_angles *c, size_t item)
+/* x -= tau v v' x, for the v below row j of column j. `sum` is room for a row. */
+BTE_KERNEL void reflect(struct lane_block b, size_t j, const double *matrix, double tau, double *sum,
+                        double *x)
 {
-    const size_t count = LANES_TOGETHER(c->n_lanes), row = item * count / c->n_lanes,
-                 lane = item * count % c->n_lanes;
-    const size_t *row_start = BTE_PACKED(const size_t, c->pack, c->layout.gather.row_start);
-    for (size_t at = row_start[row]; at < row_start[row + 1]; at++) {
-        const double flow = BTE_PACKED(const double, c->pack, c->layout.gather.values)[at];
-        const double *residual =
-            c->lagged + BTE_PACKED(const int32_t, c->pack, c->layout.gather.columns)[at] * c->n_lanes + lane;
-        for (size_t l = 0; l < count; l++)
-            c->load[item * count + l] += flow * residual[l];
+    const double *v = matrix + j * b.n_rows;
+    for (size_t l = 0; l < b.n_lanes; l++)
+        sum[l] = x[(j + 1) * b.stride + l];
+    for (size_t i = j + 2; i < b.n_rows; i++)
+        bte_add_multiple(sum, v[i], x + i * b.stride, b.n_lanes);
+    for (size_t i = j + 1; i < b.n_rows; i++)
+        bte_add_multiple(x + i * b.stride, i > j + 1 ? -tau * v[i] : -tau, sum, b.n_lanes);
+}
+
+/* Takes column j of a triangle out of x, and leaves in `last` what its rotation makes of column j - 1. */
+BTE_KERNEL void eliminate_column(struct lane_block b, size_t j, const double *column, const double *shift,
+                                 double *last, double *sines, double *x)
+{
+    double *cosine = last + j * b.stride, *sine = sines + j * b.stride, *solved = x + j * b.stride;
+    for (size_t l = 0; l < b.n_lanes; l++) {
+        const double inverse = 1 / sqrt(column[j] * column[j] + cosine[l] * cosine[l]);
+        cosine[l] *= inverse;
+        sine[l] = column[j] * inverse;
+        solved[l] *= inverse;
+    }
+    for (size_t i = 0; i < j; i++) {
+        const double off_diagonal = column[i], is_diagonal = i + 1 == j;
+        BTE_INDEPENDENT
+        for (size_t l = 0; l < b.n_lanes; l++) {
+            const double entry = off_diagonal + is_diagonal * shift[l], kept = last[i * b.stride + l];
+            x[i * b.stride + l] -= solved[l] * (cosine[l] * kept + sine[l] * entry);
+            last[i * b.stride + l] = cosine[l] * entry - sine[l] * kept;
+        }
     }
 }
 
-BTE_KERNEL void solve_coarse_angle(const struct coarse_angles *c, size_t item)
+/* x = (H + shift)^-1 x, for H by columns. Rotating those makes it triangular from the last on, so that only
+ * one is kept at a time (Henry, 1994). The shift lies in the first row of the sines, which is free. */
+BTE_KERNEL void solve_hessenberg(struct lane_block b, const double *h, double *last, double *sines, double *x)
 {
-    const size_t count = LANES_TOGETHER(c->n_lanes), lane = item * count % c->n_lanes;
-    const struct bte_coarse_angle_row row =
-        BTE_PACKED(const struct bte_coarse_angle_row, c->pack, c->layout.rows)[item * count / c->n_lanes];
-    const double *inverse = BTE_PACKED(const double, c->pack, row.inverse) + lane,
-                 *load = c->load + row.first_column * c->n_lanes + lane;
-    for (int32_t column = 0; column < row.n_columns; column++)
-        for (size_t l = 0; l < count; l++)
-            c->error[item * count + l] += inverse[column * c->n_lanes + l] * load[column * c->n_lanes + l];
+    const size_t n = b.n_rows;
+    for (size_t i = 0; i < n; i++)
+        for (size_t l = 0; l < b.n_lanes; l++)
+            last[i * b.stride + l] = h[(n - 1) * n + i] + (i + 1 == n) * sines[l];
+    for (size_t j = n - 1; j > 0; j--)
+        eliminate_column(b, j, h + (j - 1) * n, sines, last, sines, x);
+    for (size_t l = 0; l < b.n_lanes; l++)
+        x[l] /= last[l];
+    for (size_t j = 1; j < n; j++)
+        for (size_t at = j * b.stride; at < j * b.stride + b.n_lanes; at++) {
+            const double before = x[at - b.stride];
+            x[at - b.stride] = last[at] * before + sines[at] * x[at];
+            x[at] = last[at] * x[at] - sines[at] * before;
+        }
 }
 
-BTE_KERNEL void add_angle_error(const struct coarse_angles *c, size_t item)
+/* Such that 1 / (1 + shift) is what survives a crossing. */
+BTE_KERNEL double lane_shift(const struct coarse_angles *c, const struct bte_coarse_block *block, size_t lane)
 {
-    const size_t count = LANES_TOGETHER(c->n_lanes), lane = item * count % c->n_lanes;
-    const double *error =
-        c->error +
-        BTE_PACKED(const int32_t, c->pack, c->layout.lagged_rows)[item * count / c->n_lanes] * c->n_lanes +
-        lane;
+    const struct bte_transport *t = &c->transport;
+    const struct bte_band_terms *band =
+        &c->arrays.bands[block->material * t->n_bands + t->first_own_band + lane % t->n_own_bands];
+    const double path = bte_scattered_share(band, c->rate) * band->free_path *
+                        c->arrays.polar[lane / t->n_own_bands].projection;
+    return expm1(block->crossing / fmax(path, block->crossing / 40));
+}
+
+BTE_KERNEL void solve_block(const struct coarse_angles *c, size_t item)
+{
+    const size_t stride = bte_own_lanes(&c->transport), count = BTE_LANES_TOGETHER(stride),
+                 first_lane = item * count % stride;
+    const struct bte_coarse_block *block = &c->blocks[item * count / stride];
+    const struct lane_block b = {(size_t)block->n_rows, count, stride};
+    const size_t first = block->first_row * stride + first_lane, n = b.n_rows;
+    const double *matrix = BTE_PACKED(const double, c->pack, block->matrix), *taus = matrix + n * n,
+                 *inverse_paths = taus + n;
+    double *load = c->load + first, *x = c->error + first, *last = c->last + first, *shift = c->sines + first;
     for (size_t l = 0; l < count; l++)
-        c->lagged[item * count + l] += error[l];
+        shift[l] = lane_shift(c, block, first_lane + l);
+    for (size_t i = 0; i < n; i++)
+        for (size_t l = 0; l < count; l++)
+            x[i * stride + l] = (inverse_paths[i] + shift[l]) * load[i * stride + l];
+    for (size_t j = 0; j + 1 < n; j++)
+        reflect(b, j, matrix, taus[j], last, x);
+    solve_hessenberg(b, matrix, last, shift, x);
+    for (size_t j = n - 1; j-- > 0;)
+        reflect(b, j, matrix, taus[j], last, x);
+    for (size_t i = 0; i < n; i++)
+        bte_add_multiple(x + i * stride, -1, load + i * stride, count);
 }
 
-BTE_WIDE static void solve_coarse_angles(const struct bte_transport *t, const struct bte_coarse_angle *layout,
-                                         const char *pack, double *lagged, double *scratch)
+BTE_WIDE static void solve_coarse_angles(const struct bte_precondition_arguments *arguments, void *buffers[])
 {
-    const size_t size = bte_coarse_angle_size(t, layout), n_lanes = bte_own_lanes(t);
+    const struct bte_transport *t = arguments->transport;
+    const struct bte_coarse_angle *angle = arguments->angle;
+    const size_t size = bte_coarse_angle_size(t, angle), n_lanes = bte_own_lanes(t);
     if (size == 0)
         return;
-    const struct coarse_angles c = {*layout, pack, n_lanes, lagged, scratch, scratch + size};
-    bte_clear(scratch, 2 * size);
-    BTE_FOR_EACH(gather_inflow, size / LANES_TOGETHER(n_lanes), &c);
-    BTE_FOR_EACH(solve_coarse_angle, size / LANES_TOGETHER(n_lanes), &c);
-    BTE_FOR_EACH(add_angle_error, t->schedules.n_lagged * n_lanes / LANES_TOGETHER(n_lanes), &c);
+    const char *pack = bte_bytes(buffers[BTE_PRECONDITION_ANGLE_PACK]);
+    double *lagged = bte_doubles(buffers[BTE_PRECONDITION_RESIDUAL]) + t->block_start[BTE_LAGGED_BLOCK],
+           *scratch = bte_doubles(buffers[BTE_PRECONDITION_SCRATCH]);
+    const struct coarse_angles c = {*t,
+                                    bte_unpack_buffers(t, buffers),
+                                    BTE_PACKED(const struct bte_coarse_block, pack, angle->blocks),
+                                    pack,
+                                    arguments->rate,
+                                    scratch,
+                                    scratch + size,
+                                    scratch + 2 * size,
+                                    scratch + 3 * size};
+    bte_clear(c.load, size);
+    bte_add_lanewise_product(c.load, pack, &angle->restriction, lagged, n_lanes);
+    BTE_FOR_EACH(solve_block, angle->n_blocks * n_lanes / BTE_LANES_TOGETHER(n_lanes), &c);
+    bte_add_lanewise_product(lagged, pack, &angle->prolongation, c.error, n_lanes);
 }
 
 #endif

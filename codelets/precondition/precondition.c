@@ -65,7 +65,7 @@ void BTE_TWIN(bte_precondition)(void *buffers[], void *cl_arg)
     const char *pack = bte_bytes(buffers[BTE_PRECONDITION_PACK]);
     double *residual = bte_doubles(buffers[BTE_PRECONDITION_RESIDUAL]),
            *scratch = bte_doubles(buffers[BTE_PRECONDITION_SCRATCH]);
-    solve_coarse_angles(t, &coarse->angle, pack, residual + t->block_start[BTE_LAGGED_BLOCK], scratch);
+    solve_coarse_angles(arguments, buffers);
     solve_coarse_bands(arguments, buffers);
 
     bte_multiply(pack, scratch, NULL, 1, &coarse->load, bte_doubles(buffers[BTE_PRECONDITION_MOMENTS]));
@@ -94,6 +94,7 @@ struct starpu_codelet bte_precondition_codelet = {
               [BTE_SCHEDULES] = STARPU_R,
               [BTE_COEFFICIENTS] = STARPU_R,
               [BTE_PRECONDITION_PACK] = STARPU_R,
+              [BTE_PRECONDITION_ANGLE_PACK] = STARPU_R,
               [BTE_PRECONDITION_MOMENTS] = STARPU_R,
               [BTE_PRECONDITION_RESIDUAL] = STARPU_RW,
               [BTE_PRECONDITION_SCRATCH] = STARPU_SCRATCH},

@@ -9,29 +9,31 @@
 
 enum { BTE_COARSE_BAND_PARTS = 128 };
 
-/* A row of the coarse angle problem, which has one for each beam in each zone. */
-struct bte_coarse_angle_row {
-    int32_t first_column, n_columns; /* the rows of its orbit */
-    size_t inverse;                  /* double [column][lane] */
+/* The rows of the coarse angle problem for one orbit in one material. */
+struct bte_coarse_block {
+    int32_t first_row, n_rows;
+    int material;
+    double crossing; /* m, the mean path from a lagged inflow to an outflow */
+    size_t matrix;   /* doubles: H and Q as LAPACK's dgehrd leaves them, its tau [row], and 1 / D [row] */
 };
 
+/* Offsets into a pack of its own. Zeros if there is no such problem. */
 struct bte_coarse_angle {
-    struct bte_packed_matrix
-        gather;         /* from lagged outflows to rows; it has no rows if there is no such problem */
-    size_t rows;        /* struct bte_coarse_angle_row */
-    size_t lagged_rows; /* int32_t [lagged] */
+    int32_t n_blocks;
+    size_t blocks;
+    struct bte_packed_matrix restriction, prolongation; /* from the lagged outflows to the rows, and back */
 };
 
-/* Offsets into a pack of its own. */
+/* Those that new angles leave as they are, likewise. */
 struct bte_coarse_problems {
     struct bte_packed_matrix load; /* from the moments' deviation and defect to W at each dof */
     struct bte_hierarchy diffusion;
-    struct bte_coarse_angle angle;
     size_t band_inverse; /* double [coarse band][coarse band] */
 };
 
 enum {
     BTE_PRECONDITION_PACK = BTE_N_PACKS,
+    BTE_PRECONDITION_ANGLE_PACK,
     BTE_PRECONDITION_MOMENTS,
     BTE_PRECONDITION_RESIDUAL,
     BTE_PRECONDITION_SCRATCH,
@@ -41,6 +43,7 @@ enum {
 struct bte_precondition_arguments {
     const struct bte_transport *transport;
     const struct bte_coarse_problems *coarse;
+    const struct bte_coarse_angle *angle;
     enum bte_detail detail; /* of the moments */
     double rate;
 };
@@ -50,7 +53,7 @@ BTE_EXTERN struct starpu_codelet bte_precondition_codelet;
 BTE_INLINE size_t bte_coarse_angle_size(const struct bte_transport *transport,
                                         const struct bte_coarse_angle *angle)
 {
-    return angle->gather.n_rows * bte_own_lanes(transport);
+    return angle->restriction.n_rows * bte_own_lanes(transport);
 }
 
 /* A coarse band is one band of one material. */
@@ -59,11 +62,12 @@ BTE_INLINE size_t bte_n_coarse_bands(const struct bte_transport *transport)
     return (size_t)transport->n_coarse_materials * transport->n_bands;
 }
 
-/* In doubles. The coarse angles and bands each need a load and a solution. */
+/* In doubles. The coarse angles and bands each need a load and a solution, and the former their rotations. */
 BTE_INLINE size_t bte_precondition_scratch_size(const struct bte_transport *transport,
-                                                const struct bte_coarse_problems *coarse)
+                                                const struct bte_coarse_problems *coarse,
+                                                const struct bte_coarse_angle *angle)
 {
-    return bte_cycle_scratch_size(&coarse->diffusion) + bte_coarse_angle_size(transport, &coarse->angle) * 2 +
+    return bte_cycle_scratch_size(&coarse->diffusion) + bte_coarse_angle_size(transport, angle) * 4 +
            bte_n_coarse_bands(transport) * (2 + BTE_COARSE_BAND_PARTS);
 }
 

@@ -92,13 +92,23 @@ BTE_KERNEL double bte_positive_part(double x)
     return 0.5 * (x + __builtin_fabs(x));
 }
 
-/* The right side at one of a cell's dofs, with its power and its history. */
+/* K that the gradient adds to what scatters, over one free path. */
+BTE_KERNEL bte_lanes bte_gradient_source(const struct bte_sweep *sweep, const struct bte_packet *packet,
+                                         int material, int v)
+{
+    return -sweep->gradient * bte_terms(packet, material, BTE_LANE_FREE_PATH)[v] *
+           bte_terms(packet, material, BTE_LANE_SLANT)[v];
+}
+
+/* The right side at one of a cell's dofs, with its power, the gradient and its history. */
 BTE_KERNEL bte_lanes bte_add_sources(bte_lanes right, const struct bte_sweep *sweep,
                                      const struct bte_packet *packet, const struct bte_cell *cell, int dof,
                                      int v)
 {
     if (sweep->power)
         right += bte_terms(packet, cell->material, BTE_LANE_GAIN)[v] * sweep->power[cell->first_dof + dof];
+    if (sweep->gradient != 0)
+        right += bte_gradient_source(sweep, packet, cell->material, v);
     if (sweep->rate > 0)
         right += bte_inertia_source(sweep, packet, cell->material, cell->first_dof + dof, v);
     return right;
@@ -120,7 +130,8 @@ BTE_KERNEL void bte_add_fields(const struct bte_sweep *sweep, const struct bte_p
     const double *share = sweep->arrays.dof_share + cell->first_dof;
     const size_t n_bands = sweep->tile.n_bands, sample = cell->index / t->sample_stride;
     const bool is_sampled = t->n_sampled_cells > 0 && cell->index % t->sample_stride == 0;
-    bte_lanes flux = bte_broadcast(0);
+    const size_t n_axes = dimension + (sweep->gradient != 0);
+    bte_lanes flux = bte_broadcast(0), flux_along = bte_broadcast(0);
     for (int v = 0; v < packet->n_vectors; v++) {
         bte_lanes mean = bte_broadcast(0);
         for (int i = 0; i < cell->run->n_dofs; i++)
@@ -128,10 +139,16 @@ BTE_KERNEL void bte_add_fields(const struct bte_sweep *sweep, const struct bte_p
                 share[i] * (bte_row(packet, cell->first_row + i)[v] - sweep->lattice[cell->first_dof + i]);
         const bte_lanes carried = bte_terms(packet, cell->material, BTE_LANE_FLUX)[v] * mean;
         flux += carried;
+        if (sweep->gradient != 0) {
+            const bte_lanes along = bte_terms(packet, cell->material, BTE_LANE_SLANT)[v] * carried;
+            flux_along += along;
+            if (is_sampled)
+                bte_add_by_band(packet, v, sweep->band_flux + (sample * n_axes + dimension) * n_bands, along);
+        }
         if (is_sampled) {
             BTE_UNROLL
             for (int k = 0; k < dimension; k++)
-                bte_add_by_band(packet, v, sweep->band_flux + (sample * dimension + k) * n_bands,
+                bte_add_by_band(packet, v, sweep->band_flux + (sample * n_axes + k) * n_bands,
                                 packet->direction[k] * carried);
         }
         for (int l = 0; sweep->band_deviation && l < BTE_LANES; l++) {
@@ -142,7 +159,9 @@ BTE_KERNEL void bte_add_fields(const struct bte_sweep *sweep, const struct bte_p
     }
     BTE_UNROLL
     for (int k = 0; k < dimension; k++)
-        bte_add_lanes(packet, &sweep->flux[(size_t)cell->index * dimension + k], packet->direction[k] * flux);
+        bte_add_lanes(packet, &sweep->flux[cell->index * n_axes + k], packet->direction[k] * flux);
+    if (sweep->gradient != 0)
+        bte_add_lanes(packet, &sweep->flux[cell->index * n_axes + dimension], flux_along);
     for (int i = 0; sweep->energy && i < cell->run->n_dofs; i++)
         bte_conclude_dof(sweep, packet, cell->material, cell->first_dof + i, cell->first_row + i);
 }

@@ -108,6 +108,8 @@ BTE_KERNEL void bte_fill_constant_rows(const struct bte_sweep *sweep, const stru
             ((double *)bte_terms(packet, material, BTE_LANE_CAPACITY))[l] = band->capacity * lane->weight;
             ((double *)bte_terms(packet, material, BTE_LANE_FLUX))[l] =
                 band->conductance * lane->weight * lane->projection;
+            ((double *)bte_terms(packet, material, BTE_LANE_SLANT))[l] =
+                sweep->arrays.polar[sweep->tile.first_polar + lane->polar].along / lane->projection;
         }
     for (int dof = 0; dof < bte_scheme_dofs(sweep->transport.scheme); dof++)
         for (int v = 0; v < packet->n_vectors; v++)

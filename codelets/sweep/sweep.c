@@ -23,6 +23,8 @@ void bte_sweep_cuda(void *buffers[], void *cl_arg)
 
 #else
 
+#include "codelets/sweep/stream.h"
+
 struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_arguments *arguments)
 {
     const struct bte_transport *t = arguments->transport;
@@ -40,9 +42,11 @@ struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_argument
         .entries = bte_buffer_data(buffers[BTE_SWEEP_ENTRIES]),
         .power = arguments->with_loads && arguments->heats_cells ? loads : NULL,
         .wall_loads = arguments->with_loads ? loads + t->n_dofs : NULL,
+        .gradient = arguments->with_loads ? t->coefficients.gradient : 0,
         .lattice = unknowns + t->block_start[BTE_LATTICE_BLOCK],
         .diffuse = unknowns + t->block_start[BTE_WALL_BLOCK],
         .lagged = unknowns + t->block_start[BTE_LAGGED_BLOCK],
+        .mirror_sums = bte_doubles(buffers[BTE_SWEEP_MIRROR_SUMS]),
         .deviation = moments,
         .defect = moments + layout.defect,
         .arrivals = moments + layout.by_band,
@@ -53,6 +57,7 @@ struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_argument
         .band_deviation = band_fields ? moments + layout.by_band + layout.band_deviation * n_bands : NULL,
         .lagged_residual = bte_doubles(buffers[BTE_SWEEP_LAGGED]),
         .scratch = bte_doubles(buffers[BTE_SWEEP_SCRATCH]),
+        .precision = arguments->precision,
         .rate = arguments->rate,
         .advance = arguments->advance,
         .history = history,
@@ -66,15 +71,18 @@ static size_t scratch_size(const struct bte_transport *transport, const struct b
     const size_t lanes =
         BTE_CEIL_DIV((size_t)bte_tile_lanes(tile), BTE_GPU_PACKET_LANES) * BTE_GPU_PACKET_LANES;
     const size_t cpu_lanes = BTE_MIN(lanes, BTE_CPU_PACKET_LANES);
-    return bte_packet_rows(transport) * (on_gpu ? lanes * tile->n_beams : cpu_lanes);
+    return (bte_packet_rows(transport) + 2 * (size_t)transport->schedules.max_settled_inlets) *
+           (on_gpu ? lanes * tile->n_beams : cpu_lanes);
 }
 
 static const struct simd {
     const char *name;
     int lanes;
     void (*sweep)(const struct bte_sweep *sweep);
-} simd_levels[] = {
-    {"sse2", 2, bte_sweep_cpu_2}, {"avx2", 4, bte_sweep_cpu_4}, {"avx512", 8, bte_sweep_cpu_8}};
+    void (*stream)(const struct bte_stream *stream, double *scratch);
+} simd_levels[] = {{"sse2", 2, bte_sweep_cpu_2, bte_stream_cpu_2},
+                   {"avx2", 4, bte_sweep_cpu_4, bte_stream_cpu_4},
+                   {"avx512", 8, bte_sweep_cpu_8, bte_stream_cpu_8}};
 
 static const struct simd *widest_simd(void)
 {
@@ -104,6 +112,16 @@ void bte_sweep_cpu(void *buffers[], void *cl_arg)
     while (simd > simd_levels && simd[-1].lanes >= bte_tile_lanes(&sweep.tile))
         simd--;
     simd->sweep(&sweep);
+}
+
+int bte_stream(const struct bte_stream *stream, struct bte_error *err)
+{
+    const struct bte_transport *t = &stream->problem->transport;
+    BTE_SCOPED double *scratch = NULL;
+    BTE_ALLOCATE(scratch, t->n_dofs + bte_packet_rows(t) * BTE_MIN(stream->n_lanes + 8, BTE_CPU_PACKET_LANES),
+                 err);
+    widest_simd()->stream(stream, scratch);
+    return BTE_OK;
 }
 
 uint32_t bte_tile_footprint(const struct bte_sweep_arguments *arguments, int costly_band)

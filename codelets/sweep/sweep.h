@@ -1,5 +1,6 @@
-/* The (band, direction) solve by sweeping: L s.grad t + t = T + Q tau / sum C, for every pair of a tile.
- * In a time step, the left side also has tau rate (t - history). */
+/* The (band, direction) solve by sweeping: L s.grad t + t = T + Q tau / sum C - L s.G, for every pair of a
+ * tile, where G is a gradient along an axis that the mesh lacks. * In a time step, the left side also has tau
+ * rate (t - history). */
 #ifndef BTE_CODELETS_SWEEP_H
 #define BTE_CODELETS_SWEEP_H
 
@@ -10,10 +11,11 @@
 enum {
     BTE_SWEEP_ENTRIES = BTE_N_PACKS, /* the schedules of the tile's beams, one after another */
     BTE_SWEEP_LOADS, /* [dof] W/m^3, then [bdof] W/m^2 where it re-emits, and otherwise the K that it emits */
-    BTE_SWEEP_UNKNOWNS, /* the outer iteration's vector */
-    BTE_SWEEP_MOMENTS,  /* with a column for each band of the tile; written if `starts_moments`, else added to
-                         */
-    BTE_SWEEP_LAGGED,   /* [lagged][polar][band] of the tile: the intensity that leaves, less the unknown */
+    BTE_SWEEP_UNKNOWNS,    /* the outer iteration's vector */
+    BTE_SWEEP_MIRROR_SUMS, /* [sum][polar][own band] of its lagged outflows */
+    BTE_SWEEP_MOMENTS, /* with a column for each band of the tile; written if `starts_moments`, else added to
+                        */
+    BTE_SWEEP_LAGGED,  /* [lagged][polar][band] of the tile: the intensity that leaves, less the unknown */
     BTE_SWEEP_SCRATCH,
     BTE_SWEEP_N_BUFFERS
 };
@@ -25,8 +27,9 @@ struct bte_sweep_arguments {
     bool with_loads;  /* and the history; without them, the sweep is linear in the unknowns */
     bool heats_cells; /* the loads do */
     bool starts_moments;
-    double rate;    /* 1/s */
-    double advance; /* the history moves by this share of the way to the solution */
+    double precision; /* to which beams are settled, as a share of their intensity */
+    double rate;      /* 1/s */
+    double advance;   /* the history moves by this share of the way to the solution */
 };
 
 BTE_INLINE bool bte_takes_history(const struct bte_sweep_arguments *arguments)

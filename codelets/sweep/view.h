@@ -12,6 +12,7 @@ enum {
     BTE_LANE_FLUX,
     BTE_LANE_INERTIA,
     BTE_LANE_CAPACITY,
+    BTE_LANE_SLANT,
     BTE_LANE_TERMS
 };
 
@@ -23,19 +24,20 @@ struct bte_sweep {
     struct bte_arrays arrays;
     const int32_t *entries;
     const double *power, *wall_loads; /* the loads; NULL without them */
-    const double *lattice, *diffuse, *lagged;
+    double gradient;                  /* a load too */
+    const double *lattice, *diffuse, *lagged, *mirror_sums;
     double *deviation, *defect, *arrivals;
     double *heat, *flux, *energy, *band_flux, *band_deviation; /* NULL below their level of detail */
     double *lagged_residual;
     double *scratch;
-    double rate, advance;
+    double precision, rate, advance;
     double *history, *history_end; /* NULL unless it takes one */
 };
 
 /* Most sweeps of a steady solve want only the residual, and have no source in their cells. */
 BTE_INLINE bool bte_is_plain(const struct bte_sweep *sweep)
 {
-    return !sweep->power && !sweep->flux && sweep->rate == 0 && !sweep->history;
+    return !sweep->power && sweep->gradient == 0 && !sweep->flux && sweep->rate == 0 && !sweep->history;
 }
 
 /* The same sweep, if it is plain, but so that the compiler knows it and leaves the rest out. */
@@ -43,7 +45,7 @@ BTE_INLINE struct bte_sweep bte_plain_sweep(struct bte_sweep sweep)
 {
     sweep.power = NULL;
     sweep.flux = sweep.history = NULL;
-    sweep.rate = 0;
+    sweep.gradient = sweep.rate = 0;
     return sweep;
 }
 

@@ -5,12 +5,13 @@
 
 #include "codelets/sweep/packet.h"
 
-BTE_KERNEL double bte_lagged_unknown(const struct bte_sweep *sweep, int32_t outflow,
-                                     const struct bte_lane *lane)
+/* Of the lagged outflows, or the mirror sums. */
+BTE_KERNEL double bte_lane_value(const struct bte_sweep *sweep, const double *values, int32_t index,
+                                 const struct bte_lane *lane)
 {
     const struct bte_transport *t = &sweep->transport;
-    const size_t row = (size_t)outflow * t->n_polar + sweep->tile.first_polar + lane->polar;
-    return sweep->lagged[row * t->n_own_bands + sweep->tile.first_band - t->first_own_band + lane->band];
+    const size_t row = (size_t)index * t->n_polar + sweep->tile.first_polar + lane->polar;
+    return values[row * t->n_own_bands + sweep->tile.first_band - t->first_own_band + lane->band];
 }
 
 BTE_KERNEL double bte_bdof_flow(const struct bte_packet *packet, const struct bte_boundary_dof *bdof)
@@ -63,9 +64,11 @@ BTE_KERNEL void bte_fill_inlet(const struct bte_sweep *sweep, const struct bte_p
     for (int32_t f = inlet.first_feed; f < inlet.first_feed + inlet.n_feeds; f++) {
         const struct bte_feed feed =
             BTE_PACKED(const struct bte_feed, sweep->arrays.schedules, packet->beam->feeds)[f];
-        const int32_t outflow = sweep->arrays.beams[feed.beam].first_lagged + feed.outflow;
+        const bool is_sum = feed.beam == BTE_NONE;
+        const double *values = is_sum ? sweep->mirror_sums : sweep->lagged;
+        const int32_t from = (is_sum ? 0 : sweep->arrays.beams[feed.beam].first_lagged) + feed.outflow;
         for (int l = 0; l < n_lanes; l++)
-            row[l] += feed.weight * bte_lagged_unknown(sweep, outflow, &packet->lanes[l]);
+            row[l] += feed.weight * bte_lane_value(sweep, values, from, &packet->lanes[l]);
     }
     if (at_wall && sweep->heat)
         bte_add_heat(sweep, packet, inlet.row, inlet.bdof);
@@ -93,7 +96,7 @@ BTE_KERNEL void bte_store_lagged(const struct bte_sweep *sweep, const struct bte
     double astray = 0;
     for (int l = 0; l < packet->n_vectors * BTE_LANES; l++) {
         const struct bte_lane *lane = &packet->lanes[l];
-        const double residual = row[l] - bte_lagged_unknown(sweep, outflow, lane);
+        const double residual = row[l] - bte_lane_value(sweep, sweep->lagged, outflow, lane);
         if (lane->weight > 0)
             residuals[lane->polar * tile->n_bands + lane->band] = residual;
         astray += (1 - inertia[l]) * flux[l] * residual;

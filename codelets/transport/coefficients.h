@@ -36,6 +36,7 @@ struct bte_anchor {
 /* Its arrays are offsets into the pack; struct bte_arrays has their types. */
 struct bte_coefficients {
     struct bte_anchor anchor;
+    double gradient; /* K/m, along an axis that the mesh lacks */
     size_t bands, conductance, crossings;
 };
 

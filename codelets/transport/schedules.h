@@ -3,14 +3,13 @@
 #ifndef BTE_CODELETS_TRANSPORT_SCHEDULES_H
 #define BTE_CODELETS_TRANSPORT_SCHEDULES_H
 
-#include <stddef.h>
-#include <stdint.h>
-
+#include "codelets/common/matrix.h"
 #include "codelets/transport/scheme.h"
 
-/* A swept direction is a beam at a polar level: `projection` x the beam's unit vector. */
+/* A swept direction is a beam at a polar level: `projection` x the beam's unit vector, and `along` x that of
+ * the gradient, if there is one. */
 struct bte_polar {
-    double projection, weight;
+    double projection, weight, along;
 };
 
 /* A sweep keeps the intensity of live cells in slots, each with a row of lanes for every dof. An entry of a
@@ -38,7 +37,7 @@ struct bte_inlet {
 };
 
 struct bte_feed {
-    int32_t beam, outflow;
+    int32_t beam, outflow; /* with no beam, the latter is a mirror sum */
     double weight;
 };
 
@@ -47,21 +46,30 @@ struct bte_outlet {
     int32_t row, bdof, outflow;
 };
 
+/* A settled beam has no lagged outflows. Its schedule is walked until the inlets agree with the rows that
+ * loop back to them. Only CPUs do that. */
+struct bte_loop {
+    int32_t inlet, row;
+};
+
 /* The schedule of one beam, but for its entries. */
 struct bte_beam {
     double direction[3], weight;
     int32_t n_levels; /* 0 if the schedule is for CPUs alone */
     int32_t n_inlets, n_feeds, n_outlets;
     int32_t first_lagged, n_lagged;
-    size_t level_start, inlets, feeds, outlets; /* offsets into the pack */
+    int32_t n_loops, n_settled; /* the latter are the lagged outflows that those replace */
+    size_t level_start, inlets, feeds, outlets, loops; /* offsets into the pack */
 };
 
 /* Its arrays are offsets into the pack; struct bte_arrays has their types. */
 struct bte_schedules {
     size_t size; /* of one beam's entries, or what its inner solver has in their place, in 32-bit words */
     int32_t n_lagged, max_slots;
+    int32_t max_settled_inlets;
     int32_t level_cells; /* in a mean level of the schedule with fewest; 0 if schedules have no levels */
     size_t polar, beams, half_range, lagged_dofs, lagged_materials;
+    struct bte_packed_matrix mirror_sums; /* from the lagged outflows: see solver/transport/reflection.h */
 };
 
 #endif

@@ -35,6 +35,12 @@ BTE_INLINE size_t bte_own_lanes(const struct bte_transport *t)
     return (size_t)t->n_polar * t->n_own_bands;
 }
 
+/* Of the heat flux: the mesh's, and then that of a gradient. */
+BTE_INLINE int bte_flux_axes(const struct bte_transport *t)
+{
+    return t->scheme.dimension + (t->coefficients.gradient != 0);
+}
+
 /* These are the first buffers of every task that reads them. */
 enum bte_pack_kind { BTE_GEOMETRY, BTE_SCHEDULES, BTE_COEFFICIENTS, BTE_N_PACKS };
 

@@ -173,7 +173,7 @@ static int set_up_solver(struct starbte_model *model, enum bte_solver_use use)
     options.sweeps_only = use == BTE_TO_TIME_SWEEPS;
     options.tiles.may_move = use == BTE_TO_SOLVE;
     if (solver->model)
-        return bte_solver_reset(solver, &options, &model->phases, &context->err);
+        return bte_solver_reset(solver, &model->phases, &context->err);
     BTE_TRY(
         bte_solver_init(solver, model->model, &context->runtime, &options, &model->phases, &context->err));
     if (bte_ranks_max(context->ranks, solver->decomposition.n_beams == 0) > 0)

@@ -21,6 +21,7 @@ static void simplify_for_fourier(struct bte_case *spec)
         if (!wall->partner.text)
             wall->specularity = 0;
     spec->quadrature.n_polar = spec->quadrature.n_azimuthal = 2;
+    spec->chooses_angles = false;
     spec->settings.order = 2;
     spec->settings.linear = BTE_SWEEP;
     spec->settings.iteration = BTE_GMRES;
@@ -34,17 +35,17 @@ static void simplify_for_fourier(struct bte_case *spec)
 static int read_document(struct bte_case *spec, const char *const settings[], int n_settings,
                          struct bte_error *err)
 {
-    static bte_section_reader *const readers[] = {bte_read_mesh_source, bte_read_materials, bte_read_walls,
-                                                  bte_read_interfaces,  bte_read_sources,   bte_read_probes,
-                                                  bte_read_settings,    bte_read_timeline};
+    static bte_section_reader *const readers[] = {
+        bte_read_mesh_source, bte_read_materials, bte_read_walls,    bte_read_interfaces, bte_read_sources,
+        bte_read_probes,      bte_read_settings,  bte_read_timeline, bte_read_gradient};
     for (int s = 0; s < n_settings; s++)
         BTE_TRY(bte_document_set(spec->document, settings[s], err));
     const struct bte_yaml_node *root = &spec->document->root;
     spec->file = spec->document->origins[0];
     BTE_TRY(bte_expect_map(root,
                            BTE_NAMES("mesh", "materials", "boundaries", "default_boundary", "interfaces",
-                                     "mean_temperature", "sources", "angles", "probes", "solver", "time",
-                                     "output"),
+                                     "mean_temperature", "sources", "gradient", "angles", "probes", "solver",
+                                     "time", "output"),
                            err));
     for (int r = 0; r < BTE_COUNT(readers); r++)
         BTE_TRY(readers[r](spec, root, err));

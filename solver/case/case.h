@@ -66,10 +66,14 @@ struct bte_start {
     char *folder;         /* NULL if there is none */
 };
 
+enum { BTE_MAX_GAUSS_POINTS = 1024 };
+
 /* Gauss points in an octant of the sphere or, for a sheet, in a quadrant of the circle. */
 struct bte_quadrature {
     int n_polar, n_azimuthal;
-    bool is_sheet; /* the materials are two-dimensional */
+    bool is_sheet;     /* the materials are two-dimensional */
+    bool is_two_sided; /* it tells directions up the case's gradient from those down it */
+    bool is_upright; /* it keeps to the mesh's axes, even where it could be turned to those of the mirrors */
 };
 
 enum bte_equation { BTE_BOLTZMANN_EQUATION, BTE_FOURIERS_LAW };
@@ -81,7 +85,7 @@ struct bte_settings {
     int order;
     enum bte_linear_solver linear;
     enum bte_iteration_kind iteration;
-    double tolerance;
+    double tolerance, accuracy;
     int max_sweeps, restart;
 };
 
@@ -103,7 +107,11 @@ struct bte_case {
     /* Where these are given. The boundaries have the file's place if they are not, and the mean has none. */
     struct bte_place materials_place, boundaries_place, mean_place;
 
-    struct bte_quadrature quadrature;
+    double gradient[3]; /* K/m, along axes that the mesh must lack */
+    struct bte_place gradient_place;
+
+    struct bte_quadrature quadrature; /* as given, or the first to try */
+    bool chooses_angles;
     struct bte_settings settings;
     struct bte_timeline time;
     struct bte_start start;

@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "mesh/vector3.h"
 #include "solver/case/readers.h"
 
 static int read_source(const struct bte_yaml_node *node, const char *case_file, struct bte_source *source,
@@ -30,5 +31,18 @@ int bte_read_sources(struct bte_case *spec, const struct bte_yaml_node *root, st
     BTE_ALLOCATE(spec->sources, bte_n_items(list), err);
     for (int s = 0; s < bte_n_items(list); s++)
         BTE_TRY(read_source(bte_item(list, s), spec->file, &spec->sources[spec->n_sources++], err));
+    return BTE_OK;
+}
+
+int bte_read_gradient(struct bte_case *spec, const struct bte_yaml_node *root, struct bte_error *err)
+{
+    const struct bte_yaml_node *node = bte_yaml_get(root, "gradient");
+    if (!node)
+        return BTE_OK;
+    spec->gradient_place = node->place;
+    BTE_TRY(bte_read_axes(node, BTE_ANY, spec->gradient, &(int){0}, err));
+    spec->quadrature.is_two_sided = bte_length(spec->gradient) > 0;
+    if (spec->quadrature.is_two_sided && bte_is_transient(spec))
+        return BTE_REJECT(err, node->place, "a gradient needs a steady case; in time, use periodic walls");
     return BTE_OK;
 }

@@ -16,7 +16,7 @@ static struct bte_footprint add_up(const struct bte_case *spec, struct bte_trans
     const struct bte_inner_solver *inner = bte_inner_solver(spec->settings.linear);
     t.n_materials = spec->n_materials;
     t.n_bands = bte_case_n_bands(spec);
-    t.n_polar = bte_count_angles(t.scheme.dimension, spec->quadrature).n_polar;
+    t.n_polar = size.n_polar;
     t.n_beams = size.n_beams;
     t.n_own_bands = size.n_bands;
     t.n_histories = bte_n_histories(spec);
@@ -49,9 +49,9 @@ struct bte_footprint bte_rank_footprint(const struct bte_model *model, struct bt
 
 static struct bte_rank_size divide_beams(const struct bte_case *spec, int dimension, int n_ranks)
 {
-    return (struct bte_rank_size){
-        bte_case_n_bands(spec), BTE_CEIL_DIV(bte_count_angles(dimension, spec->quadrature).n_beams, n_ranks),
-        1};
+    const struct bte_angles angles = bte_count_angles(dimension, spec->quadrature);
+    return (struct bte_rank_size){bte_case_n_bands(spec), BTE_CEIL_DIV(angles.n_beams, n_ranks),
+                                  angles.n_polar, 1};
 }
 
 struct bte_footprint bte_model_footprint(const struct bte_model *model, int n_ranks)

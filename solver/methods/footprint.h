@@ -11,7 +11,7 @@ struct bte_footprint {
 };
 
 struct bte_rank_size {
-    int n_bands, n_beams, n_workers;
+    int n_bands, n_beams, n_polar, n_workers;
 };
 
 struct bte_footprint bte_rank_footprint(const struct bte_model *model, struct bte_rank_size size);

@@ -38,9 +38,10 @@ void bte_add_wall_heat(const struct bte_boundary *boundary, const double *face_h
     }
 }
 
-double bte_energy_imbalance(const struct bte_loads *loads, const double *face_heat)
+double bte_energy_imbalance(const struct bte_model *model, const double *face_heat)
 {
-    double in = loads->heating, out = loads->cooling;
-    bte_add_wall_heat(loads->boundary, face_heat, &in, &out);
+    double in = model->loads.heating + model->gradient.heat,
+           out = model->loads.cooling + model->gradient.heat;
+    bte_add_wall_heat(&model->boundary, face_heat, &in, &out);
     return in == out ? 0 : fabs(in - out) / fmax(in, out);
 }

@@ -14,6 +14,6 @@ void bte_read_energy_temperature(const struct bte_solver *solver, const double *
 void bte_add_wall_heat(const struct bte_boundary *boundary, const double *face_heat, double *in, double *out);
 
 /* In a steady case, |sources - outflow| over the heat that passes through. */
-double bte_energy_imbalance(const struct bte_loads *loads, const double *face_heat);
+double bte_energy_imbalance(const struct bte_model *model, const double *face_heat);
 
 #endif

@@ -10,19 +10,20 @@
 #include "solver/precondition/coarse_band.h"
 #include "solver/precondition/dsa.h"
 
-static int decompose(struct bte_solver *s, enum bte_split split, struct bte_error *err)
+static int decompose(struct bte_solver *s, struct bte_quadrature quadrature, struct bte_error *err)
 {
     const struct bte_model *model = s->model;
-    BTE_TRY(bte_ordinates_init(&s->ordinates, &model->boundary, model->spec->quadrature, err));
+    BTE_TRY(bte_ordinates_init(&s->ordinates, &model->boundary, quadrature, err));
     const struct bte_workload work = {model->mesh, &model->media, &s->ordinates,
                                       bte_inner_solver(model->spec->settings.linear)};
-    return bte_decompose(&s->decomposition, work, split, bte_role(s->runtime->ranks), err);
+    return bte_decompose(&s->decomposition, work, s->options.split, bte_role(s->runtime->ranks), err);
 }
 
 static int fit_memory(const struct bte_solver *s, int *restart, struct bte_error *err)
 {
     const struct bte_runtime *runtime = s->runtime;
     const struct bte_rank_size size = {s->decomposition.n_bands, s->decomposition.n_beams,
+                                       s->ordinates.angles.n_polar,
                                        runtime->n_gpus > 0 ? runtime->n_gpus : runtime->n_cpus};
     return bte_fit_basis(s->model->spec, bte_rank_footprint(s->model, size),
                          bte_memory_share(runtime->placement.n_node_ranks), restart, err);
@@ -40,45 +41,65 @@ static int create_vectors(struct bte_solver *s, int restart, struct bte_error *e
                                  (int)fmin(restart, fmax(shortest, room - for_results)), err);
 }
 
-static int build_preconditioner(struct bte_solver *s, double rate, struct bte_error *err)
+static int build_coarse_problems(struct bte_solver *s, double rate, struct bte_error *err)
 {
     const struct bte_model *model = s->model;
     struct bte_preconditioner *p = &s->preconditioner;
-    bte_preconditioner_free(p);
+    free(p->pack.bytes);
+    p->pack = (struct bte_pack){0};
+    p->coarse = (struct bte_coarse_problems){0};
     p->rate = rate;
     BTE_TRY(bte_add_dsa(&model->boundary, &model->media, model->bodies.anchor_cell, s->problem.arrays.bands,
                         rate, &p->coarse, &p->pack, err));
-    BTE_TRY(bte_add_coarse_angles(&model->boundary, &s->ordinates, &s->decomposition, &s->problem, rate,
-                                  &p->coarse.angle, &p->pack, err));
-    BTE_TRY(bte_add_coarse_bands(&model->boundary, &model->media, &s->problem, rate, &p->coarse.band_inverse,
-                                 &p->pack, err));
-    return bte_preconditioner_register(p, &s->sweeper, err);
+    return bte_add_coarse_bands(&model->boundary, &model->media, &s->problem, rate, &p->coarse.band_inverse,
+                                &p->pack, err);
 }
 
 static int clear(struct bte_solver *s, struct bte_error *err)
 {
-    s->sweep_seconds = 0;
     BTE_TRY(bte_solver_set_loads(s, s->model->loads.values, err));
     return bte_submit_combination(&s->vectors, s->unknowns, 0, NULL, NULL, 0, err);
 }
 
-static int set_up(struct bte_solver *s, const struct bte_solver_options *options, struct bte_phases *phases,
+static int schedule(struct bte_solver *s, struct bte_phases *phases, struct bte_error *err)
+{
+    const struct bte_model *model = s->model;
+    const struct bte_inner_solver *inner = bte_inner_solver(model->spec->settings.linear);
+    BTE_TRY(bte_schedule_problem(&s->problem, model, &s->ordinates, &s->decomposition, s->runtime->n_gpus > 0,
+                                 err));
+    bte_end_phase(phases, BTE_PHASE_SCHEDULES);
+    if (!s->options.sweeps_only)
+        BTE_TRY(bte_add_coarse_angles(&model->boundary, &s->ordinates, &s->decomposition, &s->problem,
+                                      &s->preconditioner.angle, &s->preconditioner.angle_pack, err));
+    bte_end_phase(phases, BTE_PHASE_PRECONDITIONER);
+    if (inner->convert)
+        BTE_TRY(inner->convert(&s->problem, model->mesh, err));
+    bte_end_phase(phases, BTE_PHASE_SCHEDULES);
+    return BTE_OK;
+}
+
+/* All but the geometry, the coefficients and the coarse problems, if it has those. */
+static int set_up(struct bte_solver *s, struct bte_quadrature quadrature, struct bte_phases *phases,
                   struct bte_error *err)
 {
     int restart;
-    BTE_TRY(decompose(s, options->split, err));
+    BTE_TRY(decompose(s, quadrature, err));
     BTE_TRY(fit_memory(s, &restart, err));
     bte_end_phase(phases, BTE_PHASE_SCHEDULES);
-    BTE_TRY(bte_problem_init(&s->problem, s->model, &s->ordinates, &s->decomposition, s->runtime->n_gpus > 0,
-                             phases, err));
+    if (!s->problem.kernel)
+        BTE_TRY(bte_problem_init(&s->problem, s->model, err));
+    bte_end_phase(phases, BTE_PHASE_GEOMETRY);
+    BTE_TRY(schedule(s, phases, err));
 
-    BTE_TRY(bte_sweeper_init(&s->sweeper, s->runtime, &s->problem, options->tiles, s->output_detail, err));
+    BTE_TRY(bte_sweeper_init(&s->sweeper, s->runtime, &s->problem, s->options.tiles, s->output_detail, err));
     bte_sweeper_send_schedules(&s->sweeper, false); /* while the preconditioner is built */
-    BTE_TRY(bte_exchanger_init(&s->exchanger, s->runtime, &s->problem.transport, options->collective,
+    BTE_TRY(bte_exchanger_init(&s->exchanger, s->runtime, &s->problem.transport, s->options.collective,
                                s->output_detail, err));
     bte_end_phase(phases, BTE_PHASE_BUFFERS);
-    if (!options->sweeps_only)
-        BTE_TRY(build_preconditioner(s, s->rate, err));
+    if (!s->options.sweeps_only && !s->preconditioner.pack.bytes)
+        BTE_TRY(build_coarse_problems(s, s->rate, err));
+    if (!s->options.sweeps_only)
+        BTE_TRY(bte_preconditioner_register(&s->preconditioner, &s->sweeper, err));
     bte_end_phase(phases, BTE_PHASE_PRECONDITIONER);
 
     BTE_TRY(create_vectors(s, restart, err));
@@ -87,20 +108,64 @@ static int set_up(struct bte_solver *s, const struct bte_solver_options *options
     return bte_runtime_wait(err);
 }
 
+static int set_up_together(struct bte_solver *s, struct bte_quadrature quadrature, struct bte_phases *phases,
+                           struct bte_error *err)
+{
+    BTE_TRY(bte_ranks_agree(s->runtime->ranks, set_up(s, quadrature, phases, err), err));
+    s->basis.restart = -(int)bte_ranks_max(s->runtime->ranks, -s->basis.restart);
+    bte_end_phase(phases, BTE_PHASE_BUFFERS);
+    return BTE_OK;
+}
+
+static void drop_angles(struct bte_solver *s)
+{
+    bte_buffer_destroy(s->unknowns);
+    bte_krylov_basis_free(&s->basis);
+    bte_vector_space_free(&s->vectors);
+    bte_preconditioner_unregister(&s->preconditioner);
+    free(s->preconditioner.angle_pack.bytes);
+    bte_exchanger_free(&s->exchanger);
+    bte_sweeper_free(&s->sweeper);
+    bte_drop_schedules(&s->problem);
+    free(s->decomposition.beams);
+    bte_ordinates_free(&s->ordinates);
+    s->preconditioner.angle_pack = (struct bte_pack){0};
+    *s = (struct bte_solver){s->model,
+                             s->runtime,
+                             s->options,
+                             .problem = s->problem,
+                             .preconditioner = s->preconditioner,
+                             .output_detail = s->output_detail,
+                             .rate = s->rate,
+                             .sweep_seconds = s->sweep_seconds};
+}
+
 /* Ranks that read different files, or were given different options, would wait for each other for ever. */
-static int check_ranks_alike(const struct bte_solver *s, const struct bte_solver_options *options,
-                             struct bte_error *err)
+static int check_ranks_alike(const struct bte_solver *s, struct bte_error *err)
 {
     const struct bte_model *model = s->model;
     const struct bte_settings *settings = &model->spec->settings;
     const struct bte_timeline *time = &model->spec->time;
     double fingerprint[BTE_FINGERPRINT_SIZE];
     bte_take_fingerprint(model, fingerprint);
-    const double choices[] = {
-        settings->linear,      settings->iteration, settings->tolerance,  settings->max_sweeps,
-        s->output_detail,      time->end,           time->step,           time->tolerance,
-        time->control,         time->has_step,      time->frame_interval, !model->spec->start.folder,
-        model->spec->n_probes, options->split,      options->collective};
+    const double choices[] = {settings->linear,
+                              settings->iteration,
+                              settings->tolerance,
+                              settings->max_sweeps,
+                              s->output_detail,
+                              time->end,
+                              time->step,
+                              time->tolerance,
+                              time->control,
+                              time->has_step,
+                              time->frame_interval,
+                              !model->spec->start.folder,
+                              model->spec->n_probes,
+                              s->options.split,
+                              s->options.collective,
+                              settings->accuracy,
+                              model->spec->chooses_angles,
+                              model->gradient.slope};
     const bool alike = bte_ranks_are_alike(s->runtime->ranks, fingerprint, BTE_FINGERPRINT_SIZE) &&
                        bte_ranks_are_alike(s->runtime->ranks, choices, BTE_COUNT(choices));
     const int status = alike ? BTE_OK
@@ -120,22 +185,33 @@ int bte_solver_init(struct bte_solver *s, const struct bte_model *model, const s
 {
     *s = (struct bte_solver){.model = model,
                              .runtime = runtime,
+                             .options = *options,
                              .output_detail = bte_output_detail(model->spec),
                              .rate = first_rate(model->spec)};
-    BTE_TRY(check_ranks_alike(s, options, err));
+    BTE_TRY(check_ranks_alike(s, err));
     bte_end_phase(phases, BTE_PHASE_MODEL);
-    BTE_TRY(bte_ranks_agree(runtime->ranks, set_up(s, options, phases, err), err));
-    s->basis.restart = -(int)bte_ranks_max(runtime->ranks, -s->basis.restart);
-    bte_end_phase(phases, BTE_PHASE_BUFFERS);
-    return BTE_OK;
+    return set_up_together(s, model->spec->quadrature, phases, err);
 }
 
-int bte_solver_reset(struct bte_solver *s, const struct bte_solver_options *options,
-                     struct bte_phases *phases, struct bte_error *err)
+int bte_solver_set_angles(struct bte_solver *s, struct bte_quadrature quadrature, struct bte_error *err)
 {
+    if (s->unknowns && bte_is_same_quadrature(quadrature, s->ordinates.quadrature))
+        return BTE_OK;
+    drop_angles(s);
+    const int status = set_up_together(s, quadrature, &(struct bte_phases){0}, err);
+    if (status != BTE_OK)
+        drop_angles(s);
+    return status;
+}
+
+int bte_solver_reset(struct bte_solver *s, struct bte_phases *phases, struct bte_error *err)
+{
+    s->sweep_seconds = 0;
     s->rate = first_rate(s->model->spec);
-    BTE_TRY(check_ranks_alike(s, options, err));
+    BTE_TRY(check_ranks_alike(s, err));
     bte_end_phase(phases, BTE_PHASE_MODEL);
+    BTE_TRY(bte_solver_set_angles(s, s->model->spec->quadrature, err));
+    bte_end_phase(phases, BTE_PHASE_SCHEDULES);
     const int status = bte_sweeper_forget_solutions(&s->sweeper, err);
     BTE_TRY(bte_ranks_agree(s->runtime->ranks, status == BTE_OK ? clear(s, err) : status, err));
     bte_end_phase(phases, BTE_PHASE_BUFFERS);
@@ -146,22 +222,20 @@ int bte_solver_reset(struct bte_solver *s, const struct bte_solver_options *opti
 
 void bte_solver_free(struct bte_solver *s)
 {
-    bte_buffer_destroy(s->unknowns);
-    bte_krylov_basis_free(&s->basis);
-    bte_vector_space_free(&s->vectors);
+    drop_angles(s);
     bte_preconditioner_free(&s->preconditioner);
-    bte_exchanger_free(&s->exchanger);
-    bte_sweeper_free(&s->sweeper);
     bte_problem_free(&s->problem);
-    free(s->decomposition.beams);
-    bte_ordinates_free(&s->ordinates);
 }
 
 int bte_solver_precondition_for(struct bte_solver *s, double rate, struct bte_error *err)
 {
-    return rate == s->preconditioner.rate
-               ? BTE_OK
-               : bte_ranks_agree(s->runtime->ranks, build_preconditioner(s, rate, err), err);
+    if (rate == s->preconditioner.rate)
+        return BTE_OK;
+    bte_preconditioner_unregister(&s->preconditioner);
+    int status = build_coarse_problems(s, rate, err);
+    if (status == BTE_OK)
+        status = bte_preconditioner_register(&s->preconditioner, &s->sweeper, err);
+    return bte_ranks_agree(s->runtime->ranks, status, err);
 }
 
 int bte_solver_set_loads(struct bte_solver *s, const double *values, struct bte_error *err)

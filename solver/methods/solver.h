@@ -17,6 +17,7 @@ struct bte_solver_options {
 struct bte_solver {
     const struct bte_model *model; /* borrowed, as is the runtime */
     const struct bte_runtime *runtime;
+    struct bte_solver_options options;
     struct bte_ordinates ordinates;
     struct bte_decomposition decomposition;
     struct bte_problem problem;
@@ -41,8 +42,11 @@ int bte_solver_init(struct bte_solver *solver, const struct bte_model *model,
 void bte_solver_free(struct bte_solver *solver);
 
 /* Puts a solver that has run back at its start, with the loads that its model has now. Collective. */
-int bte_solver_reset(struct bte_solver *solver, const struct bte_solver_options *options,
-                     struct bte_phases *phases, struct bte_error *err);
+int bte_solver_reset(struct bte_solver *solver, struct bte_phases *phases, struct bte_error *err);
+
+/* Unless it has them already, rebuilds what depends on the angles, and clears the unknowns. After a failure,
+ * as for lack of memory, it has none, and may be given others. Collective. */
+int bte_solver_set_angles(struct bte_solver *solver, struct bte_quadrature quadrature, struct bte_error *err);
 
 /* Builds the preconditioner anew, unless it is for this rate already. Collective. */
 int bte_solver_precondition_for(struct bte_solver *solver, double rate, struct bte_error *err);

@@ -4,6 +4,7 @@ int bte_submit_sweep(const struct bte_solver *s, struct bte_pass pass, struct bt
 {
     const struct bte_sweeper *sweeper = &s->sweeper;
     pass.rate = s->rate;
+    BTE_TRY(bte_submit_mirror_sums(sweeper, &pass, err));
     for (int group = 0; group < sweeper->tiling.n_groups; group++) {
         BTE_TRY(bte_submit_solves(sweeper, &pass, group, err));           /* L s.grad t + t = T + S */
         BTE_TRY(bte_submit_band_temperature(sweeper, &pass, group, err)); /* T_b = <t_b> */
@@ -35,12 +36,13 @@ int bte_sweep_for_results(struct bte_solver *s, double advance, struct bte_error
                  err);
 }
 
-static int apply(void *solver, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y,
-                 struct bte_error *err)
+static int apply(void *solver, enum bte_application kind, double precision, struct bte_buffer *x,
+                 struct bte_buffer *y, struct bte_error *err)
 {
     struct bte_solver *s = solver;
     const enum bte_detail detail = kind == BTE_FINAL_RESIDUAL ? s->output_detail : BTE_RESIDUAL_ONLY;
-    return sweep(s, (struct bte_pass){x, y, detail, .with_loads = kind != BTE_PRODUCT}, err);
+    return sweep(
+        s, (struct bte_pass){x, y, detail, .with_loads = kind != BTE_PRODUCT, .precision = precision}, err);
 }
 
 /* It also reads the moments that the sweep has left. */

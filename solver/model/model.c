@@ -18,6 +18,7 @@ int bte_model_build(struct bte_model *model, struct bte_phases *phases, struct b
 {
     BTE_TRY(bte_space_init(&model->space, model->mesh, model->spec->settings.order, err));
     BTE_TRY(bte_media_init(&model->media, model->spec, model->mesh, err));
+    BTE_TRY(bte_gradient_init(&model->gradient, model->spec, model->mesh, &model->media, err));
     BTE_TRY(couple(model, err));
     bte_end_phase(phases, BTE_PHASE_MODEL);
     BTE_TRY(bte_find_loads(model, model->spec, &model->loads, err));

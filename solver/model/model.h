@@ -4,6 +4,7 @@
 #define BTE_SOLVER_MODEL_H
 
 #include "solver/model/couplings/bodies.h"
+#include "solver/model/gradient.h"
 #include "solver/model/loads/loads.h"
 #include "solver/model/phases.h"
 #include "solver/model/probes.h"
@@ -16,6 +17,7 @@ struct bte_model {
     struct bte_media media;
     struct bte_boundary boundary;
     struct bte_bodies bodies;
+    struct bte_gradient gradient;
     struct bte_loads loads;
     struct bte_probes probes;
 };

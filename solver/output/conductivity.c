@@ -61,15 +61,42 @@ static bool periodic_conductivity(const struct bte_solution *solution, double *c
     return isfinite(*conductivity);
 }
 
-bool bte_effective_conductivity(const struct bte_solution *solution, double *conductivity)
+/* Whatever else heats the body moves no heat along the gradient. */
+static double conductivity_along_gradient(const struct bte_solution *solution)
 {
     const struct bte_model *model = solution->model;
+    double sum = 0;
+    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++)
+        sum -= model->mesh->volume[cell] * bte_dot(solution->heat_flux[cell], model->gradient.direction);
+    return sum / model->gradient.slope / bte_period_volume(&model->boundary);
+}
+
+static bool find_effective(const struct bte_solution *solution, double *conductivity, double *volume)
+{
+    const struct bte_model *model = solution->model;
+    *volume = bte_period_volume(&model->boundary);
+    if (model->gradient.slope > 0) {
+        *conductivity = conductivity_along_gradient(solution);
+        return isfinite(*conductivity);
+    }
     if (model->loads.heating + model->loads.cooling > 0 || bte_is_transient(model->spec))
         return false;
     if (bte_length(model->boundary.gradient) > 0)
         return periodic_conductivity(solution, conductivity);
+    *volume = 1;
+    for (int axis = 0; axis < model->mesh->dimension; axis++)
+        *volume *= model->mesh->upper[axis] - model->mesh->lower[axis];
     for (int axis = 0; axis < model->mesh->dimension; axis++)
         if (conductivity_along(solution, axis, conductivity))
             return true;
     return false;
+}
+
+bool bte_find_conductivity(const struct bte_solution *solution, struct bte_conductivity *conductivity)
+{
+    double volume;
+    if (!find_effective(solution, &conductivity->effective, &volume))
+        return false;
+    conductivity->solid = conductivity->effective * volume / solution->model->mesh->total_volume;
+    return true;
 }

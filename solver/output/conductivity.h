@@ -3,8 +3,13 @@
 
 #include "solver/output/solution.h"
 
-/* In W/m/K. False unless one temperature difference, between opposite walls or across a period, is all that
- * drives the case. */
-bool bte_effective_conductivity(const struct bte_solution *solution, double *conductivity);
+/* W/m/K, over the whole box or periodic cell, and over its solid alone. */
+struct bte_conductivity {
+    double effective, solid;
+};
+
+/* False unless the case has a gradient, or one temperature difference, between opposite walls or across a
+ * period, is its only load. */
+bool bte_find_conductivity(const struct bte_solution *solution, struct bte_conductivity *conductivity);
 
 #endif

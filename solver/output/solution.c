@@ -14,15 +14,27 @@ static int gather_bands(struct bte_solution *solution, const struct bte_solver *
     return BTE_OK;
 }
 
-/* Adds a cell's volume x each band's flux along the total. flux is [dimension][band]. */
-static void add_band_heat(const struct bte_solution *solution, int32_t cell, const double *flux)
+/* From its parts along the mesh's axes and the gradient, which lie `stride` apart. */
+static void compose_flux(const struct bte_model *model, const double *parts, size_t stride, double flux[3])
+{
+    const int dimension = model->mesh->dimension;
+    for (int k = 0; k < 3; k++)
+        flux[k] = k < dimension ? parts[k * stride] : 0;
+    if (model->gradient.slope > 0)
+        bte_add_scaled(flux, parts[dimension * stride], model->gradient.direction);
+}
+
+/* Adds a cell's volume x each band's flux along the total. parts is [axis][band]. */
+static void add_band_heat(const struct bte_solution *solution, int32_t cell, const double *parts)
 {
     const struct bte_model *model = solution->model;
     const double *total = solution->heat_flux[cell], length = bte_length(total);
-    double *heat = &solution->band_heat[(size_t)model->media.material_of[cell] * model->media.n_bands];
-    for (int k = 0; length > 0 && k < model->mesh->dimension; k++)
-        for (int band = 0; band < model->media.n_bands; band++)
-            heat[band] += model->mesh->volume[cell] * *flux++ * total[k] / length;
+    double *heat = &solution->band_heat[(size_t)model->media.material_of[cell] * model->media.n_bands],
+           flux[3];
+    for (int band = 0; length > 0 && band < model->media.n_bands; band++) {
+        compose_flux(model, parts + band, model->media.n_bands, flux);
+        heat[band] += model->mesh->volume[cell] * bte_dot(flux, total) / length;
+    }
 }
 
 static int gather_band_heat(struct bte_solution *solution, const struct bte_solver *solver,
@@ -30,7 +42,7 @@ static int gather_band_heat(struct bte_solution *solution, const struct bte_solv
 {
     const struct bte_transport *t = &solver->problem.transport;
     const struct bte_moments layout = bte_moments_layout(t, solver->output_detail);
-    const size_t sample_size = (size_t)t->scheme.dimension * t->n_bands;
+    const size_t sample_size = (size_t)bte_flux_axes(t) * t->n_bands;
     BTE_SCOPED double *flux = NULL;
     BTE_ALLOCATE(flux, t->n_sampled_cells * sample_size, err);
     BTE_ALLOCATE(solution->band_heat, (size_t)t->n_materials * t->n_bands, err);
@@ -45,14 +57,14 @@ int bte_solution_gather(struct bte_solution *solution, const struct bte_solver *
 {
     const struct bte_model *model = solution->model;
     const struct bte_transport *t = &solver->problem.transport;
-    const size_t dimension = t->scheme.dimension;
+    const size_t n_axes = bte_flux_axes(t);
     BTE_SCOPED double *flux = NULL;
-    BTE_ALLOCATE(flux, t->n_cells * dimension, err);
+    BTE_ALLOCATE(flux, t->n_cells * n_axes, err);
     BTE_ALLOCATE(solution->dof_temperature, t->n_dofs, err);
     BTE_ALLOCATE(solution->temperature, t->n_cells, err);
     BTE_ALLOCATE(solution->heat_flux, t->n_cells, err);
     bte_buffer_read(solver->sweeper.moments[solver->output_detail],
-                    bte_moments_layout(t, solver->output_detail).flux, t->n_cells * dimension, flux);
+                    bte_moments_layout(t, solver->output_detail).flux, t->n_cells * n_axes, flux);
     bte_read_lattice(solver, solver->unknowns, solution->dof_temperature);
     const double level = bte_floating_level(model, solution->dof_temperature);
     for (int32_t dof = 0; dof < t->n_dofs; dof++)
@@ -65,8 +77,7 @@ int bte_solution_gather(struct bte_solution *solution, const struct bte_solver *
     for (int32_t cell = 0; cell < t->n_cells; cell++) {
         solution->temperature[cell] = model->loads.reference_temperature +
                                       bte_cell_mean(&model->space, solution->dof_temperature, cell);
-        for (size_t k = 0; k < dimension; k++)
-            solution->heat_flux[cell][k] = flux[cell * dimension + k];
+        compose_flux(model, flux + cell * n_axes, 1, solution->heat_flux[cell]);
     }
     BTE_TRY(bte_read_face_heat(solver, &solution->face_heat, err));
     BTE_TRY(bte_measure_contacts(solution, err));
@@ -80,6 +91,7 @@ int bte_report_run(struct bte_run_report *run, const struct bte_solver *solver, 
     const struct bte_runtime *runtime = solver->runtime;
     const struct bte_transport *t = &solver->problem.transport;
     const struct bte_tiling *tiling = &solver->sweeper.tiling;
+    run->quadrature = solver->ordinates.quadrature;
     run->n_ranks = bte_n_ranks(runtime->ranks);
     run->n_cpus = runtime->n_cpus;
     run->n_gpus = runtime->n_gpus;

@@ -9,6 +9,7 @@
 #include "tasks/profile/usage.h"
 
 struct bte_run_report {
+    struct bte_quadrature quadrature;
     int n_ranks, n_cpus, n_gpus;                               /* workers of the first rank */
     const char *policy, *simd, *exchange, *collective, *split; /* static strings */
     int tile_bands, tile_directions, restart;

@@ -5,291 +5,302 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "codelets/common/dense.h"
-#include "codelets/diffusion/multigrid.h"
+#include "codelets/sweep/stream.h"
 #include "mesh/vector3.h"
+#include "solver/precondition/patches.h"
 
-enum { USUAL_SIZE = 64, MAX_SIZE = 256 }; /* sizes of one matrix */
-
-struct builder {
-    const struct bte_boundary *boundary;
-    const struct bte_ordinates *ordinates;
-    const struct bte_decomposition *decomposition;
-    const struct bte_problem *problem;
-    struct bte_coarse_angle *coarse;
-    struct bte_pack *pack;
-    int n_zones;
-    uint8_t *zone;        /* [dof] */
-    double *volume;       /* [zone][material] */
-    double (*opening)[3]; /* [zone][zone] the sum of the normals of the faces between them */
-    int *orbit_start;     /* own beams, with one entry after the last orbit */
-    int n_orbits;
-    bool is_periodic;
-    double rate;
+struct block {
+    struct bte_coarse_block packed;
+    int first_beam, end_beam; /* of this rank's */
 };
 
-enum closure { OPEN, MIRRORED, PERIODIC };
+struct builder {
+    const struct bte_problem *problem;
+    double width; /* m, of the mesh */
+    int rows_per_beam;
+    bool follows_mirrors;
+    struct bte_bdof_place *places;
+    struct bte_outflow_basis *basis; /* [lagged outflow], with rows counted within its block */
+    int32_t n_blocks;
+    struct block *blocks;
+    struct bte_pack *pack;
+};
 
-/* Whether phonons come back along an axis. Mostly diffuse walls need no coarse angles. */
-static enum closure find_closure(const struct bte_boundary *boundary, int axis)
+/* Whether phonons come back along some axis. Mostly diffuse walls need no coarse angles. */
+static bool is_closed(const struct bte_boundary *boundary)
 {
-    enum closure ends[2] = {OPEN, OPEN};
+    bool returns[3][2] = {0};
     for (const struct bte_boundary_dof *bdof = boundary->bdofs; bdof < boundary->bdofs + boundary->n_bdofs;
          bdof++)
-        if (bdof->specularity >= 0.4 && fabs(bdof->normal[axis]) > 0.7 * bte_length(bdof->normal)) {
-            enum closure *end = &ends[bdof->normal[axis] > 0];
-            *end = BTE_MAX(*end, bdof->partner == BTE_NONE ? MIRRORED : PERIODIC);
-        }
-    return BTE_MIN(ends[0], ends[1]);
+        for (int k = 0; k < 3; k++)
+            returns[k][bdof->normal[k] > 0] |=
+                bdof->specularity >= 0.4 && fabs(bdof->normal[k]) > 0.55 * bte_length(bdof->normal);
+    return (returns[0][0] && returns[0][1]) || (returns[1][0] && returns[1][1]) ||
+           (returns[2][0] && returns[2][1]);
 }
 
-/* The inverses may take 32 MB, or as much as an angular field would. Time steps take thousands of sweeps, so
- * there they must also cost little beside one. */
-static double affordable_zones(const struct bte_ordinates *ordinates, const struct bte_transport *t)
+/* A block's cost goes as the cube of its rows. Where that leaves a beam too few, and it crosses periods more
+ * than it meets mirrors, each beam has a block of its own, in which mirrors absorb. */
+static void choose_size(struct builder *b, const struct bte_boundary *boundary,
+                        const struct bte_ordinates *ordinates)
 {
-    const double n_pairs = (double)ordinates->angles.n_beams * t->n_polar * t->n_bands,
-                 orbit = ordinates->largest_orbit;
-    const double entries_per_pair =
-        fmax(t->n_histories > 0 ? fmin(4e6 / n_pairs, 256) : 4e6 / n_pairs, t->n_cells);
-    return fmin(fmin(USUAL_SIZE / orbit, sqrt(entries_per_pair / orbit)), t->n_cells);
+    const struct bte_mesh *mesh = boundary->space->mesh;
+    const int wanted = mesh->dimension == 2 ? (int)fmin(fmax(1.3 * sqrt(mesh->n_cells), 56), 192) : 64,
+              few = 24, affordable = (ordinates->n_orbits == 1 ? 512 : 256) / ordinates->largest_orbit;
+    double mirrors_less_periods = 0;
+    for (const struct bte_boundary_dof *bdof = boundary->bdofs; bdof < boundary->bdofs + boundary->n_bdofs;
+         bdof++)
+        mirrors_less_periods += (bdof->partner == BTE_NONE ? 1 : -1) * bdof->specularity * bdof->area;
+    b->follows_mirrors = affordable >= few || (affordable > 0 && mirrors_less_periods > 0);
+    b->rows_per_beam = b->follows_mirrors ? BTE_MIN(wanted, affordable) : wanted;
 }
 
-/* How many cells of the mean width would span the mesh along an axis. */
-static double cells_along(const struct bte_mesh *mesh, int axis)
+static struct bte_patch_request patch_request(const struct builder *b, const struct block *block, int beam)
 {
-    double sum = 0;
-    for (int32_t cell = 0; cell < mesh->n_cells; cell++) {
-        double low = INFINITY, high = -INFINITY;
-        for (int i = 0; i < bte_cell_shape(mesh, cell)->n_vertices; i++) {
-            low = fmin(low, mesh->vertices[bte_cell_vertices(mesh, cell)[i]][axis]);
-            high = fmax(high, mesh->vertices[bte_cell_vertices(mesh, cell)[i]][axis]);
-        }
-        sum += high - low;
-    }
-    return round((mesh->upper[axis] - mesh->lower[axis]) * mesh->n_cells / sum);
+    return (struct bte_patch_request){b->problem,         b->places,       beam, block->packed.material,
+                                      b->follows_mirrors, b->rows_per_beam};
 }
 
-/* Between mirrors alone, the error varies along the open axes; in a periodic cell, along all. Those with few
- * cells leave their share to the others. Returns the number of zones, or 0 if the model needs none or
- * cannot afford one. */
-static int choose_divisions(struct builder *b, int divisions[3])
-{
-    const struct bte_mesh *mesh = b->boundary->space->mesh;
-    const int dimension = mesh->dimension,
-              affordable = (int)affordable_zones(b->ordinates, &b->problem->transport);
-    enum closure closures[3];
-    bool is_closed = false;
-    for (int k = 0; k < dimension; k++) {
-        closures[k] = find_closure(b->boundary, k);
-        is_closed |= closures[k] != OPEN;
-        b->is_periodic |= closures[k] == PERIODIC;
-    }
-    if (!is_closed || b->ordinates->largest_orbit > MAX_SIZE)
-        return 0;
-
-    double most[3];
-    for (int k = 0; k < dimension; k++)
-        most[k] = b->is_periodic ? cells_along(mesh, k) : closures[k] == OPEN ? INFINITY : 1;
-    int n_zones = 1;
-    for (int previous = 0; previous < n_zones;) {
-        previous = n_zones;
-        for (int k = 0; k < dimension; k++)
-            if (divisions[k] < most[k] && n_zones + n_zones / divisions[k] <= affordable)
-                n_zones += n_zones / divisions[k]++;
-    }
-    return n_zones;
-}
-
-static int zone_of_cell(const struct builder *b, int32_t cell)
-{
-    return b->zone[b->boundary->space->first_dof[cell]];
-}
-
-static void measure_zones(const struct builder *b, const int divisions[3])
-{
-    const struct bte_space *space = b->boundary->space;
-    const struct bte_mesh *mesh = space->mesh;
-    for (int32_t cell = 0; cell < mesh->n_cells; cell++) {
-        double centre[3];
-        int zone = 0;
-        bte_cell_centre(mesh, cell, centre);
-        for (int k = 0; k < mesh->dimension; k++)
-            zone = zone * divisions[k] +
-                   (int)fmin(divisions[k] * (centre[k] - mesh->lower[k]) / (mesh->upper[k] - mesh->lower[k]),
-                             divisions[k] - 1);
-        memset(&b->zone[space->first_dof[cell]], zone, bte_cell_n_dofs(space, cell));
-        b->volume[zone * b->problem->transport.n_materials + b->problem->arrays.material_of[cell]] +=
-            mesh->volume[cell];
-    }
-    for (int32_t side = 0; side < bte_n_sides(mesh); side++)
-        if (mesh->neighbour[side] != BTE_NO_CELL && !bte_wall_at(b->boundary, side))
-            bte_add_scaled(b->opening[zone_of_cell(b, bte_side_cell(mesh, side)) * b->n_zones +
-                                      zone_of_cell(b, mesh->neighbour[side])],
-                           1, mesh->normal[side]);
-}
-
-static const struct bte_beam *find_beam(const struct builder *b, int beam)
-{
-    return b->problem->arrays.beams + beam;
-}
-
-/* Appends the row of one beam in one zone: the flow with which each lagged outflow enters it. */
-static void gather_row(const struct builder *b, int own_beam, int zone, const struct bte_matrix *gather)
-{
-    const char *bytes = b->problem->arrays.schedules;
-    const struct bte_beam *beam = find_beam(b, own_beam);
-    const struct bte_inlet *inlets = BTE_PACKED(const struct bte_inlet, bytes, beam->inlets);
-    const int32_t row = own_beam * b->n_zones + zone;
-    size_t at = gather->row_start[row];
-    for (const struct bte_inlet *inlet = inlets; inlet < inlets + beam->n_inlets; inlet++) {
-        if (inlet->bdof == BTE_NONE || b->zone[b->boundary->bdofs[inlet->bdof].dof] != zone)
-            continue;
-        const struct bte_feed *feed =
-            BTE_PACKED(const struct bte_feed, bytes, beam->feeds) + inlet->first_feed;
-        for (int32_t f = 0; f < inlet->n_feeds; f++, feed++, at++) {
-            gather->columns[at] = find_beam(b, feed->beam)->first_lagged + feed->outflow;
-            gather->values[at] =
-                -feed->weight * bte_dot(beam->direction, b->boundary->bdofs[inlet->bdof].normal);
-        }
-    }
-    gather->row_start[row + 1] = at;
-}
-
-static int connect_lagged(const struct builder *b, struct bte_error *err)
-{
-    const struct bte_transport *t = &b->problem->transport;
-    struct bte_coarse_angle *coarse = b->coarse;
-    size_t n_feeds = 0;
-    for (int beam = 0; beam < t->n_beams; beam++)
-        n_feeds += find_beam(b, beam)->n_feeds;
-    BTE_TRY(bte_reserve_matrix(b->pack, t->n_beams * b->n_zones, n_feeds, &coarse->gather, err));
-    BTE_TRY(bte_pack_add(b->pack, NULL, t->schedules.n_lagged * sizeof(int32_t), &coarse->lagged_rows, err));
-
-    const struct bte_matrix gather = bte_unpack_matrix(b->pack, &coarse->gather);
-    const int32_t *lagged_dofs = b->problem->arrays.lagged_dofs;
-    int32_t *lagged_rows = BTE_PACKED(int32_t, b->pack->bytes, coarse->lagged_rows);
-    for (int beam = 0; beam < t->n_beams; beam++) {
-        for (int zone = 0; zone < b->n_zones; zone++)
-            gather_row(b, beam, zone, &gather);
-        for (int32_t n = 0, outflow = find_beam(b, beam)->first_lagged; n < find_beam(b, beam)->n_lagged;
-             n++, outflow++)
-            lagged_rows[outflow] = beam * b->n_zones + b->zone[lagged_dofs[outflow]];
-    }
-    return BTE_OK;
-}
-
-/* Adds the terms of an orbit's matrix that all lanes share. */
-static void add_flows(const struct builder *b, const struct bte_coarse_angle_row *orbit, double *matrix)
-{
-    const struct bte_matrix gather = bte_unpack_matrix(b->pack, &b->coarse->gather);
-    const int32_t *lagged_rows = BTE_PACKED(const int32_t, b->pack->bytes, b->coarse->lagged_rows);
-    const int n = orbit->n_columns, n_zones = b->n_zones;
-    for (int i = 0; i < n; i++) {
-        const int32_t row = orbit->first_column + i;
-        const int zone = i % n_zones;
-        for (int other = 0; other < n_zones; other++) {
-            const double flow =
-                bte_dot(find_beam(b, row / n_zones)->direction, b->opening[zone * n_zones + other]);
-            if (other != zone)
-                matrix[i * n + (flow > 0 ? i : i - zone + other)] += flow;
-        }
-        for (size_t at = gather.row_start[row]; at < gather.row_start[row + 1]; at++)
-            matrix[i * n + lagged_rows[gather.columns[at]] - orbit->first_column] -= gather.values[at];
-    }
-    for (int i = 0; i < n; i += n_zones)
-        for (const struct bte_boundary_dof *bdof = b->boundary->bdofs;
-             bdof < b->boundary->bdofs + b->boundary->n_bdofs; bdof++)
-            matrix[(i + b->zone[bdof->dof]) * (n + 1)] +=
-                fmax(bte_dot(find_beam(b, (orbit->first_column + i) / n_zones)->direction, bdof->normal), 0);
-}
-
-/* V / L of one lane in one zone. Where nothing moves, or there are no cells, any large number will do. */
-static double absorption(const struct builder *b, int zone, size_t lane)
-{
-    const struct bte_transport *t = &b->problem->transport;
-    const struct bte_band_terms *bands = b->problem->arrays.bands + t->first_own_band + lane % t->n_own_bands;
-    double sum = 0;
-    for (int material = 0; material < t->n_materials; material++)
-        sum += b->volume[zone * t->n_materials + material] /
-               fmax(bte_scattered_share(&bands[material * t->n_bands], b->rate) *
-                        bands[material * t->n_bands].free_path,
-                    1e-100);
-    return sum > 0 ? sum / b->ordinates->angles.polar[lane / t->n_own_bands].projection : 1;
-}
-
-static int invert_orbit(void *context, int index, struct bte_error *err)
+static int find_patches(void *context, int32_t index, struct bte_error *err)
 {
     const struct builder *b = context;
-    /* Between mirrors, a zone's one value overshoots for paths that leave after a few bounces. */
-    const double damping = b->is_periodic ? 1 : 0.5;
-    const struct bte_coarse_angle_row *orbit =
-        BTE_PACKED(const struct bte_coarse_angle_row, b->pack->bytes, b->coarse->rows) +
-        b->orbit_start[index] * b->n_zones;
-    const size_t n = orbit->n_columns, n_lanes = bte_own_lanes(&b->problem->transport);
-    BTE_SCOPED double *flows = NULL, *matrix = NULL;
-    BTE_ALLOCATE(flows, n * n, err);
-    BTE_ALLOCATE(matrix, n * n, err);
-    add_flows(b, orbit, flows);
-    double *inverse = BTE_PACKED(double, b->pack->bytes, orbit->inverse);
+    struct block *block = &b->blocks[index];
+    for (int beam = block->first_beam; beam < block->end_beam; beam++)
+        BTE_TRY(bte_add_patches(patch_request(b, block, beam), b->basis, &block->packed.n_rows, err));
+    return BTE_OK;
+}
+
+static void add_outflow(const struct builder *b, int32_t outflow, double weight, double *columns)
+{
+    const struct bte_outflow_basis *basis = &b->basis[outflow];
+    for (int i = 0; i < basis->n_rows; i++)
+        columns[basis->first_row + i] += weight * basis->values[i];
+}
+
+/* Adds what each of the block's functions brings by one feed. */
+static void add_feed(const struct builder *b, struct bte_feed feed, double *columns)
+{
+    const struct bte_problem *problem = b->problem;
+    if (feed.beam != BTE_NONE) {
+        add_outflow(b, problem->arrays.beams[feed.beam].first_lagged + feed.outflow, feed.weight, columns);
+        return;
+    }
+    const struct bte_matrix sums =
+        bte_unpack_matrix(&problem->packs[BTE_SCHEDULES], &problem->transport.schedules.mirror_sums);
+    for (size_t at = sums.row_start[feed.outflow]; at < sums.row_start[feed.outflow + 1]; at++)
+        add_outflow(b, sums.columns[at], feed.weight * sums.values[at], columns);
+}
+
+/* After a lane for each function come two of even inflow, which tell the paths by their damping. */
+enum { UNDAMPED, DAMPED, N_EVEN_LANES };
+
+static const double ballistic_path = 1e12, damped_path = 1e3; /* in widths of the mesh */
+
+/* Writes inflow[inlet][function, then even lane]. */
+static void find_inflow(const struct builder *b, const struct block *block, const struct bte_beam *beam,
+                        double *inflow)
+{
+    const struct bte_arrays *arrays = &b->problem->arrays;
+    const struct bte_inlet *inlets = BTE_PACKED(const struct bte_inlet, arrays->schedules, beam->inlets);
+    const struct bte_feed *feeds = BTE_PACKED(const struct bte_feed, arrays->schedules, beam->feeds);
+    const size_t n = block->packed.n_rows;
+    for (const struct bte_inlet *inlet = inlets; inlet < inlets + beam->n_inlets;
+         inlet++, inflow += n + N_EVEN_LANES) {
+        if (inlet->bdof == BTE_NONE || !bte_takes_bdof(patch_request(b, block, 0), inlet->bdof))
+            continue;
+        for (int32_t f = inlet->first_feed; f < inlet->first_feed + inlet->n_feeds; f++)
+            add_feed(b, feeds[f], inflow);
+        inflow[n + UNDAMPED] = inflow[n + DAMPED] = arrays->bdofs[inlet->bdof].specularity;
+    }
+}
+
+/* Most functions feed other beams. Keeps the lanes that feed this one, lists them, and returns their number.
+ */
+static size_t drop_idle_lanes(double *inflow, size_t n_inlets, size_t n_lanes, size_t *kept)
+{
+    size_t count = 0;
     for (size_t lane = 0; lane < n_lanes; lane++) {
-        memcpy(matrix, flows, n * n * sizeof *matrix);
-        for (size_t i = 0; i < n; i++)
-            matrix[i * n + i] += absorption(b, (int)i % b->n_zones, lane);
-        bte_invert_dense(matrix, (int)n);
-        for (size_t entry = 0; entry < n * n; entry++)
-            inverse[entry * n_lanes + lane] = damping * matrix[entry];
+        size_t inlet = 0;
+        while (inlet < n_inlets && inflow[inlet * n_lanes + lane] == 0)
+            inlet++;
+        kept[count] = lane;
+        count += inlet < n_inlets;
+    }
+    for (size_t i = 0; i < n_inlets * count; i++)
+        inflow[i] = inflow[i / count * n_lanes + kept[i % count]];
+    return count;
+}
+
+/* Adds a beam's rows of response[row][function, then even lane]. The even lanes are weighted by the constant.
+ */
+static int add_response(const struct builder *b, const struct block *block, int own_beam, double *response,
+                        struct bte_error *err)
+{
+    const struct bte_arrays *arrays = &b->problem->arrays;
+    const struct bte_beam *beam = &arrays->beams[own_beam];
+    const size_t n = block->packed.n_rows, width = n + N_EVEN_LANES;
+    BTE_SCOPED double *inflow = NULL, *outflow = NULL, *paths = NULL;
+    BTE_SCOPED size_t *kept = NULL;
+    BTE_ALLOCATE(inflow, beam->n_inlets * width, err);
+    BTE_ALLOCATE(kept, width, err);
+    find_inflow(b, block, beam, inflow);
+    const size_t n_lanes = drop_idle_lanes(inflow, beam->n_inlets, width, kept);
+    if (n_lanes == 0)
+        return BTE_OK;
+    BTE_ALLOCATE(outflow, beam->n_outlets * n_lanes, err);
+    BTE_ALLOCATE(paths, n_lanes, err);
+    for (size_t lane = 0; lane < n_lanes; lane++)
+        paths[lane] = b->width * (kept[lane] == n + DAMPED ? damped_path : ballistic_path);
+    BTE_TRY(bte_stream(&(struct bte_stream){b->problem, own_beam, n_lanes, paths, inflow, outflow}, err));
+
+    const struct bte_outlet *outlets = BTE_PACKED(const struct bte_outlet, arrays->schedules, beam->outlets);
+    for (int32_t o = 0; o < beam->n_outlets; o++) {
+        if (outlets[o].outflow == BTE_NONE)
+            continue;
+        const struct bte_outflow_basis *basis = &b->basis[beam->first_lagged + outlets[o].outflow];
+        for (int i = 0; basis->material == block->packed.material && i < basis->n_rows; i++)
+            for (size_t lane = 0; lane < n_lanes; lane++)
+                response[(basis->first_row + i) * width + kept[lane]] +=
+                    basis->flow * (kept[lane] < n ? basis->values[i] : 1) * outflow[o * n_lanes + lane];
     }
     return BTE_OK;
 }
 
-static int lay_out_orbits(struct builder *b, struct bte_error *err)
+/* In m. A patch that lies in shadow leans on the `usual` path, with this much flow. */
+static double mean_path(const struct builder *b, const double even[N_EVEN_LANES], double usual, double flow)
 {
-    const struct bte_decomposition *own = b->decomposition;
-    const size_t n_lanes = bte_own_lanes(&b->problem->transport);
-    for (int beam = 1; beam <= own->n_beams; beam++)
-        if (beam == own->n_beams ||
-            b->ordinates->orbit[own->beams[beam]] != b->ordinates->orbit[own->beams[beam - 1]])
-            b->orbit_start[++b->n_orbits] = beam;
+    const double path =
+        (damped_path * b->width * (even[UNDAMPED] - even[DAMPED]) + flow * usual) / (even[UNDAMPED] + flow);
+    return fmin(fmax(path, 0.01 * usual), b->width);
+}
 
-    BTE_TRY(bte_pack_add(b->pack, NULL, b->coarse->gather.n_rows * sizeof(struct bte_coarse_angle_row),
-                         &b->coarse->rows, err));
-    for (int orbit = 0; orbit < b->n_orbits; orbit++) {
-        const int32_t first = b->orbit_start[orbit] * b->n_zones,
-                      n = b->orbit_start[orbit + 1] * b->n_zones - first;
-        const size_t row_bytes = n * n_lanes * sizeof(double);
-        size_t inverse;
-        BTE_TRY(bte_pack_add(b->pack, NULL, n * row_bytes, &inverse, err));
-        struct bte_coarse_angle_row *rows =
-            BTE_PACKED(struct bte_coarse_angle_row, b->pack->bytes, b->coarse->rows);
-        for (int32_t i = 0; i < n; i++)
-            rows[first + i] = (struct bte_coarse_angle_row){first, n, inverse + i * row_bytes};
+static int build_block(void *context, int32_t index, struct bte_error *err)
+{
+    const struct builder *b = context;
+    struct block *block = &b->blocks[index];
+    const size_t n = block->packed.n_rows, width = n + N_EVEN_LANES;
+    BTE_SCOPED double *response = NULL;
+    BTE_ALLOCATE(response, n * width, err);
+    for (int beam = block->first_beam; beam < block->end_beam; beam++)
+        BTE_TRY(add_response(b, block, beam, response, err));
+
+    double even[N_EVEN_LANES] = {0};
+    for (size_t i = 0; i < n * N_EVEN_LANES; i++)
+        even[i % N_EVEN_LANES] += fabs(response[i / N_EVEN_LANES * width + n + i % N_EVEN_LANES]);
+    const double crossing = even[UNDAMPED] > 0 ? mean_path(b, even, 1e-6 * b->width, 0) : b->width;
+    block->packed.crossing = crossing;
+
+    double *matrix = BTE_PACKED(double, b->pack->bytes, block->packed.matrix), *taus = matrix + n * n,
+           *inverse_paths = taus + n;
+    for (size_t i = 0; i < n; i++) {
+        const double *row = response + i * width;
+        inverse_paths[i] = crossing / mean_path(b, row + n, crossing, 1e-9 * even[UNDAMPED] + 1e-300);
+        for (size_t j = 0; j < n; j++)
+            matrix[j * n + i] = inverse_paths[i] * ((i == j) - row[j]);
+    }
+    return bte_reduce_to_hessenberg(matrix, taus, (int)n, err);
+}
+
+/* Whether black walls take so much of some beams' outflow that a few sweeps drain them. */
+static bool drain(const struct bte_problem *problem, int first_beam, int end_beam)
+{
+    const struct bte_transport *t = &problem->transport;
+    const struct bte_arrays *arrays = &problem->arrays;
+    double all = 0, absorbed = 0;
+    for (const struct bte_beam *beam = arrays->beams + first_beam; beam < arrays->beams + end_beam; beam++)
+        for (int32_t p = 0; p < t->n_bdofs; p++) {
+            const double flow = beam->weight * fmax(bte_dot(beam->direction, arrays->bdofs[p].normal), 0);
+            all += flow;
+            absorbed += p >= t->n_diffuse_bdofs && arrays->bdofs[p].specularity == 0 ? flow : 0;
+        }
+    return absorbed > 0.25 * all;
+}
+
+static int list_blocks(struct builder *b, const int32_t *orbit, const struct bte_decomposition *own,
+                       struct bte_error *err)
+{
+    for (int first = 0, end = 1; first < own->n_beams; first = end++) {
+        while (b->follows_mirrors && end < own->n_beams && orbit[own->beams[end]] == orbit[own->beams[first]])
+            end++;
+        if (drain(b->problem, first, end))
+            continue;
+        for (int material = 0; material < b->problem->transport.n_materials; material++)
+            BTE_APPEND(b->blocks, b->n_blocks, ((struct block){{.material = material}, first, end}), err);
     }
     return BTE_OK;
+}
+
+/* Drops those with no rows. */
+static int place_blocks(struct builder *b, struct bte_error *err)
+{
+    const int32_t n_listed = b->n_blocks;
+    int32_t n_rows = 0;
+    b->n_blocks = 0;
+    for (struct block *block = b->blocks; block < b->blocks + n_listed; block++) {
+        const size_t n = block->packed.n_rows;
+        if (n == 0)
+            continue;
+        block->packed.first_row = n_rows;
+        n_rows += block->packed.n_rows;
+        BTE_TRY(bte_pack_add(b->pack, NULL, (n + 2) * n * sizeof(double), &block->packed.matrix, err));
+        b->blocks[b->n_blocks++] = *block;
+    }
+    return BTE_OK;
+}
+
+static int pack_blocks(const struct builder *b, struct bte_coarse_angle *coarse, struct bte_error *err)
+{
+    const struct bte_beam *beams = b->problem->arrays.beams;
+    BTE_SCOPED struct bte_triplet *entries = NULL;
+    size_t count = 0;
+    int32_t n_rows = 0;
+    coarse->n_blocks = b->n_blocks;
+    BTE_TRY(bte_pack_add(b->pack, NULL, b->n_blocks * sizeof(struct bte_coarse_block), &coarse->blocks, err));
+    for (const struct block *block = b->blocks; block < b->blocks + b->n_blocks; block++) {
+        const struct bte_beam *last = &beams[block->end_beam - 1];
+        BTE_PACKED(struct bte_coarse_block, b->pack->bytes, coarse->blocks)
+        [block - b->blocks] = block->packed;
+        for (int32_t outflow = beams[block->first_beam].first_lagged;
+             outflow < last->first_lagged + last->n_lagged; outflow++) {
+            const struct bte_outflow_basis *basis = &b->basis[outflow];
+            for (int i = 0; basis->material == block->packed.material && i < basis->n_rows; i++)
+                BTE_APPEND(entries, count,
+                           ((struct bte_triplet){outflow, n_rows + basis->first_row + i, basis->values[i]}),
+                           err);
+        }
+        n_rows += block->packed.n_rows;
+    }
+    BTE_TRY(bte_pack_triplets(b->pack, b->problem->transport.schedules.n_lagged, entries, count,
+                              &coarse->prolongation, err));
+    for (struct bte_triplet *entry = entries; entry < entries + count; entry++)
+        *entry = (struct bte_triplet){entry->column, entry->row, entry->value * b->basis[entry->row].flow};
+    return bte_pack_triplets(b->pack, n_rows, entries, count, &coarse->restriction, err);
+}
+
+static void free_builder(struct builder *b)
+{
+    free(b->places);
+    free(b->basis);
+    free(b->blocks);
 }
 
 int bte_add_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates,
                           const struct bte_decomposition *decomposition, const struct bte_problem *problem,
-                          double rate, struct bte_coarse_angle *coarse, struct bte_pack *pack,
-                          struct bte_error *err)
+                          struct bte_coarse_angle *coarse, struct bte_pack *pack, struct bte_error *err)
 {
-    struct builder b = {boundary, ordinates, decomposition, problem, coarse, pack, .rate = rate};
-    int divisions[3] = {1, 1, 1};
-    b.n_zones = choose_divisions(&b, divisions);
-    if (b.n_zones == 0)
-        return BTE_OK;
-    BTE_SCOPED uint8_t *zone = NULL;
-    BTE_SCOPED double *volume = NULL, (*opening)[3] = NULL;
-    BTE_SCOPED int *orbit_start = NULL;
-    BTE_ALLOCATE(zone, problem->transport.n_dofs, err);
-    BTE_ALLOCATE(volume, (size_t)b.n_zones * problem->transport.n_materials, err);
-    BTE_ALLOCATE(opening, (size_t)b.n_zones * b.n_zones, err);
-    BTE_ALLOCATE(orbit_start, decomposition->n_beams + 1, err);
-    b.zone = zone;
-    b.volume = volume;
-    b.opening = opening;
-    b.orbit_start = orbit_start;
-
-    measure_zones(&b, divisions);
-    BTE_TRY(connect_lagged(&b, err));
-    BTE_TRY(lay_out_orbits(&b, err));
-    return bte_parallel_for(invert_orbit, &b, b.n_orbits, 1, err);
+    const struct bte_mesh *mesh = boundary->space->mesh;
+    double diagonal[3] = {mesh->upper[0], mesh->upper[1], mesh->upper[2]};
+    bte_add_scaled(diagonal, -1, mesh->lower);
+    __attribute__((cleanup(free_builder))) struct builder b = {problem, bte_length(diagonal), .pack = pack};
+    *coarse = (struct bte_coarse_angle){0};
+    if (!is_closed(boundary))
+        return bte_pack_add(pack, NULL, 0, &coarse->blocks, err);
+    choose_size(&b, boundary, ordinates);
+    BTE_TRY(bte_place_bdofs(boundary, &b.places, err));
+    BTE_ALLOCATE(b.basis, problem->transport.schedules.n_lagged, err);
+    BTE_TRY(list_blocks(&b, ordinates->orbit, decomposition, err));
+    BTE_TRY(bte_parallel_for(find_patches, &b, b.n_blocks, bte_grain(boundary->n_bdofs), err));
+    BTE_TRY(place_blocks(&b, err));
+    BTE_TRY(bte_parallel_for(build_block, &b, b.n_blocks, bte_grain(mesh->n_cells), err));
+    return pack_blocks(&b, coarse, err);
 }

@@ -1,22 +1,24 @@
 /* The coarse angle problem: a coarse transport problem that corrects the lagged outflows.
  *
  * Between facing mirrors or periodic walls, a sweep carries a long free path only one crossing further, and
- * diffusion does not see such paths at all. So the body is cut into a few zones, and each direction's error e
- * is taken as constant in each. With r the lagged outflows' residual, and all flows for that direction:
+ * diffusion does not see such paths at all. Their error is (1 - R)^-1 r, where r is the lagged outflows'
+ * residual, and R takes them across the body. This solves for its smooth part, in the basis of patches.h.
  *
- *   (V / L + outflow) e - inflow from zones x their e - lagged inflow x its e = lagged inflow x r
+ * Only the beams of one orbit are coupled. Streaming the basis through the body gives their ballistic R0, and
+ * the paths D to each patch, in units of their mean. A lane with the free path L then has R = (1 + a D)^-1
+ * R0, where 1 / (1 + a) = exp(-mean path / L). With D^-1 (1 - R0) = Q H Q' in Hessenberg form, all lanes
+ * share
  *
- * Only the beams of one orbit are coupled, so each orbit and lane has a small matrix, which is inverted. */
+ *   (1 - R)^-1 = Q (H + a)^-1 Q' (D^-1 + a) */
 #ifndef BTE_SOLVER_PRECONDITION_COARSE_ANGLE_H
 #define BTE_SOLVER_PRECONDITION_COARSE_ANGLE_H
 
 #include "codelets/precondition/precondition.h"
 #include "solver/transport/decomposition.h"
 
-/* Adds nothing unless the walls call for it. */
+/* Adds nothing unless the walls call for it. The problem's schedules must not have been converted. */
 int bte_add_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates,
                           const struct bte_decomposition *decomposition, const struct bte_problem *problem,
-                          double rate, struct bte_coarse_angle *coarse, struct bte_pack *pack,
-                          struct bte_error *err);
+                          struct bte_coarse_angle *coarse, struct bte_pack *pack, struct bte_error *err);
 
 #endif

@@ -67,8 +67,7 @@ static int find_excess(void *context, double *factor)
     const double allowed_imbalance = 50 * model->spec->settings.tolerance;
     BTE_SCOPED double *face_heat = NULL;
     BTE_TRY(bte_read_face_heat(run->solver, &face_heat, run->err));
-    *factor =
-        bte_ranks_max(bte_run_ranks(run), bte_energy_imbalance(&model->loads, face_heat) / allowed_imbalance);
+    *factor = bte_ranks_max(bte_run_ranks(run), bte_energy_imbalance(model, face_heat) / allowed_imbalance);
     return BTE_OK;
 }
 
@@ -100,6 +99,7 @@ int bte_run_steady(struct bte_run *run)
     const struct bte_stopping_rule rule = {settings->tolerance, settings->max_sweeps,  .observe = observe,
                                            .save = save,        .excess = find_excess, .context = &s};
     bool resumed;
+    solution->convergence.first_norm = model->gradient.span * sqrt(model->space.n_dofs);
     BTE_TRY(bte_resume(run, &s.saved, &resumed));
     if (!resumed && model->spec->start.folder)
         BTE_TRY(start_from_result(run, rule));
@@ -114,6 +114,6 @@ int bte_run_steady(struct bte_run *run)
 
     BTE_TRY(bte_run_agree(run, bte_solution_gather(solution, solver, run->err)));
     solution->source_power = model->loads.heating - model->loads.cooling;
-    solution->energy_imbalance = bte_energy_imbalance(&model->loads, solution->face_heat);
+    solution->energy_imbalance = bte_energy_imbalance(model, solution->face_heat);
     return BTE_OK;
 }

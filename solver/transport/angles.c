@@ -41,23 +41,33 @@ static struct bte_polar polar_level(int dimension, bool is_sheet, int level, int
 {
     const struct gauss_point point = gauss_point(level, n_levels);
     if (dimension == (is_sheet ? 2 : 3))
-        return (struct bte_polar){1, 1};
+        return (struct bte_polar){1, 1, 0};
     if (is_sheet)
-        return (struct bte_polar){cos(M_PI_2 * point.node), point.weight};
-    return (struct bte_polar){dimension == 1 ? point.node : sqrt(1 - point.node * point.node), point.weight};
+        return (struct bte_polar){cos(M_PI_2 * point.node), point.weight, 0};
+    return (struct bte_polar){dimension == 1 ? point.node : sqrt(1 - point.node * point.node), point.weight,
+                              0};
+}
+
+/* A level's directions lie on a cone, or a pair of them do. Only their mean square along the gradient counts.
+ */
+static struct bte_polar side_of_level(struct bte_polar level, int n_absent_axes, int side)
+{
+    const double along = sqrt((1 - level.projection) * (1 + level.projection) / n_absent_axes);
+    return (struct bte_polar){level.projection, level.weight / 2, side == 0 ? along : -along};
 }
 
 struct bte_angles bte_count_angles(int dimension, struct bte_quadrature quadrature)
 {
-    const int n_polar = quadrature.n_polar, n_azimuthal = quadrature.n_azimuthal;
+    const int n_polar = quadrature.n_polar, n_azimuthal = quadrature.n_azimuthal,
+              n_sides = 1 + quadrature.is_two_sided;
     if (quadrature.is_sheet)
         return (struct bte_angles){.n_directions = 4 * n_azimuthal,
                                    .n_beams = dimension == 1 ? 2 : 4 * n_azimuthal,
-                                   .n_polar = dimension == 1 ? n_azimuthal : 1};
+                                   .n_polar = dimension == 1 ? n_sides * n_azimuthal : 1};
     const int per_octant = (dimension >= 2 ? n_azimuthal : 1) * (dimension == 3 ? n_polar : 1);
     return (struct bte_angles){.n_directions = 8 * n_polar * n_azimuthal,
                                .n_beams = per_octant << dimension,
-                               .n_polar = dimension == 3 ? 1 : n_polar};
+                               .n_polar = dimension == 3 ? 1 : n_sides * n_polar};
 }
 
 int bte_angles_init(struct bte_angles *angles, int dimension, struct bte_quadrature quadrature,
@@ -78,9 +88,25 @@ int bte_angles_init(struct bte_angles *angles, int dimension, struct bte_quadrat
                 beam->vector[k] = mirror >> k & 1 ? -first.vector[k] : first.vector[k];
         }
     }
-    for (int level = 0; level < angles->n_polar; level++)
-        angles->polar[level] = polar_level(dimension, quadrature.is_sheet, level, angles->n_polar);
+    const int n_levels = angles->n_polar >> quadrature.is_two_sided;
+    for (int level = 0; level < n_levels; level++) {
+        const struct bte_polar whole = polar_level(dimension, quadrature.is_sheet, level, n_levels);
+        angles->polar[level] = whole;
+        for (int side = 0; quadrature.is_two_sided && side < 2; side++)
+            angles->polar[side * n_levels + level] =
+                side_of_level(whole, 3 - quadrature.is_sheet - dimension, side);
+    }
     return BTE_OK;
+}
+
+void bte_turn_angles(struct bte_angles *angles, const struct bte_frame *frame)
+{
+    for (struct bte_direction *beam = angles->beams; beam < angles->beams + angles->n_beams; beam++) {
+        const struct bte_direction upright = *beam;
+        *beam = (struct bte_direction){.weight = upright.weight};
+        for (int k = 0; k < 3; k++)
+            bte_add_scaled(beam->vector, upright.vector[k], frame->axes[k]);
+    }
 }
 
 void bte_angles_free(struct bte_angles *angles)

@@ -18,6 +18,12 @@ struct bte_angles {
     struct bte_polar *polar;
 };
 
+/* Of one case. */
+static inline bool bte_is_same_quadrature(struct bte_quadrature a, struct bte_quadrature b)
+{
+    return a.n_polar == b.n_polar && a.n_azimuthal == b.n_azimuthal && a.is_upright == b.is_upright;
+}
+
 /* The counts alone. */
 struct bte_angles bte_count_angles(int dimension, struct bte_quadrature quadrature);
 
@@ -26,6 +32,14 @@ struct bte_angles bte_count_angles(int dimension, struct bte_quadrature quadratu
 int bte_angles_init(struct bte_angles *angles, int dimension, struct bte_quadrature quadrature,
                     struct bte_error *err);
 void bte_angles_free(struct bte_angles *angles);
+
+/* Three unit vectors that are square to each other. */
+struct bte_frame {
+    double axes[3][3];
+};
+
+/* Takes x, y and z to the frame's axes. */
+void bte_turn_angles(struct bte_angles *angles, const struct bte_frame *frame);
 
 /* The sum of weight x (s . normal) over the directions with s . outward > 0; about |normal| / 4. */
 double bte_half_range(const struct bte_angles *angles, const double outward[3], const double normal[3]);

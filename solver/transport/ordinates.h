@@ -1,5 +1,4 @@
-/* A set of directions as it meets the walls of a model. New angles make this anew, and no part of the model.
- */
+/* A set of directions as it meets the walls of a model. */
 #ifndef BTE_SOLVER_TRANSPORT_ORDINATES_H
 #define BTE_SOLVER_TRANSPORT_ORDINATES_H
 
@@ -7,11 +6,14 @@
 #include "solver/transport/reflection.h"
 
 struct bte_ordinates {
+    struct bte_quadrature quadrature;
+    struct bte_frame frame; /* that the angles are turned to */
     struct bte_angles angles;
     double *half_range; /* [bdof] the sum of weight x (s . normal) over outgoing directions */
     int n_reflections;
     struct bte_reflection *reflections;
-    int *reflection_of; /* [wall face] BTE_NONE if it reflects nothing specularly */
+    int *reflection_of;         /* [wall face] BTE_NONE if it reflects nothing specularly */
+    int32_t n_sums, *first_sum; /* [wall face] of its mirror sums, which are [bdof][sum of its reflection] */
 
     /* An orbit is a set of beams that the walls reflect only into each other. */
     int n_orbits, largest_orbit;

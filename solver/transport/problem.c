@@ -4,6 +4,7 @@
 #include "solver/transport/coefficients.h"
 #include "solver/transport/geometry.h"
 #include "solver/transport/schedules.h"
+#include "solver/transport/settling.h"
 #include "solver/transport/unknowns.h"
 
 /* Source iteration keeps the level at which it starts, and would take very long to move it. */
@@ -36,11 +37,8 @@ static void choose_sampled_cells(struct bte_transport *t)
     t->n_sampled_cells = t->n_histories > 0 ? 0 : BTE_CEIL_DIV(t->n_cells, t->sample_stride);
 }
 
-int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
-                     const struct bte_ordinates *ordinates, const struct bte_decomposition *decomposition,
-                     bool for_gpus, struct bte_phases *phases, struct bte_error *err)
+int bte_problem_init(struct bte_problem *problem, const struct bte_model *model, struct bte_error *err)
 {
-    const struct bte_inner_solver *inner = bte_inner_solver(model->spec->settings.linear);
     *problem = (struct bte_problem){
         .transport = {.scheme = model->space.scheme,
                       .n_cells = model->mesh->n_cells,
@@ -49,41 +47,63 @@ int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
                       .n_diffuse_bdofs = model->boundary.n_diffuse_bdofs,
                       .n_materials = model->media.n_materials,
                       .n_bands = model->media.n_bands,
-                      .n_polar = ordinates->angles.n_polar,
-                      .n_beams = decomposition->n_beams,
-                      .first_own_band = decomposition->first_band,
-                      .n_own_bands = decomposition->n_bands,
                       .n_histories = bte_n_histories(model->spec),
                       .n_coarse_materials = count_coarse_materials(model),
-                      .coefficients.anchor = choose_anchor(model)},
-        .kernel = inner->kernel,
+                      .coefficients = {.anchor = choose_anchor(model), .gradient = model->gradient.slope}},
+        .kernel = bte_inner_solver(model->spec->settings.linear)->kernel,
     };
     choose_sampled_cells(&problem->transport);
     BTE_TRY(bte_pack_coefficients(problem, &model->media, err));
-    BTE_TRY(bte_pack_geometry(problem, &model->boundary, model->media.material_of, err));
-    bte_end_phase(phases, BTE_PHASE_GEOMETRY);
+    return bte_pack_geometry(problem, &model->boundary, model->media.material_of, err);
+}
+
+static void find_arrays(struct bte_problem *problem)
+{
+    const char *packs[BTE_N_PACKS];
+    for (int p = 0; p < BTE_N_PACKS; p++)
+        packs[p] = problem->packs[p].bytes;
+    problem->arrays = bte_unpack(&problem->transport, packs);
+}
+
+int bte_schedule_problem(struct bte_problem *problem, const struct bte_model *model,
+                         const struct bte_ordinates *ordinates, const struct bte_decomposition *decomposition,
+                         bool for_gpus, struct bte_error *err)
+{
+    const struct bte_inner_solver *inner = bte_inner_solver(model->spec->settings.linear);
+    struct bte_transport *t = &problem->transport;
+    t->n_polar = ordinates->angles.n_polar;
+    t->n_beams = decomposition->n_beams;
+    t->first_own_band = decomposition->first_band;
+    t->n_own_bands = decomposition->n_bands;
 
     const struct bte_schedule_request request = {
         &model->boundary,        ordinates,
         decomposition,           for_gpus || inner->keeps_every_cell ? BTE_IN_WIDE_LEVELS : BTE_DEPTH_FIRST,
         inner->keeps_every_cell, model->spec->mesh.place};
     BTE_TRY(bte_plan_schedules(problem, request, err));
-    const char *packs[BTE_N_PACKS];
-    for (int p = 0; p < BTE_N_PACKS; p++)
-        packs[p] = problem->packs[p].bytes;
-    problem->arrays = bte_unpack(&problem->transport, packs);
-    if (inner->convert)
-        BTE_TRY(inner->convert(problem, model->mesh, err));
-    bte_lay_out_unknowns(&problem->layout, &problem->transport);
-    BTE_TRY(bte_complete_layout(problem, decomposition, ordinates->angles.n_beams, err));
-    bte_end_phase(phases, BTE_PHASE_SCHEDULES);
-    return BTE_OK;
+    find_arrays(problem);
+    if (!for_gpus && !inner->keeps_every_cell && model->boundary.n_periods > 0 &&
+        ordinates->n_reflections == 0) {
+        BTE_TRY(bte_settle_beams(problem, err));
+        find_arrays(problem);
+    }
+    bte_lay_out_unknowns(&problem->layout, t);
+    return bte_complete_layout(problem, decomposition, ordinates->angles.n_beams, err);
+}
+
+void bte_drop_schedules(struct bte_problem *problem)
+{
+    free(problem->packs[BTE_SCHEDULES].bytes);
+    free(problem->entries);
+    bte_layout_free(&problem->layout);
+    problem->packs[BTE_SCHEDULES] = (struct bte_pack){0};
+    problem->entries = NULL;
+    problem->layout = (struct bte_layout){0};
 }
 
 void bte_problem_free(struct bte_problem *problem)
 {
+    bte_drop_schedules(problem);
     for (int p = 0; p < BTE_N_PACKS; p++)
         free(problem->packs[p].bytes);
-    free(problem->entries);
-    bte_layout_free(&problem->layout);
 }

@@ -2,7 +2,12 @@
  *
  * The mirror image of a beam is seldom a beam. So the flux that arrives is moved to the beams that leave by
  * the plan that strays least from the mirror images (optimal transport, with the squared distance as cost).
- * That conserves energy, keeps equilibrium, and is the exact mirror wherever the beams have one. */
+ * That conserves energy, keeps equilibrium, and is the exact mirror wherever the beams have one.
+ *
+ * Elsewhere the plan R loses momentum along the wall. So with P the flux-weighted projection on the
+ * tangential parts of s, the reflection is P + (1 - P) R (1 - P), which keeps those too, and amplifies
+ * nothing. It differs from R by a few *mirror sums*: each sums the beams that arrive, and adds to those that
+ * leave. */
 #ifndef BTE_SOLVER_TRANSPORT_REFLECTION_H
 #define BTE_SOLVER_TRANSPORT_REFLECTION_H
 
@@ -15,6 +20,8 @@ struct bte_reflection {
         int from, to;  /* the beam that arrives and the one that leaves */
         double weight; /* those of one leaving beam sum to 1 */
     } * rays;
+    int n_sums;
+    double *sums; /* [sum][beam] its weight if it arrives, and if it leaves, what it gets of the sum */
 };
 
 /* Free the reflection also after a failure. */

@@ -117,6 +117,13 @@ static int add_reflected_feeds(struct planner *p, int32_t f, int dof_of_face)
                                       face->specularity * reflection->rays[r].weight};
         BTE_APPEND(p->schedule->feeds, p->schedule->beam.n_feeds, feed, p->err);
     }
+    const bool grazes = reflection->first_ray[beam] == reflection->first_ray[beam + 1];
+    for (int sum = 0; !grazes && sum < reflection->n_sums; sum++) {
+        const struct bte_feed feed = {
+            BTE_NONE, ordinates->first_sum[f] + dof_of_face * reflection->n_sums + sum,
+            face->specularity * reflection->sums[sum * ordinates->angles.n_beams + beam]};
+        BTE_APPEND(p->schedule->feeds, p->schedule->beam.n_feeds, feed, p->err);
+    }
     return BTE_OK;
 }
 
@@ -335,6 +342,32 @@ static int pack_lagged(const struct plans *plans, struct bte_error *err)
     return BTE_OK;
 }
 
+static int pack_mirror_sums(const struct plans *plans, struct bte_error *err)
+{
+    const struct bte_boundary *boundary = plans->request.boundary;
+    const struct bte_ordinates *o = plans->request.ordinates;
+    struct bte_transport *t = &plans->problem->transport;
+    BTE_SCOPED struct bte_triplet *entries = NULL;
+    size_t count = 0;
+    for (int own = 0; o->n_sums > 0 && own < t->n_beams; own++)
+        for (int32_t f = 0; f < boundary->n_faces; f++) {
+            const struct schedule *s = &plans->schedules[own];
+            if (o->reflection_of[f] == BTE_NONE || s->wall_lagged[f] == BTE_NONE)
+                continue;
+            const struct bte_reflection *r = &o->reflections[o->reflection_of[f]];
+            const double *weights = r->sums + plans->request.decomposition->beams[own];
+            for (int i = 0; i < (boundary->faces[f].end_bdof - boundary->faces[f].first_bdof) * r->n_sums;
+                 i++) {
+                const struct bte_triplet entry = {o->first_sum[f] + i,
+                                                  s->beam.first_lagged + s->wall_lagged[f] + i / r->n_sums,
+                                                  weights[i % r->n_sums * o->angles.n_beams]};
+                BTE_APPEND(entries, count, entry, err);
+            }
+        }
+    return bte_pack_triplets(&plans->problem->packs[BTE_SCHEDULES], o->n_sums, entries, count,
+                             &t->schedules.mirror_sums, err);
+}
+
 static int pack_schedules(const struct plans *plans, struct bte_error *err)
 {
     const struct bte_ordinates *ordinates = plans->request.ordinates;
@@ -355,6 +388,7 @@ static int pack_schedules(const struct plans *plans, struct bte_error *err)
             BTE_MAX(all->level_cells, s->beam.n_levels > 0 ? t->n_cells / s->beam.n_levels : 0);
         memcpy(pack->bytes + all->beams + b * sizeof s->beam, &s->beam, sizeof s->beam);
     }
+    BTE_TRY(pack_mirror_sums(plans, err));
     return pack_lagged(plans, err);
 }
 

@@ -8,30 +8,43 @@ int bte_preconditioner_register(struct bte_preconditioner *p, const struct bte_s
 {
     const struct bte_problem *problem = sweeper->problem;
     BTE_TRY(bte_buffer_borrow(p->pack.bytes, p->pack.size, &p->buffer, err));
-    BTE_TRY(
-        bte_scratch_create(bte_precondition_scratch_size(&problem->transport, &p->coarse), &p->scratch, err));
-    struct bte_buffer *buffers[] = {sweeper->packs[BTE_GEOMETRY],     sweeper->packs[BTE_SCHEDULES],
-                                    sweeper->packs[BTE_COEFFICIENTS], p->buffer,
-                                    sweeper->moments[BTE_FIELDS],     p->scratch};
+    BTE_TRY(bte_buffer_borrow(p->angle_pack.bytes, p->angle_pack.size, &p->angle_buffer, err));
+    BTE_TRY(bte_scratch_create(bte_precondition_scratch_size(&problem->transport, &p->coarse, &p->angle),
+                               &p->scratch, err));
+    struct bte_buffer *buffers[] = {sweeper->packs[BTE_GEOMETRY],
+                                    sweeper->packs[BTE_SCHEDULES],
+                                    sweeper->packs[BTE_COEFFICIENTS],
+                                    p->buffer,
+                                    p->angle_buffer,
+                                    sweeper->moments[BTE_FIELDS],
+                                    p->scratch};
     return bte_check_gpu_room(sweeper->runtime, buffers, BTE_COUNT(buffers), problem->layout.size,
                               "the preconditioner", err);
 }
 
-void bte_preconditioner_free(struct bte_preconditioner *p)
+void bte_preconditioner_unregister(struct bte_preconditioner *p)
 {
     bte_buffer_destroy(p->buffer);
+    bte_buffer_destroy(p->angle_buffer);
     bte_buffer_destroy(p->scratch);
+    p->buffer = p->angle_buffer = p->scratch = NULL;
+}
+
+void bte_preconditioner_free(struct bte_preconditioner *p)
+{
+    bte_preconditioner_unregister(p);
     free(p->pack.bytes);
-    *p = (struct bte_preconditioner){0};
+    free(p->angle_pack.bytes);
 }
 
 int bte_submit_preconditioner(const struct bte_preconditioner *p, const struct bte_sweeper *sweeper,
                               const struct bte_pass *pass, struct bte_error *err)
 {
-    const struct bte_precondition_arguments arguments = {&sweeper->problem->transport, &p->coarse,
+    const struct bte_precondition_arguments arguments = {&sweeper->problem->transport, &p->coarse, &p->angle,
                                                          pass->detail, pass->rate};
     struct starpu_data_descr buffers[BTE_PRECONDITION_N_BUFFERS] = {
         [BTE_PRECONDITION_PACK] = bte_use(p->buffer, STARPU_R),
+        [BTE_PRECONDITION_ANGLE_PACK] = bte_use(p->angle_buffer, STARPU_R),
         [BTE_PRECONDITION_MOMENTS] = bte_use(sweeper->moments[pass->detail], STARPU_R),
         [BTE_PRECONDITION_RESIDUAL] = bte_use(pass->residual, STARPU_RW),
         [BTE_PRECONDITION_SCRATCH] = bte_use(p->scratch, STARPU_SCRATCH),

@@ -10,6 +10,7 @@
 #include "codelets/moments/lattice.h"
 #include "codelets/moments/rank_sum.h"
 #include "codelets/precondition/precondition.h"
+#include "codelets/sweep/mirrors.h"
 #include "codelets/vector/vector.h"
 #include "tasks/exchange/codelet.h"
 
@@ -31,6 +32,7 @@ static const struct {
     {&bte_band_temperature_codelet, BTE_TASK_BAND_TEMPERATURE},
     {&bte_lattice_codelet, BTE_TASK_LATTICE_TEMPERATURE},
     {&bte_lagged_codelet, BTE_TASK_LAGGED},
+    {&bte_mirrors_codelet, BTE_TASK_LAGGED},
     {&bte_precondition_codelet, BTE_TASK_PRECONDITION},
     {&bte_combine_codelet, BTE_TASK_VECTOR},
     {&bte_dot_codelet, BTE_TASK_VECTOR},

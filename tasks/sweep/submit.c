@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "codelets/moments/band_temperature.h"
 #include "codelets/moments/lattice.h"
+#include "codelets/sweep/mirrors.h"
 #include "tasks/runtime/submit.h"
 
 static const struct bte_partial *group_partials(const struct bte_sweeper *s, int group)
@@ -17,6 +18,21 @@ static struct starpu_data_descr fill_residual(struct bte_pass *pass)
     const enum starpu_data_access_mode mode = pass->residual_started ? STARPU_RW : STARPU_W;
     pass->residual_started = true;
     return bte_use(pass->residual, mode);
+}
+
+int bte_submit_mirror_sums(const struct bte_sweeper *s, const struct bte_pass *pass, struct bte_error *err)
+{
+    if (!s->mirror_sums)
+        return BTE_OK;
+    const struct bte_transport *const arguments[] = {&s->problem->transport};
+    struct starpu_data_descr buffers[BTE_MIRRORS_N_BUFFERS] = {
+        [BTE_MIRRORS_SCHEDULES] = bte_use(s->packs[BTE_SCHEDULES], STARPU_R),
+        [BTE_MIRRORS_UNKNOWNS] = bte_use(pass->unknowns, STARPU_R),
+        [BTE_MIRRORS_SUMS] = bte_use(s->mirror_sums, STARPU_W),
+    };
+    return bte_submit(&(struct bte_task){&bte_mirrors_codelet, buffers, BTE_COUNT(buffers), arguments,
+                                         sizeof arguments, BTE_NEAR_FIELDS},
+                      err);
 }
 
 static int submit_lagged(const struct bte_sweeper *s, struct bte_pass *pass, const struct bte_tile *tile,
@@ -44,6 +60,7 @@ static int submit_solve(const struct bte_sweeper *s, struct bte_pass *pass, int 
         .with_loads = pass->with_loads,
         .heats_cells = s->heats_cells,
         .starts_moments = index < tiling->n_partials,
+        .precision = fmax(pass->precision, 1e-14),
         .rate = pass->rate,
         .advance = pass->advance,
     };
@@ -51,6 +68,7 @@ static int submit_solve(const struct bte_sweeper *s, struct bte_pass *pass, int 
         [BTE_SWEEP_ENTRIES] = bte_use(s->store.entries[index / tiling->n_polar_ranges], STARPU_R),
         [BTE_SWEEP_LOADS] = bte_use(s->loads, STARPU_R),
         [BTE_SWEEP_UNKNOWNS] = bte_use(pass->unknowns, STARPU_R),
+        [BTE_SWEEP_MIRROR_SUMS] = bte_use(s->mirror_sums ? s->mirror_sums : s->loads, STARPU_R),
         [BTE_SWEEP_MOMENTS] = bte_use(partial->moments, arguments.starts_moments ? STARPU_W : STARPU_RW),
         [BTE_SWEEP_LAGGED] = bte_use(partial->lagged, STARPU_W),
         [BTE_SWEEP_SCRATCH] = bte_use(s->store.scratch, STARPU_SCRATCH),

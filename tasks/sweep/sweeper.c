@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "codelets/sweep/mirrors.h"
 #include "tasks/runtime/submit.h"
 
 static size_t n_pairs(const struct bte_transport *t)
@@ -41,7 +42,8 @@ static int check_gpu_room(const struct bte_sweeper *s, struct bte_error *err)
                              t->n_histories * bte_field_size(problem, BTE_HISTORY),
                  n_loads = (size_t)t->n_dofs + t->n_bdofs;
     return bte_check_gpu_room(s->runtime, buffers, BTE_COUNT(buffers),
-                              problem->layout.size + n_loads + bte_tile_pairs(&largest) * pair_size,
+                              problem->layout.size + n_loads + bte_mirror_sums_size(t) +
+                                  bte_tile_pairs(&largest) * pair_size,
                               "a solve task", err);
 }
 
@@ -69,6 +71,8 @@ int bte_sweeper_init(struct bte_sweeper *s, const struct bte_runtime *runtime,
     for (enum bte_field_kind kind = 0; kind < BTE_N_FIELD_KINDS; kind++)
         if (bte_field_size(problem, kind) > 0)
             BTE_ALLOCATE(s->fields.of_kind[kind], n_pairs(t) * bte_field_size(problem, kind), err);
+    if (bte_mirror_sums_size(t) > 0)
+        BTE_TRY(bte_buffer_create(bte_mirror_sums_size(t), &s->mirror_sums, err));
     BTE_TRY(open_store(s, err));
     BTE_TRY(check_gpu_room(s, err));
 
@@ -87,8 +91,10 @@ void bte_sweeper_free(struct bte_sweeper *s)
     for (int p = 0; p < BTE_N_PACKS; p++)
         bte_buffer_destroy(s->packs[p]);
     bte_buffer_destroy(s->loads);
+    bte_buffer_destroy(s->mirror_sums);
     for (enum bte_field_kind kind = 0; kind < BTE_N_FIELD_KINDS; kind++)
         free(s->fields.of_kind[kind]);
+    *s = (struct bte_sweeper){0};
 }
 
 double bte_sweeper_bytes(const struct bte_problem *problem, enum bte_detail max_detail, int n_workers)

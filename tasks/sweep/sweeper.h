@@ -16,6 +16,7 @@ struct bte_sweeper {
     enum bte_detail max_detail;
     struct bte_buffer *packs[BTE_N_PACKS], *loads;
     bool heats_cells;
+    struct bte_buffer *mirror_sums;                  /* NULL if there are none */
     struct bte_buffer *moments[BTE_BAND_FIELDS + 1]; /* [detail] */
     struct bte_pair_fields fields;
     bool pins_schedules;
@@ -31,6 +32,7 @@ struct bte_pass {
     enum bte_detail detail;
     bool with_loads;
     double rate, advance; /* as in struct bte_sweep_arguments; to advance, it needs loads and fields */
+    double precision;     /* likewise; 0 for that of rounding */
     bool residual_started;
 };
 
@@ -63,7 +65,9 @@ int bte_sweeper_forget_solutions(struct bte_sweeper *sweeper, struct bte_error *
 /* Adds what the inner solver has counted on this rank. Waits. */
 void bte_add_inner_counts(const struct bte_sweeper *sweeper, double totals[BTE_N_INNER_COUNTS]);
 
-/* In this order: the first two for each group, then the last. */
+/* In this order, with the two in the middle for each group. */
+int bte_submit_mirror_sums(const struct bte_sweeper *sweeper, const struct bte_pass *pass,
+                           struct bte_error *err);
 int bte_submit_solves(const struct bte_sweeper *sweeper, struct bte_pass *pass, int group,
                       struct bte_error *err);
 int bte_submit_band_temperature(const struct bte_sweeper *sweeper, const struct bte_pass *pass, int group,

@@ -18,7 +18,7 @@ static void moments_are_those_of_the_sphere(void **state)
     (void)state;
     for (int dimension = 1; dimension <= 3; dimension++) {
         struct bte_angles angles;
-        assert_ok(bte_angles_init(&angles, dimension, (struct bte_quadrature){12, 12, false}, &err));
+        assert_ok(bte_angles_init(&angles, dimension, (struct bte_quadrature){12, .n_azimuthal = 12}, &err));
         assert_int_equal(angles.n_directions, 8 * 12 * 12);
         for (int power = 0; power <= 4; power++)
             assert_near(moment_along_x(&angles, power), power % 2 ? 0 : 1.0 / (power + 1), 1e-14);
@@ -62,7 +62,7 @@ static void aligned_walls_are_exact_mirrors(void **state)
 {
     (void)state;
     struct bte_angles angles;
-    assert_ok(bte_angles_init(&angles, 3, (struct bte_quadrature){4, 4, false}, &err));
+    assert_ok(bte_angles_init(&angles, 3, (struct bte_quadrature){4, .n_azimuthal = 4}, &err));
     const double normals[][3] = {{1, 0, 0}, {0, -1, 0}, {0, 0, 1}, {M_SQRT1_2, M_SQRT1_2, 0}};
     for (int n = 0; n < BTE_COUNT(normals); n++)
         assert_near(check_reflection(&angles, normals[n]), 0, 1e-13);
@@ -82,7 +82,8 @@ static void slanted_walls_conserve_and_converge(void **state)
         for (int fine = 0; fine < 2; fine++) {
             struct bte_angles angles;
             assert_ok(bte_angles_init(&angles, dimension,
-                                      (struct bte_quadrature){fine ? 8 : 2, fine ? 8 : 2, false}, &err));
+                                      (struct bte_quadrature){fine ? 8 : 2, .n_azimuthal = fine ? 8 : 2},
+                                      &err));
             stray[fine] = check_reflection(&angles, normal);
             bte_angles_free(&angles);
         }

@@ -28,9 +28,10 @@ static void choose_problem(double radius, uint64_t seed)
         }
 }
 
-static int apply(void *context, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y,
-                 struct bte_error *error)
+static int apply(void *context, enum bte_application kind, double precision, struct bte_buffer *x,
+                 struct bte_buffer *y, struct bte_error *error)
 {
+    (void)precision;
     (void)context;
     double in[N], out[N];
     bte_buffer_read(x, 0, N, in);

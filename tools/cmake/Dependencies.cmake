@@ -6,6 +6,7 @@ find_package(MPI REQUIRED COMPONENTS C)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET hwloc yaml-0.1 jansson>=2.14 zlib)
 find_path(HYPRE_INCLUDE_DIR _hypre_parcsr_ls.h PATH_SUFFIXES hypre REQUIRED)
 find_library(HYPRE_LIBRARY HYPRE REQUIRED)
+find_package(LAPACK REQUIRED)
 
 # Few systems have StarPU 1.4. It comes last, since building it takes minutes and needs hwloc.
 option(STARBTE_BUILD_STARPU "Download and build StarPU 1.4 if it is not found" ON)
@@ -25,7 +26,8 @@ add_library(starbte_dependencies INTERFACE)
 target_include_directories(starbte_dependencies SYSTEM INTERFACE ${HYPRE_INCLUDE_DIR})
 # MPI precedes StarPU, which may bring SimGrid, which defines MPI's functions too.
 target_link_libraries(starbte_dependencies INTERFACE
-    MPI::MPI_C PkgConfig::STARPU PkgConfig::LIBRARIES ${HYPRE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+    MPI::MPI_C PkgConfig::STARPU PkgConfig::LIBRARIES ${HYPRE_LIBRARY} LAPACK::LAPACK
+    Threads::Threads ${CMAKE_DL_LIBS} m)
 
 option(STARBTE_HDF5 "Read phono3py's files, if HDF5 is found" ON)
 if(STARBTE_HDF5)

@@ -20,7 +20,7 @@ bool bte_must_finish(const struct bte_iteration *it);
 
 static inline int bte_apply_to_unknowns(struct bte_iteration *it, enum bte_application kind)
 {
-    return it->op.apply(it->op.context, kind, it->unknowns, it->basis->vectors[0], it->err);
+    return it->op.apply(it->op.context, kind, 0, it->unknowns, it->basis->vectors[0], it->err);
 }
 
 static inline bool bte_heeds_values(const struct bte_iteration *it)

@@ -25,12 +25,12 @@ static double *column(const struct krylov *k, int j)
 }
 
 /* basis[j + 1] = P (K - I) basis[j], which is -A basis[j]. */
-static int apply_operator(struct krylov *k, int j)
+static int apply_operator(struct krylov *k, int j, double precision)
 {
     if (!k->basis[j + 1])
         BTE_TRY(bte_vector_create(k->vectors, &k->basis[j + 1], k->it->err));
     const struct bte_operator *op = &k->it->op;
-    BTE_TRY(op->apply(op->context, BTE_PRODUCT, k->basis[j], k->basis[j + 1], k->it->err));
+    BTE_TRY(op->apply(op->context, BTE_PRODUCT, precision, k->basis[j], k->basis[j + 1], k->it->err));
     return op->precondition(op->context, k->basis[j + 1], k->it->err);
 }
 
@@ -108,14 +108,15 @@ static int save_midway(struct krylov *k, int n_columns)
     return status;
 }
 
-/* Improves the unknowns, starting from the residual in basis[0], until the norm is expected at `target`. */
+/* Improves the unknowns, starting from the residual in basis[0], until the norm is expected at `target`.
+ * Later products count for less, and may be rougher (Simoncini and Szyld, 2003). */
 static int run_cycle(struct krylov *k, double norm, double target)
 {
     BTE_TRY(bte_submit_combination(k->vectors, k->basis[0], 1 / norm, NULL, NULL, 0, k->it->err));
     k->right_side[0] = norm;
     int j = 0;
     for (; j < k->capacity && (norm > target || !bte_heeds_values(k->it)) && !bte_must_finish(k->it); j++) {
-        BTE_TRY(apply_operator(k, j));
+        BTE_TRY(apply_operator(k, j, norm > 0 ? 0.03 * target / norm : 0));
         BTE_TRY(orthonormalise(k, j));
         norm = add_column(k, j);
         BTE_TRY(bte_record_sweep(k->it, norm));

@@ -12,11 +12,12 @@ enum bte_application {
     BTE_FINAL_RESIDUAL /* the same, for an x that may be the last */
 };
 
-/* Each submits tasks on vectors of the space's layout. A sweep is one application. */
+/* Each submits tasks on vectors of the space's layout. A sweep is one application, which may be in error by
+ * `precision` times the size of x. */
 struct bte_operator {
     struct bte_vector_space *vectors;
-    int (*apply)(void *context, enum bte_application kind, struct bte_buffer *x, struct bte_buffer *y,
-                 struct bte_error *err);
+    int (*apply)(void *context, enum bte_application kind, double precision, struct bte_buffer *x,
+                 struct bte_buffer *y, struct bte_error *err);
 
     /* y = P y, for the y that was applied last. */
     int (*precondition)(void *context, struct bte_buffer *y, struct bte_error *err);

@@ -64,13 +64,13 @@ static int balance_power(struct bte_loads *loads, const struct bte_case *spec, s
         net += power;
         gross += fabs(power);
     }
-    bool has_jump = false;
+    bool has_gradient = spec->quadrature.is_two_sided;
     for (int p = 0; p < boundary->n_periods; p++)
-        has_jump |= boundary->periods[p].jump != 0;
-    if (gross == 0 && !has_jump)
-        return BTE_REJECT(
-            err, spec->boundaries_place,
-            "nothing drives the case or fixes its temperature; add an isothermal wall or a temperature_jump");
+        has_gradient |= boundary->periods[p].jump != 0;
+    if (gross == 0 && !has_gradient)
+        return BTE_REJECT(err, spec->boundaries_place,
+                          "nothing drives the case or fixes its temperature; add an isothermal wall, a "
+                          "temperature_jump or a gradient");
     if (fabs(net) > 1e-3 * gross)
         return BTE_REJECT(
             err, spec->n_sources > 0 ? spec->sources[0].place : spec->boundaries_place,

@@ -11,14 +11,9 @@
 
 enum { FORMAT_VERSION = 1 };
 
-static struct bte_angles angles_of(const struct bte_model *model)
+static json_t *size_json(const struct bte_model *model, const struct bte_run_report *run)
 {
-    return bte_count_angles(model->mesh->dimension, model->spec->quadrature);
-}
-
-static json_t *size_json(const struct bte_model *model)
-{
-    const struct bte_angles angles = angles_of(model);
+    const struct bte_angles angles = bte_count_angles(model->mesh->dimension, run->quadrature);
     return json_pack("{si si si si si}", "dimension", model->mesh->dimension, "cells", model->mesh->n_cells,
                      "bands", model->media.n_bands, "directions", angles.n_directions, "swept_directions",
                      angles.n_beams * angles.n_polar);
@@ -126,10 +121,10 @@ static json_t *conductivity_json(const struct bte_solution *solution)
     for (const struct bte_material *material = media->materials;
          material < media->materials + media->n_materials; material++)
         json_object_set_new(bulk, material->name.text, json_real(material->bulk.conductivity));
-    double effective;
-    return json_pack("{so* so}", "effective",
-                     bte_effective_conductivity(solution, &effective) ? json_real(effective) : NULL, "bulk",
-                     bulk);
+    struct bte_conductivity k;
+    return bte_find_conductivity(solution, &k)
+               ? json_pack("{sf sf so}", "effective", k.effective, "solid", k.solid, "bulk", bulk)
+               : json_pack("{so}", "bulk", bulk);
 }
 
 static json_t *spectrum_json(const struct bte_spectrum *spectrum, const double *heat)
@@ -253,7 +248,7 @@ json_t *bte_summarise(const struct bte_solution *solution)
         {"interrupted", json_boolean(convergence->interrupted && !convergence->converged)},
         {"sweeps", json_integer(convergence->n_sweeps)},
         {"residual", json_real(convergence->residual)},
-        {"size", size_json(model)},
+        {"size", size_json(model, run)},
         {"temperature", temperature_json(solution)},
         {"probes", probes_json(solution)},
         {"boundaries", boundaries_json(solution)},
@@ -279,20 +274,21 @@ json_t *bte_summarise(const struct bte_solution *solution)
 
 json_t *bte_summarise_timing(const struct bte_model *model, const struct bte_run_report *run, int n_sweeps)
 {
-    const double updates = (double)model->mesh->n_cells * model->media.n_bands * angles_of(model).n_beams *
-                           angles_of(model).n_polar;
+    const struct bte_angles angles = bte_count_angles(model->mesh->dimension, run->quadrature);
+    const double updates =
+        (double)model->mesh->n_cells * model->media.n_bands * angles.n_beams * angles.n_polar;
     const double sweep_seconds = run->solve_seconds / n_sweeps;
     return json_pack("{si sf sf sf so so so}", "sweeps", n_sweeps, "seconds_per_sweep", sweep_seconds,
                      "updates_per_second", updates / sweep_seconds, "setup_seconds",
                      bte_setup_seconds(&run->setup), "phases", phases_json(&run->setup), "size",
-                     size_json(model), "run", run_json(run));
+                     size_json(model, run), "run", run_json(run));
 }
 
 json_t *bte_summarise_rehearsal(const struct bte_solution *solution)
 {
     return json_pack("{si s{sf sf} so so ss*}", "sweeps", solution->convergence.n_sweeps, "seconds", "solve",
                      solution->run.solve_seconds, "sweeps", solution->run.sweep_seconds, "size",
-                     size_json(solution->model), "run", run_json(&solution->run), "trace",
+                     size_json(solution->model, &solution->run), "run", run_json(&solution->run), "trace",
                      solution->trace.table);
 }
 
