@@ -19,6 +19,10 @@ BTE_KERNEL void prefetch_entry(const struct bte_sweep *sweep, const struct bte_p
     __builtin_prefetch(sweep->deviation + cell.first_dof, 1);
     if (scheme.order == 2 && !scheme.all_simplices)
         __builtin_prefetch(cell.across);
+    if (sweep->flux) {
+        __builtin_prefetch(sweep->arrays.dof_share + cell.first_dof);
+        __builtin_prefetch(sweep->flux + (size_t)cell.index * scheme.dimension, 1);
+    }
     for (int i = 0; sweep->history && i < cell.run->n_dofs; i++)
         for (int lane = 0; lane < packet->n_vectors * BTE_LANES; lane += 8) /* a cache line's doubles */
             __builtin_prefetch(bte_history_row(sweep, packet, cell.first_dof + i) + lane);

@@ -9,9 +9,9 @@
 /* Who holds a block. A layout's blocks come in this order. */
 enum bte_owner { BTE_EVERY_RANK, BTE_THIS_RANK, BTE_N_OWNERS };
 
-/* The sites of one beam. */
+/* The sites of one beam. If it is settled within its tasks, the vector omits them all. */
 struct bte_segment {
-    size_t first_site, n_sites;
+    size_t first_site, n_sites, n_omitted;
 };
 
 /* Its values are [site][level][band]. */

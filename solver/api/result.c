@@ -25,10 +25,6 @@ static int solve(struct starbte_context *context, const struct bte_phases *setup
     struct starbte_result **result = argument;
     struct bte_error *err = &context->err;
     const struct bte_settings *settings = &solver->model->spec->settings;
-    if (settings->iteration == BTE_GMRES && solver->basis.restart < settings->restart)
-        BTE_TELL_CALLER(context, "GMRES restarts after %d sweeps instead of %d, to fit in memory",
-                        solver->basis.restart, settings->restart);
-
     BTE_ALLOCATE(*result, 1, err);
     struct bte_solution *solution = &(*result)->solution;
     (*result)->context = context;
@@ -48,6 +44,9 @@ static int solve(struct starbte_context *context, const struct bte_phases *setup
                                       .claim = claim,
                                       .listener = bte_caller(context),
                                       .err = err}));
+    if (settings->iteration == BTE_GMRES && solver->basis.restart < settings->restart)
+        BTE_TELL_CALLER(context, "GMRES restarted after %d sweeps instead of %d, to fit in memory",
+                        solver->basis.restart, settings->restart);
     if (claim && bte_leads(context))
         (*result)->stamp = bte_claim_stamp(claim);
     solution->run.setup = *setup;
@@ -71,12 +70,28 @@ static int solve(struct starbte_context *context, const struct bte_phases *setup
                                   : BTE_FAIL(err, "the results are not finite; are all values in SI units?"));
 }
 
+static void explain_angles(const struct bte_solution *solution, struct bte_error *err)
+{
+    const struct bte_angle_choice *choice = &solution->choice;
+    char error[64] = "an unknown error";
+    if (choice->error >= 0)
+        snprintf(error, sizeof error, "an estimated error of %.2g%%", 100 * choice->error);
+    (void)BTE_FAIL(err,
+                   "the results have %d x %d angles and %s, where solver.accuracy asks for %g%%. %s%sGive "
+                   "angles, or a larger accuracy, to accept them",
+                   solution->run.quadrature.n_polar, solution->run.quadrature.n_azimuthal, error,
+                   100 * solution->model->spec->settings.accuracy, choice->limit, *choice->limit ? ". " : "");
+}
+
 static void explain_early_end(const struct bte_solution *solution, struct bte_error *err)
 {
     const struct bte_convergence *convergence = &solution->convergence;
     const struct bte_case *spec = solution->model->spec;
     const char *advice = "; raise solver.max_sweeps, or see docs/method.md on slow cases";
-    if (bte_is_transient(spec) && convergence->interrupted)
+    if (solution->choice.falls_short > 0 && !convergence->interrupted &&
+        convergence->residual <= spec->settings.tolerance)
+        explain_angles(solution, err);
+    else if (bte_is_transient(spec) && convergence->interrupted)
         (void)BTE_FAIL(err, "interrupted at %g of %g s", solution->state.time, spec->time.end);
     else if (bte_is_transient(spec))
         (void)BTE_FAIL(

@@ -41,15 +41,16 @@ json_t *bte_case_json(const struct bte_case *spec, bool uses_mean_temperature)
 {
     const struct bte_settings *settings = &spec->settings;
     json_t *json = node_json(&spec->document->root);
+    json_object_set_new(json, "angles",
+                        spec->chooses_angles ? json_string("auto")
+                                             : json_pack("{si si}", "polar", spec->quadrature.n_polar,
+                                                         "azimuthal", spec->quadrature.n_azimuthal));
     json_object_set_new(
-        json, "angles",
-        json_pack("{si si}", "polar", spec->quadrature.n_polar, "azimuthal", spec->quadrature.n_azimuthal));
-    json_object_set_new(json, "solver",
-                        json_pack("{ss si ss ss sf si si}", "equation",
-                                  bte_equation_names[settings->equation], "order", settings->order, "linear",
-                                  bte_linear_solver_names[settings->linear], "iteration",
-                                  bte_iteration_names[settings->iteration], "tolerance", settings->tolerance,
-                                  "max_sweeps", settings->max_sweeps, "restart", settings->restart));
+        json, "solver",
+        json_pack("{ss si ss ss sf sf si si}", "equation", bte_equation_names[settings->equation], "order",
+                  settings->order, "linear", bte_linear_solver_names[settings->linear], "iteration",
+                  bte_iteration_names[settings->iteration], "tolerance", settings->tolerance, "accuracy",
+                  settings->accuracy, "max_sweeps", settings->max_sweeps, "restart", settings->restart));
     json_object_set_new(json, "output",
                         json_pack("{sb so*}", "band_temperatures", spec->band_temperatures, "interval",
                                   bte_is_transient(spec) ? json_real(spec->time.frame_interval) : NULL));

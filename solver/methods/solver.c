@@ -1,6 +1,7 @@
 #include "solver/methods/solver.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "solver/methods/footprint.h"
@@ -165,6 +166,8 @@ static int check_ranks_alike(const struct bte_solver *s, struct bte_error *err)
                               s->options.collective,
                               settings->accuracy,
                               model->spec->chooses_angles,
+                              model->spec->quadrature.n_polar,
+                              model->spec->quadrature.n_azimuthal,
                               model->gradient.slope};
     const bool alike = bte_ranks_are_alike(s->runtime->ranks, fingerprint, BTE_FINGERPRINT_SIZE) &&
                        bte_ranks_are_alike(s->runtime->ranks, choices, BTE_COUNT(choices));
@@ -243,11 +246,12 @@ int bte_solver_set_loads(struct bte_solver *s, const double *values, struct bte_
     return bte_sweeper_set_loads(&s->sweeper, values, s->model->loads.heats_cells, err);
 }
 
-int bte_solver_start_at(struct bte_solver *s, const double *temperature, struct bte_error *err)
+int bte_solver_start_from(struct bte_solver *s, const double *known, size_t count, struct bte_error *err)
 {
     BTE_SCOPED double *values = NULL;
     BTE_ALLOCATE(values, s->problem.layout.size, err);
-    bte_layout_spread(&s->problem.layout, temperature, values);
+    bte_layout_spread(&s->problem.layout, known, values);
+    memcpy(values, known, count * sizeof *values);
     return bte_vector_load(&s->vectors, s->unknowns, values, err);
 }
 

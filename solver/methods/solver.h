@@ -54,8 +54,16 @@ int bte_solver_precondition_for(struct bte_solver *solver, double rate, struct b
 /* Borrows values as in struct bte_loads, for the sweeps to come. Not collective. */
 int bte_solver_set_loads(struct bte_solver *solver, const double *values, struct bte_error *err);
 
-/* Sets the unknowns to equilibrium with a temperature [dof]. Not collective. */
-int bte_solver_start_at(struct bte_solver *solver, const double *temperature, struct bte_error *err);
+/* Sets the first `count` unknowns, from the lattice temperature on, and the rest to equilibrium with that.
+ * Not collective. */
+int bte_solver_start_from(struct bte_solver *solver, const double *known, size_t count,
+                          struct bte_error *err);
+
+/* The first so many unknowns do not depend on the angles. */
+static inline size_t bte_n_isotropic_unknowns(const struct bte_solver *solver)
+{
+    return solver->problem.transport.block_start[BTE_LAGGED_BLOCK];
+}
 
 /* Copies the lattice temperature [dof] out of one of its vectors. Waits. */
 void bte_read_lattice(const struct bte_solver *solver, struct bte_buffer *vector, double *lattice);

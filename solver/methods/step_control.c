@@ -40,7 +40,7 @@ static double find_tolerance(struct bte_stepper *s)
     const struct bte_extremes range = widened(state->reported, &model->space, s->staged.lattice);
     if (!bte_loads_vary(&model->loads))
         state->least_range = fmax(state->least_range, range.hottest - range.coldest);
-    const double noise = (1e-6 + 30 * model->spec->settings.tolerance) * fmax(-range.coldest, range.hottest) +
+    const double noise = (1e-6 + 30 * s->tolerance) * fmax(-range.coldest, range.hottest) +
                          1e-12 * fabs(model->loads.reference_temperature);
     return fmax(noise, range_share * fmax(range.hottest - range.coldest, state->least_range) *
                            pow(1 + state->lasting_steps, -2.0 / 3));
@@ -59,7 +59,7 @@ static double find_miss(int32_t n_dofs, const double *now, const double *staged,
 static double estimate_error(struct bte_stepper *s)
 {
     const int32_t n_dofs = s->solver->model->space.n_dofs;
-    const double tolerance = find_tolerance(s),
+    const double tolerance = s->laxity * find_tolerance(s),
                  miss = fmax(find_miss(n_dofs, s->now.lattice, s->staged.lattice, s->ahead.lattice),
                              find_miss(n_dofs, s->now.energy, s->staged.energy, s->ahead.energy));
     return bte_ranks_max(s->solver->runtime->ranks, miss > 0 ? miss / tolerance : 0);
@@ -96,7 +96,7 @@ static int try_until_accurate(struct bte_stepper *s, double due, struct bte_erro
         const double advised = step * fmax(0.85 / sqrt(error), 0.1);
         const bool is_jump = error > 1 && step <= 2 * shortest;
         state->next_step =
-            fmax(fmin(fmin(advised, fmax(4 * step, state->next_step)), timeline->step), shortest);
+            fmax(fmin(fmin(advised, fmax(4 * step, state->next_step)), s->longest_step), shortest);
         if (error <= 1 || is_jump || !s->converged) {
             state->lasting_steps = (state->lasting_steps + 1) * exp(-step / s->memory);
             s->n_jumps = is_jump ? s->n_jumps + 1 : 0;

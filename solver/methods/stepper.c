@@ -29,6 +29,9 @@ static int allocate(struct bte_stepper *s, struct bte_error *err)
 int bte_stepper_init(struct bte_stepper *s, struct bte_solver *solver, struct bte_error *err)
 {
     *s = (struct bte_stepper){.solver = solver,
+                              .tolerance = solver->model->spec->settings.tolerance,
+                              .longest_step = solver->model->spec->time.step,
+                              .laxity = 1,
                               .state = {.next_step = solver->model->spec->time.step},
                               .drain_time = bte_drain_time(&solver->model->media, &solver->model->boundary),
                               .memory = bte_flight_time(&solver->model->media, &solver->model->boundary),
@@ -39,7 +42,8 @@ int bte_stepper_init(struct bte_stepper *s, struct bte_solver *solver, struct bt
 void bte_stepper_free(struct bte_stepper *s)
 {
     struct bte_error unused;
-    (void)bte_solver_set_loads(s->solver, s->solver->model->loads.values, &unused);
+    if (s->solver && s->solver->unknowns)
+        (void)bte_solver_set_loads(s->solver, s->solver->model->loads.values, &unused);
     bte_buffer_destroy(s->previous);
     free(s->loads);
     free(s->final_loads);
@@ -48,6 +52,7 @@ void bte_stepper_free(struct bte_stepper *s)
         free(fields[f].lattice);
         free(fields[f].energy);
     }
+    *s = (struct bte_stepper){0};
 }
 
 static int average_loads(const struct bte_stepper *s, struct bte_span span, double *values,
@@ -128,7 +133,7 @@ static int iterate(struct bte_stepper *s, double scale, double *lattice, struct 
 {
     *convergence = (struct bte_convergence){.first_norm = scale};
     const struct bte_settings *settings = &s->solver->model->spec->settings;
-    const struct bte_stopping_rule rule = {settings->tolerance, settings->max_sweeps, .needs_no_final = true};
+    const struct bte_stopping_rule rule = {s->tolerance, settings->max_sweeps, .needs_no_final = true};
     const int status = bte_iterate(s->solver, rule, convergence, err);
     free(convergence->records);
     convergence->records = NULL;
@@ -196,7 +201,7 @@ static int find_excess(struct bte_stepper *s, const struct stage *stage, double 
                        struct bte_error *err)
 {
     const struct bte_model *model = s->solver->model;
-    const double allowed_share = 10 * model->spec->settings.tolerance;
+    const double allowed_share = 10 * s->tolerance;
     struct bte_flows flows = s->flows;
     BTE_TRY(conclude(s, 0, err));
     BTE_TRY(add_flows(s, first_stage * stage->step, &flows, err));
@@ -223,7 +228,7 @@ static int polish(struct bte_stepper *s, const struct stage *stage, double norm,
         BTE_TRY(find_excess(s, stage, &excess, err));
         if (excess <= 1)
             break;
-        BTE_TRY(iterate(s, fmax(norm / (4 * excess), noise) / settings->tolerance, stage->result->lattice,
+        BTE_TRY(iterate(s, fmax(norm / (4 * excess), noise) / s->tolerance, stage->result->lattice,
                         &convergence, err));
         norm = convergence.residual * convergence.first_norm;
     }

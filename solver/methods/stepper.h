@@ -43,6 +43,9 @@ struct bte_temperatures {
 
 struct bte_stepper {
     struct bte_solver *solver; /* borrowed */
+    double tolerance;          /* of the iteration; these three start as the case has them */
+    double longest_step;       /* s */
+    double laxity;             /* a factor on the steps' tolerance */
     struct bte_time_state state;
     struct bte_buffer *previous;
     struct bte_temperatures now;           /* at the state's time */

@@ -79,7 +79,7 @@ void bte_take_fingerprint(const struct bte_model *model, double fingerprint[BTE_
     memset(fingerprint, 0, BTE_FINGERPRINT_SIZE * sizeof *fingerprint);
     fingerprint[BTE_OF_MESH] = mesh_checksum(model->mesh);
     fingerprint[BTE_OF_ORDER] = model->space.scheme.order;
-    fingerprint[BTE_OF_ANGLES] = (2048.0 * angles->n_polar + angles->n_azimuthal) * 2 + angles->is_sheet;
+    fingerprint[BTE_OF_ANGLES] = angles->is_sheet + 2 * angles->is_two_sided;
     fingerprint[BTE_OF_BAND_COUNT] = model->media.n_bands;
     fingerprint[BTE_OF_SOURCES] = measure_sources(model);
     for (int32_t dof = 0; model->loads.initial && dof < model->space.n_dofs; dof++)

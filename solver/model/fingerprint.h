@@ -7,10 +7,10 @@
 
 enum bte_fingerprint_part {
     BTE_OF_MESH,
-    BTE_OF_ORDER, /* up to here: the dofs are the same */
-    BTE_OF_ANGLES,
+    BTE_OF_ORDER,  /* up to here: the dofs are the same */
+    BTE_OF_ANGLES, /* their kind, and not their number */
     BTE_OF_BAND_COUNT,
-    BTE_OF_WALL_KINDS, /* up to here: so are all the unknowns */
+    BTE_OF_WALL_KINDS, /* up to here: so are all the unknowns, on the same angles */
     BTE_OF_REGIONS,
     BTE_OF_BANDS,
     BTE_OF_INTERFACES,

@@ -22,7 +22,8 @@ static bool lies_in_plane(const struct bte_mesh *mesh, int32_t side, int axis, i
            1e-9 * (mesh->upper[axis] - mesh->lower[axis]);
 }
 
-static bool conductivity_along(const struct bte_solution *solution, int axis, double *conductivity)
+/* This and the next two are over the solid. Each is not finite where it does not apply. */
+static double conductivity_between_walls(const struct bte_solution *solution, int axis)
 {
     const struct bte_model *model = solution->model;
     const struct bte_mesh *mesh = model->mesh;
@@ -31,34 +32,31 @@ static bool conductivity_along(const struct bte_solution *solution, int axis, do
         const struct bte_wall_face *face = &model->boundary.faces[f];
         const double value = wall_value(model->spec, face);
         if (isnan(value) || (!face->is_black && value != 0))
-            return false;
+            return NAN;
         if (!face->is_black)
             continue;
         const int end = lies_in_plane(mesh, face->side, axis, 1);
         if (!lies_in_plane(mesh, face->side, axis, end) || fabs(temperature[end] - value) > 0)
-            return false;
+            return NAN;
         temperature[end] = value;
         heat[end] += solution->face_heat[f];
     }
 
-    *conductivity = (heat[1] - heat[0]) / 2 / (temperature[0] - temperature[1]);
-    for (int k = 0; k < mesh->dimension; k++)
-        *conductivity *= pow(mesh->upper[k] - mesh->lower[k], k == axis ? 1 : -1);
-    return isfinite(*conductivity);
+    const double length = mesh->upper[axis] - mesh->lower[axis];
+    return (heat[1] - heat[0]) / 2 / (temperature[0] - temperature[1]) * length * length / mesh->total_volume;
 }
 
-/* Along the gradient g that the jumps impose: the sum of jump x heat is k g^2 x the cell's volume. */
-static bool periodic_conductivity(const struct bte_solution *solution, double *conductivity)
+/* Along the gradient g that the jumps impose: the sum of jump x heat is k g^2 x the volume. */
+static double conductivity_across_periods(const struct bte_solution *solution)
 {
     const struct bte_boundary *boundary = &solution->model->boundary;
     double sum = 0;
     for (int32_t f = 0; f < boundary->n_faces; f++) {
         if (boundary->faces[f].is_black || wall_value(solution->model->spec, &boundary->faces[f]) != 0)
-            return false;
+            return NAN;
         sum -= boundary->faces[f].jump * solution->face_heat[f] / 2; /* each pair comes twice */
     }
-    *conductivity = sum / bte_dot(boundary->gradient, boundary->gradient) / bte_period_volume(boundary);
-    return isfinite(*conductivity);
+    return sum / bte_dot(boundary->gradient, boundary->gradient) / solution->model->mesh->total_volume;
 }
 
 /* Whatever else heats the body moves no heat along the gradient. */
@@ -68,35 +66,29 @@ static double conductivity_along_gradient(const struct bte_solution *solution)
     double sum = 0;
     for (int32_t cell = 0; cell < model->mesh->n_cells; cell++)
         sum -= model->mesh->volume[cell] * bte_dot(solution->heat_flux[cell], model->gradient.direction);
-    return sum / model->gradient.slope / bte_period_volume(&model->boundary);
-}
-
-static bool find_effective(const struct bte_solution *solution, double *conductivity, double *volume)
-{
-    const struct bte_model *model = solution->model;
-    *volume = bte_period_volume(&model->boundary);
-    if (model->gradient.slope > 0) {
-        *conductivity = conductivity_along_gradient(solution);
-        return isfinite(*conductivity);
-    }
-    if (model->loads.heating + model->loads.cooling > 0 || bte_is_transient(model->spec))
-        return false;
-    if (bte_length(model->boundary.gradient) > 0)
-        return periodic_conductivity(solution, conductivity);
-    *volume = 1;
-    for (int axis = 0; axis < model->mesh->dimension; axis++)
-        *volume *= model->mesh->upper[axis] - model->mesh->lower[axis];
-    for (int axis = 0; axis < model->mesh->dimension; axis++)
-        if (conductivity_along(solution, axis, conductivity))
-            return true;
-    return false;
+    return sum / model->gradient.slope / model->mesh->total_volume;
 }
 
 bool bte_find_conductivity(const struct bte_solution *solution, struct bte_conductivity *conductivity)
 {
-    double volume;
-    if (!find_effective(solution, &conductivity->effective, &volume))
+    const struct bte_model *model = solution->model;
+    const struct bte_mesh *mesh = model->mesh;
+    double volume = bte_period_volume(&model->boundary);
+    if (model->gradient.slope > 0) {
+        conductivity->solid = conductivity_along_gradient(solution);
+    } else if (model->loads.heating + model->loads.cooling > 0 || bte_is_transient(model->spec)) {
         return false;
-    conductivity->solid = conductivity->effective * volume / solution->model->mesh->total_volume;
-    return true;
+    } else if (bte_length(model->boundary.gradient) > 0) {
+        conductivity->solid = conductivity_across_periods(solution);
+    } else {
+        conductivity->solid = NAN;
+        volume = 1;
+        for (int axis = 0; axis < mesh->dimension; axis++) {
+            volume *= mesh->upper[axis] - mesh->lower[axis];
+            if (!isfinite(conductivity->solid))
+                conductivity->solid = conductivity_between_walls(solution, axis);
+        }
+    }
+    conductivity->effective = conductivity->solid * mesh->total_volume / volume;
+    return isfinite(conductivity->solid);
 }

@@ -3,7 +3,8 @@
 
 #include "solver/output/solution.h"
 
-/* W/m/K, over the whole box or periodic cell, and over its solid alone. */
+/* W/m/K, over the whole box or periodic cell, and over its solid alone. The former is NAN where the
+ * periods and the mesh's axes make no cell. */
 struct bte_conductivity {
     double effective, solid;
 };

@@ -120,6 +120,9 @@ static void describe_loads(const struct bte_model *model, FILE *stream)
     if (model->spec->n_sources > 0)
         fprintf(stream, "sources     %.6g %s\n", model->loads.heating - model->loads.cooling,
                 heat_units[model->mesh->dimension - 1]);
+    if (model->gradient.slope > 0)
+        fprintf(stream, "gradient    (%g, %g, %g) K/m\n", model->spec->gradient[0], model->spec->gradient[1],
+                model->spec->gradient[2]);
     if (model->loads.initial)
         describe_start(model, stream);
 }
@@ -174,6 +177,9 @@ void bte_describe_model(const struct bte_model *model, FILE *stream)
     const int restart = spec->settings.iteration == BTE_GMRES ? spec->settings.restart : 0;
     fprintf(stream, "size        %d cells x %d bands x %d directions (%d swept), order %d\n", mesh->n_cells,
             model->media.n_bands, angles.n_directions, angles.n_beams * angles.n_polar, spec->settings.order);
+    if (spec->chooses_angles)
+        fprintf(stream, "angles      automatic, to %g%%; the sizes here are those of the first %d x %d\n",
+                100 * spec->settings.accuracy, spec->quadrature.n_polar, spec->quadrature.n_azimuthal);
     if (bte_is_transient(spec))
         describe_timeline(model, angles, stream);
     fprintf(stream, "memory      about %.0f MB, and up to %.0f MB more for the GMRES basis\n",
@@ -209,6 +215,10 @@ void bte_describe_summary(json_t *summary, FILE *stream)
             json_is_true(json_object_get(summary, "converged")) ? "converged" : "NOT CONVERGED",
             number_at(summary, "sweeps"), number_at(summary, "seconds.total"), number_at(summary, "residual"),
             number_at(summary, "energy_imbalance"));
+    if (bte_summary_value(summary, "errors.angles"))
+        fprintf(stream, "angles        %.0f polar x %.0f azimuthal, with an estimated error of %.2g%%\n",
+                number_at(summary, "angles.polar"), number_at(summary, "angles.azimuthal"),
+                100 * number_at(summary, "errors.angles"));
     if (json_object_get(summary, "time"))
         fprintf(stream, "time          %g s, after %.0f steps of %.3g sweeps\n",
                 number_at(summary, "time.reached"), number_at(summary, "time.steps"),
@@ -223,6 +233,9 @@ void bte_describe_summary(json_t *summary, FILE *stream)
     if (bte_summary_value(summary, "conductivity.effective"))
         fprintf(stream, "conductivity  effective: %.6g W/m/K\n",
                 number_at(summary, "conductivity.effective"));
+    const double solid = number_at(summary, "conductivity.solid");
+    if (fabs(solid - number_at(summary, "conductivity.effective")) > 1e-9 * solid)
+        fprintf(stream, "conductivity  of the solid: %.6g W/m/K\n", solid);
     json_object_foreach (bte_summary_value(summary, "conductivity.bulk"), name, entry)
         fprintf(stream, "conductivity  bulk %s: %.6g W/m/K\n", name, json_number_value(entry));
 }

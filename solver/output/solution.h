@@ -46,9 +46,18 @@ static inline size_t bte_row_size(const struct bte_model *model)
     return BTE_ROW_PROBES + 2 * (size_t)model->spec->n_probes;
 }
 
+/* How automatic angles came out. */
+struct bte_angle_choice {
+    double error;        /* estimated, and relative; negative if there is no estimate */
+    double falls_short;  /* 1 if a limit has kept them from the accuracy */
+    double pilot_sweeps; /* that a transient run has spent on it */
+    char limit[320];     /* which one, if it is known */
+};
+
 struct bte_solution {
     const struct bte_model *model; /* borrowed */
     struct bte_convergence convergence;
+    struct bte_angle_choice choice;
     struct bte_time_state state; /* zeros if steady, as is the time series */
     struct bte_time_series series;
     struct bte_run_report run;

@@ -15,6 +15,8 @@ int bte_run(struct bte_run *run)
 {
     run->folder = run->claim ? run->claim->folder : NULL;
     run->identity = bte_identify(run->solver->model);
+    run->keeps_angles = !run->solver->model->spec->chooses_angles;
+    run->solution->choice.error = -1;
     run->saved_at = bte_now();
     const int status = start_and_run(run);
     json_decref(run->identity);

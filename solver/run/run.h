@@ -21,6 +21,7 @@ struct bte_run {
     json_t *identity;
     double saved_at;     /* by the clock */
     double seconds;      /* of solving, with those before it was resumed */
+    bool keeps_angles;   /* they are given, or those of a checkpoint that has no choice to go on with */
     bool replaces_start; /* the result that it starts from is in its own folder */
 };
 
@@ -34,6 +35,12 @@ int bte_run_transient(struct bte_run *run);
 static inline const struct bte_ranks *bte_run_ranks(const struct bte_run *run)
 {
     return run->solver->runtime->ranks;
+}
+
+/* Differences between rungs would drown in a looser one. */
+static inline double bte_rung_tolerance(const struct bte_settings *settings)
+{
+    return 1e-3 * settings->accuracy;
 }
 
 static inline int bte_run_agree(const struct bte_run *run, int status)

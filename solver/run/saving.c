@@ -27,7 +27,11 @@ int bte_save(struct bte_run *run, const struct bte_saved_state *saved, double ze
     const double start = bte_now();
     json_t *header = json_pack("{ss sb sf sf}", "version", STARBTE_VERSION, "complete",
                                run->solution->convergence.converged, "zero", zero, "seconds", run->seconds);
+    const struct bte_ordinates *ordinates = &run->solver->ordinates;
     json_object_update(header, run->identity);
+    json_object_set_new(header, "angles",
+                        json_pack("{si si sb}", "polar", ordinates->quadrature.n_polar, "azimuthal",
+                                  ordinates->quadrature.n_azimuthal, "turned", ordinates->is_turned));
     if (saved)
         json_object_set_new(header, "state", json_object());
     for (int e = 0; saved && saved->numbers[e].key; e++)
@@ -59,6 +63,26 @@ int bte_save_last(struct bte_run *run, const struct bte_saved_state *saved, doub
     return BTE_OK;
 }
 
+static int take_angles(struct bte_run *run, struct bte_checkpoint *file)
+{
+    struct bte_solver *solver = run->solver;
+    const struct bte_place place = {file->path, 0};
+    struct bte_quadrature stored = bte_stored_quadrature(file->header, solver->ordinates.quadrature);
+    stored.is_upright &= solver->ordinates.is_turned;
+    bool are_same;
+    BTE_TRY(bte_solver_set_angles(solver, stored, run->err));
+    BTE_TRY(bte_has_stored_angles(file, solver, &are_same, run->err));
+    run->keeps_angles = !json_is_string(json_object_get(json_object_get(file->header, "case"), "angles"));
+    if (run->keeps_angles && solver->model->spec->chooses_angles)
+        bte_notify(&run->listener, place,
+                   "the run keeps the %d x %d angles that it had; start afresh for automatic ones",
+                   stored.n_polar, stored.n_azimuthal);
+    return bte_run_agree(
+        run, are_same
+                 ? BTE_OK
+                 : BTE_REJECT(run->err, place, "cannot resume, because the checkpoint has other directions"));
+}
+
 int bte_resume(struct bte_run *run, const struct bte_saved_state *saved, bool *resumed)
 {
     *resumed = false;
@@ -79,7 +103,9 @@ int bte_resume(struct bte_run *run, const struct bte_saved_state *saved, bool *r
     if (!state)
         return BTE_OK;
     for (const struct bte_state_number *number = saved->numbers; number->key; number++)
-        *number->value = json_number_value(json_object_get(state, number->key));
+        if (json_object_get(state, number->key))
+            *number->value = json_number_value(json_object_get(state, number->key));
+    BTE_TRY(take_angles(run, &file));
     BTE_TRY(saved->transfer(saved->context, &file));
     *resumed = true;
     return bte_checkpoint_finish(&file, run->err);

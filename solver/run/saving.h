@@ -26,7 +26,8 @@ int bte_save(struct bte_run *run, const struct bte_saved_state *saved, double ze
 /* At the end. If the run is complete, a failure is only worth a warning, since its results matter more. */
 int bte_save_last(struct bte_run *run, const struct bte_saved_state *saved, double zero);
 
-/* Loads the folder's checkpoint if the options ask for it, and if it has got beyond the start. */
+/* Loads the folder's checkpoint, on its own angles, if the options ask for it, and if it has got beyond the
+ * start. */
 int bte_resume(struct bte_run *run, const struct bte_saved_state *saved, bool *resumed);
 
 /* Makes the folder this run's. It comes after the start has been read, and before anything is written. */

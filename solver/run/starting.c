@@ -1,7 +1,6 @@
 #include "solver/run/starting.h"
 
 #include "base/memory.h"
-#include "solver/output/checkpoint/compatibility.h"
 #include "solver/output/checkpoint/fields.h"
 
 static int check_start(const struct bte_model *model, const json_t *identity,
@@ -32,25 +31,54 @@ int bte_check_start(const struct bte_model *model, struct bte_error *err)
     return status;
 }
 
-int bte_open_start(struct bte_run *run, struct bte_checkpoint *file, bool *whole, double *shift)
+int bte_open_start(struct bte_run *run, struct bte_earlier_result *start)
 {
     const struct bte_model *model = run->solver->model;
-    struct bte_comparison comparison;
-    BTE_TRY(bte_open_fields(file, run->solver, model->spec->start.folder, run->err));
-    BTE_TRY(bte_run_agree(run, check_start(model, run->identity, file, &comparison, run->err)));
-    *shift = json_number_value(json_object_get(file->header, "zero")) - model->loads.reference_temperature;
-    *whole = comparison.compatibility >= BTE_SAME_UNKNOWNS;
-    if (bte_is_transient(model->spec) && !json_is_true(json_object_get(file->header, "complete")))
+    BTE_TRY(bte_open_fields(&start->file, run->solver, model->spec->start.folder, run->err));
+    BTE_TRY(
+        bte_run_agree(run, check_start(model, run->identity, &start->file, &start->comparison, run->err)));
+    const json_t *header = start->file.header;
+    start->shift = json_number_value(json_object_get(header, "zero")) - model->loads.reference_temperature;
+    start->is_transient = json_object_get(json_object_get(header, "case"), "time");
+    if (bte_is_transient(model->spec) && !json_is_true(json_object_get(header, "complete")))
         bte_notify(&run->listener, model->spec->start.name.place, "the run in %s did not reach its end",
                    model->spec->start.folder);
-    if (*whole)
-        return bte_transfer_vector(file, run->solver, "", run->solver->unknowns, *shift, run->err);
+    if (run->keeps_angles || start->comparison.compatibility < BTE_SAME_UNKNOWNS)
+        return BTE_OK;
 
-    bte_notify(&run->listener, model->spec->start.name.place,
-               "only the lattice temperature is taken from %s, since %s", model->spec->start.folder,
-               comparison.difference);
-    BTE_SCOPED double *temperature = NULL;
-    BTE_ALLOCATE(temperature, model->space.n_dofs, run->err);
-    BTE_TRY(bte_read_stored_lattice(file, run->solver, temperature, *shift, run->err));
-    return bte_solver_start_at(run->solver, temperature, run->err);
+    struct bte_quadrature angles = bte_stored_quadrature(header, model->spec->quadrature);
+    run->keeps_angles = start->is_transient && bte_is_transient(model->spec);
+    angles.is_upright &= run->keeps_angles && run->solver->ordinates.is_turned;
+    if (!run->keeps_angles) {
+        angles.n_polar = BTE_MAX(angles.n_polar, model->spec->quadrature.n_polar);
+        angles.n_azimuthal = BTE_MAX(angles.n_azimuthal, model->spec->quadrature.n_azimuthal);
+    }
+    return bte_solver_set_angles(run->solver, angles, run->err);
+}
+
+int bte_load_start(struct bte_run *run, struct bte_earlier_result *start, enum bte_start_depth *depth)
+{
+    struct bte_solver *solver = run->solver;
+    const struct bte_case *spec = solver->model->spec;
+    const bool fits = start->comparison.compatibility >= BTE_SAME_UNKNOWNS;
+    bool has_angles = false;
+    start->file.had_gaps = false;
+    if (fits)
+        BTE_TRY(bte_has_stored_angles(&start->file, solver, &has_angles, run->err));
+    if (has_angles) {
+        BTE_TRY(bte_transfer_vector(&start->file, solver, "", solver->unknowns, start->shift, run->err));
+        *depth = bte_ranks_max(bte_run_ranks(run), start->file.had_gaps) > 0 ? BTE_ALL_BUT_LAGGED
+                                                                             : BTE_ALL_UNKNOWNS;
+        return BTE_OK;
+    }
+    *depth =
+        fits && !(start->is_transient && bte_is_transient(spec)) ? BTE_ALL_BUT_LAGGED : BTE_LATTICE_ALONE;
+    if (*depth == BTE_LATTICE_ALONE && !start->has_warned)
+        bte_notify(&run->listener, spec->start.name.place,
+                   "only the lattice temperature is taken from %s, since %s", spec->start.folder,
+                   fits ? "the angles differ" : start->comparison.difference);
+    start->has_warned = true;
+    return bte_start_from_blocks(&start->file, solver,
+                                 *depth == BTE_LATTICE_ALONE ? BTE_WALL_BLOCK : BTE_LAGGED_BLOCK,
+                                 start->shift, run->err);
 }

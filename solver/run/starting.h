@@ -2,13 +2,30 @@
 #ifndef BTE_SOLVER_RUN_STARTING_H
 #define BTE_SOLVER_RUN_STARTING_H
 
+#include "solver/output/checkpoint/compatibility.h"
 #include "solver/run/run.h"
 
 /* Rejects one that the model cannot start from. Not collective. */
 int bte_check_start(const struct bte_model *model, struct bte_error *err);
 
-/* Loads the unknowns. If the result has all of them, `*whole` is set; otherwise they are in equilibrium with
- * its temperature. `*shift` turns its temperatures into ours. Collective. */
-int bte_open_start(struct bte_run *run, struct bte_checkpoint *file, bool *whole, double *shift);
+/* Starts as zeros. */
+struct bte_earlier_result {
+    struct bte_checkpoint file;
+    struct bte_comparison comparison;
+    double shift; /* K, that turn its temperatures into ours */
+    bool is_transient, has_warned;
+};
+
+static inline void bte_close_start(struct bte_earlier_result *start)
+{
+    bte_checkpoint_close(&start->file);
+}
+
+/* Automatic angles begin with the result's, and a transient run keeps those of another. Collective. */
+int bte_open_start(struct bte_run *run, struct bte_earlier_result *start);
+
+/* Loads what fits the solver of its unknowns, and puts the rest in equilibrium. Collective. */
+enum bte_start_depth { BTE_LATTICE_ALONE, BTE_ALL_BUT_LAGGED, BTE_ALL_UNKNOWNS };
+int bte_load_start(struct bte_run *run, struct bte_earlier_result *start, enum bte_start_depth *depth);
 
 #endif

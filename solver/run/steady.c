@@ -1,14 +1,28 @@
-/* A steady run saves its unknowns, its loads and its residuals so far. */
+/* A steady run saves its unknowns, its loads, its residuals so far and its ladder of angles. */
+#include <limits.h>
+
 #include "base/memory.h"
 #include "solver/output/checkpoint/fields.h"
+#include "solver/output/figures.h"
+#include "solver/run/choosing.h"
 #include "solver/run/saving.h"
 #include "solver/run/starting.h"
+
+/* The unknowns that a rung has left. */
+struct kept {
+    double *values; /* NULL once they are of no use */
+    size_t count;
+};
 
 struct steady {
     struct bte_run *run;
     struct bte_saved_state saved;
     struct bte_buffer *unknowns; /* those to save */
     double zero;                 /* K, that they are measured from */
+    double allowed_imbalance;    /* of the solve that is under way */
+    double earlier_sweeps;       /* those before it */
+    struct bte_ladder ladder;
+    struct kept kept[BTE_MAX_RUNGS];
 };
 
 static int transfer_records(struct bte_checkpoint *file, struct bte_convergence *convergence,
@@ -23,11 +37,13 @@ static int transfer_records(struct bte_checkpoint *file, struct bte_convergence 
 /* The loads are only for a transient run, which finds the angular field from them. */
 static int transfer(void *context, struct bte_checkpoint *file)
 {
-    const struct steady *s = context;
+    struct steady *s = context;
     const struct bte_solver *solver = s->run->solver;
-    BTE_TRY(bte_transfer_vector(file, solver, "", s->unknowns, 0, s->run->err));
+    BTE_TRY(
+        bte_transfer_vector(file, solver, "", file->writes ? s->unknowns : solver->unknowns, 0, s->run->err));
     if (file->writes)
         BTE_TRY(bte_transfer_loads(file, solver, solver->model->loads.values, 0, s->run->err));
+    BTE_TRY(bte_transfer_ladder(file, &s->ladder, s->run->err));
     return transfer_records(file, &s->run->solution->convergence, s->run->err);
 }
 
@@ -62,58 +78,196 @@ static enum bte_request observe(void *context, const struct bte_convergence *con
  * So the energy must balance as well. */
 static int find_excess(void *context, double *factor)
 {
-    const struct bte_run *run = ((const struct steady *)context)->run;
+    const struct steady *s = context;
+    const struct bte_run *run = s->run;
     const struct bte_model *model = run->solver->model;
-    const double allowed_imbalance = 50 * model->spec->settings.tolerance;
     BTE_SCOPED double *face_heat = NULL;
     BTE_TRY(bte_read_face_heat(run->solver, &face_heat, run->err));
-    *factor = bte_ranks_max(bte_run_ranks(run), bte_energy_imbalance(model, face_heat) / allowed_imbalance);
+    *factor =
+        bte_ranks_max(bte_run_ranks(run), bte_energy_imbalance(model, face_heat) / s->allowed_imbalance);
+    return BTE_OK;
+}
+
+static double final_tolerance(const struct bte_run *run)
+{
+    const struct bte_settings *settings = &run->solver->model->spec->settings;
+    return run->keeps_angles ? settings->tolerance : fmin(settings->tolerance, bte_rung_tolerance(settings));
+}
+
+static struct bte_stopping_rule make_rule(struct steady *s)
+{
+    const double tolerance = final_tolerance(s->run);
+    const double max_sweeps = s->earlier_sweeps + s->run->solver->model->spec->settings.max_sweeps;
+    s->allowed_imbalance = 50 * tolerance;
+    return (struct bte_stopping_rule){tolerance,    (int)fmin(max_sweeps, INT_MAX), .observe = observe,
+                                      .save = save, .excess = find_excess,          .context = s};
+}
+
+static int solve(struct steady *s)
+{
+    struct bte_stopping_rule rule = make_rule(s);
+    rule.may_be_solved = s->run->solution->convergence.n_sweeps > 0;
+    return bte_iterate(s->run->solver, rule, &s->run->solution->convergence, s->run->err);
+}
+
+/* Only the best rung, and those above it, can be started from again. */
+static int keep_unknowns(struct steady *s, int rung, size_t count)
+{
+    const struct bte_ladder *ladder = &s->ladder;
+    for (int r = 0; r < ladder->n_rungs; r++)
+        for (int axis = 0; axis < BTE_N_ANGLE_AXES; axis++)
+            if (ladder->rungs[r].points[axis] < ladder->rungs[ladder->best].points[axis]) {
+                free(s->kept[r].values);
+                s->kept[r].values = NULL;
+            }
+    s->kept[rung].count = count;
+    BTE_ALLOCATE(s->kept[rung].values, count, s->run->err);
+    bte_buffer_read(s->run->solver->unknowns, 0, count, s->kept[rung].values);
+    return BTE_OK;
+}
+
+/* On new angles. After a resumption, the best rung may have kept nothing, but then a later one has. */
+static int start_from_best(struct steady *s)
+{
+    struct bte_solver *solver = s->run->solver;
+    const struct kept *kept = &s->kept[s->ladder.best];
+    const bool is_own =
+        kept->values &&
+        bte_is_same_quadrature(bte_rung_quadrature(&s->ladder, s->ladder.best), solver->ordinates.quadrature);
+    for (int r = s->ladder.n_rungs - 1; !kept->values && r >= 0; r--)
+        kept = &s->kept[r];
+    s->earlier_sweeps = s->run->solution->convergence.n_sweeps;
+    if (!kept->values)
+        return BTE_OK;
+    return bte_run_agree(
+        s->run, bte_solver_start_from(solver, kept->values,
+                                      is_own ? kept->count : bte_n_isotropic_unknowns(solver), s->run->err));
+}
+
+/* After a sweep, the preconditioned residual estimates the error. */
+static int add_residual(struct bte_solver *solver, struct bte_error *err)
+{
+    return bte_submit_combination(&solver->vectors, solver->unknowns, 1, solver->basis.vectors, &(double){1},
+                                  1, err);
+}
+
+/* The first residual on new angles shows what they change, and a rough solve tells that well enough. Without
+ * mirrors or periods, one step of DSA mostly does it. Lagged outflows start from afar, and need a solve. */
+static int solve_roughly(struct steady *s)
+{
+    struct bte_run *run = s->run;
+    struct bte_solver *solver = run->solver;
+    struct bte_convergence *convergence = &run->solution->convergence;
+    const struct bte_settings *settings = &solver->model->spec->settings;
+    const bool lags = bte_ranks_max(bte_run_ranks(run), solver->problem.transport.schedules.n_lagged) > 0;
+    struct bte_iteration it = bte_solver_iteration(solver, make_rule(s), convergence, run->err);
+    it.rule.reduction = lags ? 10 * bte_rung_tolerance(settings) : 0.4;
+    it.rule.may_be_solved = !lags;
+    s->allowed_imbalance = settings->accuracy;
+    if (!lags && solver->model->boundary.n_periods == 0) {
+        BTE_TRY(bte_measure_residual(&it));
+        BTE_TRY(add_residual(solver, run->err));
+        it.rule.reduction = 0;
+    }
+    BTE_TRY(bte_iterate(solver, it.rule, convergence, run->err));
+    return convergence->converged ? add_residual(solver, run->err) : BTE_OK;
+}
+
+/* The first rung is often the last, and is solved in full. */
+static int try_rung(void *context, bool stays, struct bte_figures *figures, enum bte_trial_outcome *outcome)
+{
+    struct steady *s = context;
+    struct bte_run *run = s->run;
+    struct bte_convergence *convergence = &run->solution->convergence;
+    if (!stays)
+        BTE_TRY(start_from_best(s));
+    BTE_TRY(s->ladder.n_rungs == 0 ? solve(s) : solve_roughly(s));
+    *outcome = convergence->interrupted ? BTE_TRIAL_INTERRUPTED
+               : convergence->converged ? BTE_TRIAL_SOLVED
+                                        : BTE_TRIAL_UNCONVERGED;
+    convergence->converged = false;
+    if (*outcome != BTE_TRIAL_SOLVED)
+        return BTE_OK;
+    BTE_TRY(bte_add_figures(figures, run->solver, final_tolerance(run), run->err));
+    return bte_run_agree(run, keep_unknowns(s, s->ladder.n_rungs, run->solver->problem.layout.size));
+}
+
+static int choose_and_solve(struct steady *s)
+{
+    struct bte_run *run = s->run;
+    struct bte_solver *solver = run->solver;
+    bool interrupted;
+    s->ladder.first = solver->ordinates.quadrature;
+    BTE_TRY(bte_choose_angles(run, &s->ladder, (struct bte_trial){try_rung, s}, &interrupted));
+    run->solution->choice.falls_short *= s->ladder.n_rungs > 0; /* or the iteration has */
+    if (interrupted || s->ladder.n_rungs == 0)
+        return BTE_OK;
+
+    const struct bte_quadrature best = bte_rung_quadrature(&s->ladder, s->ladder.best);
+    if (!bte_is_same_quadrature(best, solver->ordinates.quadrature)) {
+        BTE_TRY(bte_solver_set_angles(solver, best, run->err));
+        BTE_TRY(start_from_best(s));
+    }
+    BTE_TRY(solve(s));
+    run->solution->convergence.converged &= run->solution->choice.falls_short == 0;
     return BTE_OK;
 }
 
 /* The tolerance stays relative to the residual of a start from nothing, or a good start would save nothing.
  */
-static int start_from_result(struct bte_run *run, struct bte_stopping_rule rule)
+static int start_from_result(struct steady *s)
 {
-    BTE_SCOPED_CHECKPOINT file = {0};
-    bool whole;
-    double shift;
+    struct bte_run *run = s->run;
+    struct bte_stopping_rule rule = make_rule(s);
     rule.observe = NULL; /* the folder is not yet this run's */
     struct bte_iteration it = bte_solver_iteration(run->solver, rule, &run->solution->convergence, run->err);
-    BTE_TRY(bte_measure_first_norm(&it));
-    if (run->solution->convergence.converged) /* nothing drives the case */
+    BTE_TRY(bte_measure_residual(&it));
+    if (run->solution->convergence.converged) /* the case has no load */
         return BTE_OK;
-    BTE_TRY(bte_open_start(run, &file, &whole, &shift));
-    return bte_checkpoint_finish(&file, run->err);
+    __attribute__((cleanup(bte_close_start))) struct bte_earlier_result start = {0};
+    BTE_TRY(bte_open_start(run, &start));
+    BTE_TRY(bte_load_start(run, &start, &(enum bte_start_depth){0}));
+    return bte_checkpoint_finish(&start.file, run->err);
 }
 
-int bte_run_steady(struct bte_run *run)
+static int run_to_end(struct steady *s)
 {
+    struct bte_run *run = s->run;
     struct bte_solver *solver = run->solver;
     struct bte_solution *solution = run->solution;
     const struct bte_model *model = solver->model;
-    const struct bte_settings *settings = &model->spec->settings;
-    const struct bte_state_number numbers[] = {{"first_norm", &solution->convergence.first_norm},
-                                               {NULL, NULL}};
-    struct steady s = {run, {numbers, transfer, &s}, .unknowns = solver->unknowns};
-    const struct bte_stopping_rule rule = {settings->tolerance, settings->max_sweeps,  .observe = observe,
-                                           .save = save,        .excess = find_excess, .context = &s};
     bool resumed;
     solution->convergence.first_norm = model->gradient.span * sqrt(model->space.n_dofs);
-    BTE_TRY(bte_resume(run, &s.saved, &resumed));
+    BTE_TRY(bte_resume(run, &s->saved, &resumed));
     if (!resumed && model->spec->start.folder)
-        BTE_TRY(start_from_result(run, rule));
+        BTE_TRY(start_from_result(s));
     BTE_TRY(bte_take_over_folder(run, resumed));
     if (run->replaces_start) {
-        BTE_TRY(prepare_to_save(&s, solver->unknowns));
-        BTE_TRY(bte_save_start(run, &s.saved, s.zero));
+        BTE_TRY(prepare_to_save(s, solver->unknowns));
+        BTE_TRY(bte_save_start(run, &s->saved, s->zero));
     }
-    BTE_TRY(bte_iterate(solver, rule, &solution->convergence, run->err));
-    BTE_TRY(prepare_to_save(&s, solver->unknowns));
-    BTE_TRY(bte_save_last(run, &s.saved, s.zero));
+    BTE_TRY(run->keeps_angles ? solve(s) : choose_and_solve(s));
+    BTE_TRY(prepare_to_save(s, solver->unknowns));
+    BTE_TRY(bte_save_last(run, &s->saved, s->zero));
 
     BTE_TRY(bte_run_agree(run, bte_solution_gather(solution, solver, run->err)));
     solution->source_power = model->loads.heating - model->loads.cooling;
     solution->energy_imbalance = bte_energy_imbalance(model, solution->face_heat);
     return BTE_OK;
+}
+
+int bte_run_steady(struct bte_run *run)
+{
+    const struct bte_model *model = run->solver->model;
+    struct steady s = {
+        run, .ladder = bte_start_ladder(model->spec, model->mesh->dimension, model->spec->quadrature)};
+    const struct bte_state_number numbers[] = {{"first_norm", &run->solution->convergence.first_norm},
+                                               {"earlier_sweeps", &s.earlier_sweeps},
+                                               {NULL, NULL}};
+    s.saved = (struct bte_saved_state){numbers, transfer, &s};
+    const int status = run_to_end(&s);
+    bte_ladder_free(&s.ladder);
+    for (int r = 0; r < BTE_MAX_RUNGS; r++)
+        free(s.kept[r].values);
+    return status;
 }

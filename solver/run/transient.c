@@ -6,9 +6,9 @@
 #include "solver/methods/step_control.h"
 #include "solver/output/checkpoint/fields.h"
 #include "solver/output/files/results.h"
+#include "solver/run/initial.h"
+#include "solver/run/pilot.h"
 #include "solver/run/saving.h"
-#include "solver/run/starting.h"
-#include "tasks/sweep/history.h"
 
 struct transient {
     struct bte_run *run;
@@ -19,12 +19,13 @@ struct transient {
     double start_time, publish_at; /* by the clock */
 };
 
-static int transfer_list(struct bte_checkpoint *file, const char *name, double **list, size_t *count,
-                         struct bte_error *err)
+/* Once the solver has its angles. It keeps the state that a checkpoint has given. */
+static int open_stepper(struct transient *t)
 {
-    for (const size_t stored = bte_checkpoint_count(file, name, *count); *count < stored;)
-        BTE_APPEND(*list, *count, 0, err);
-    return bte_checkpoint_array(file, name, *list, *count, err);
+    const struct bte_time_state state = t->stepper.state;
+    BTE_TRY(bte_stepper_init(&t->stepper, t->run->solver, t->run->err));
+    t->stepper.state = state;
+    return BTE_OK;
 }
 
 static int transfer(void *context, struct bte_checkpoint *file)
@@ -35,62 +36,31 @@ static int transfer(void *context, struct bte_checkpoint *file)
     const double shift = file->writes ? 0
                                       : json_number_value(json_object_get(file->header, "zero")) -
                                             t->model->loads.reference_temperature;
+    if (!file->writes)
+        BTE_TRY(open_stepper(t));
     BTE_TRY(bte_transfer_vector(file, solver, "", solver->unknowns, shift, err));
     BTE_TRY(bte_transfer_history(file, solver, shift, err));
     BTE_TRY(bte_transfer_vector(file, solver, "previous.", t->stepper.previous, shift, err));
-    BTE_TRY(transfer_list(file, "series", &t->series->values, &t->series->n_values, err));
-    return transfer_list(file, "frames", &t->series->frame_times, &t->series->n_frames, err);
+    BTE_TRY(bte_checkpoint_list(file, "series", &t->series->values, &t->series->n_values, err));
+    return bte_checkpoint_list(file, "frames", &t->series->frame_times, &t->series->n_frames, err);
 }
 
-/* Puts every band and direction at the lattice temperature. */
-static int equilibrate(const struct transient *t)
-{
-    const struct bte_solver *solver = t->run->solver;
-    const struct bte_transport *transport = &solver->problem.transport;
-    const size_t count = (size_t)transport->n_dofs * transport->n_bands;
-    BTE_SCOPED double *values = NULL;
-    BTE_ALLOCATE(values, count, t->run->err);
-    bte_read_lattice(solver, solver->unknowns, t->stepper.now.lattice);
-    for (size_t i = 0; i < count; i++)
-        values[i] = t->stepper.now.lattice[i / transport->n_bands];
-    for (int beam = 0; beam < transport->n_beams; beam++)
-        for (int polar = 0; polar < transport->n_polar; polar++)
-            bte_history_write(&solver->sweeper, beam, polar, values);
-    return BTE_OK;
-}
-
-/* A steady result has no angular field, but one sweep with its own loads gives it. */
-static int sweep_steady_result(struct transient *t, struct bte_checkpoint *file, double shift)
-{
-    struct bte_solver *solver = t->run->solver;
-    struct bte_error *err = t->run->err;
-    BTE_SCOPED double *loads = NULL;
-    BTE_ALLOCATE(loads, t->model->loads.n_values, err);
-    BTE_TRY(bte_transfer_loads(file, solver, loads, shift, err));
-    solver->rate = 0;
-    BTE_TRY(bte_solver_set_loads(solver, loads, err));
-    BTE_TRY(bte_sweep_for_results(solver, 1, err));
-    return bte_solver_set_loads(solver, t->model->loads.values, err);
-}
-
-static int start(struct transient *t)
+static int start(struct transient *t, bool *interrupted)
 {
     struct bte_run *run = t->run;
-    if (t->model->loads.initial) {
-        BTE_TRY(bte_solver_start_at(run->solver, t->model->loads.initial, run->err));
-        return equilibrate(t);
-    }
-    BTE_SCOPED_CHECKPOINT file = {0};
-    bool whole;
-    double shift;
-    BTE_TRY(bte_open_start(run, &file, &whole, &shift));
-    if (!whole)
-        BTE_TRY(equilibrate(t));
-    else if (json_object_get(json_object_get(file.header, "case"), "time"))
-        BTE_TRY(bte_transfer_history(&file, run->solver, shift, run->err));
-    else
-        BTE_TRY(sweep_steady_result(t, &file, shift));
-    return bte_checkpoint_finish(&file, run->err);
+    __attribute__((cleanup(bte_close_start))) struct bte_earlier_result earlier = {0};
+    if (t->model->spec->start.folder)
+        BTE_TRY(bte_open_start(run, &earlier));
+    if (!run->keeps_angles)
+        BTE_TRY(bte_fly_pilots(run, &earlier, interrupted));
+    BTE_TRY(open_stepper(t));
+    BTE_TRY(bte_set_initial_fields(run, &earlier, &run->solution->choice.pilot_sweeps));
+    return t->model->spec->start.folder ? bte_checkpoint_finish(&earlier.file, run->err) : BTE_OK;
+}
+
+static double count_sweeps(const struct transient *t)
+{
+    return fmin(t->run->solution->choice.pilot_sweeps + t->stepper.state.n_sweeps, INT_MAX);
 }
 
 static int take_up(struct transient *t)
@@ -183,7 +153,7 @@ static int record(struct transient *t, bool was_due)
     struct bte_time_series *series = t->series;
     struct bte_error *err = t->run->err;
     const double figures[BTE_ROW_PROBES] = {[BTE_ROW_TIME] = s->state.time,
-                                            [BTE_ROW_SWEEPS] = s->state.n_sweeps,
+                                            [BTE_ROW_SWEEPS] = count_sweeps(t),
                                             [BTE_ROW_RESIDUAL] = s->residual,
                                             [BTE_ROW_SECONDS] = bte_now() - t->start_time};
     for (int column = 0; column < BTE_ROW_PROBES; column++)
@@ -202,15 +172,15 @@ static int record(struct transient *t, bool was_due)
     return publish(t, false);
 }
 
-/* A step that did not converge ends the run, and is never saved. */
-static int step_to_end(struct transient *t, const struct bte_saved_state *saved)
+/* A step that did not converge ends the run, and is never saved; nor are angles that are half chosen. */
+static int step_to_end(struct transient *t, const struct bte_saved_state *saved, bool is_half_chosen)
 {
     struct bte_run *run = t->run;
     struct bte_convergence *outcome = &run->solution->convergence;
     const struct bte_stepper *s = &t->stepper;
     const double end = t->model->spec->time.end, zero = t->model->loads.reference_temperature;
     double due = s->state.time;
-    enum bte_request request = BTE_GO_ON;
+    enum bte_request request = is_half_chosen ? BTE_STOP : BTE_GO_ON;
     while (s->state.time < end && s->converged && request != BTE_STOP) {
         if (request == BTE_SAVE)
             BTE_TRY(bte_save(run, saved, zero));
@@ -220,16 +190,19 @@ static int step_to_end(struct transient *t, const struct bte_saved_state *saved)
         t->preconditioner_rate = run->solver->preconditioner.rate;
         if (s->state.time == due || reports_every_step(&t->model->spec->time) || !s->converged)
             BTE_TRY(bte_run_agree(run, record(t, s->state.time == due)));
-        const struct starbte_progress progress = {(int)fmin(s->state.n_sweeps, INT_MAX), s->residual,
+        const struct starbte_progress progress = {(int)count_sweeps(t), s->residual,
                                                   bte_now() - t->start_time, s->state.time, end};
         request =
             (enum bte_request)bte_ranks_max(run->solver->runtime->ranks, bte_report_progress(run, &progress));
     }
-    *outcome = (struct bte_convergence){.n_sweeps = (int)fmin(s->state.n_sweeps, INT_MAX),
+    *outcome = (struct bte_convergence){.n_sweeps = (int)count_sweeps(t),
                                         .residual = s->residual,
                                         .converged = s->converged && s->state.time == end,
                                         .interrupted = s->converged && request == BTE_STOP};
-    return s->converged ? bte_save_last(run, saved, zero) : BTE_OK;
+    if (s->converged && !is_half_chosen)
+        BTE_TRY(bte_save_last(run, saved, zero));
+    outcome->converged &= run->solution->choice.falls_short == 0;
+    return BTE_OK;
 }
 
 static int run_steps(struct transient *t)
@@ -255,19 +228,22 @@ static int run_steps(struct transient *t)
         {"escaped", &state->energy.escaped},
         {"passed", &state->energy.passed},
         {"preconditioner_rate", &t->preconditioner_rate},
+        {"angle_error", &run->solution->choice.error},
+        {"angles_fall_short", &run->solution->choice.falls_short},
+        {"pilot_sweeps", &run->solution->choice.pilot_sweeps},
         {NULL, NULL},
     };
     const struct bte_saved_state saved = {numbers, transfer, t};
-    bool resumed;
+    bool resumed, is_half_chosen = false;
     BTE_TRY(bte_resume(run, &saved, &resumed));
-    BTE_TRY(resumed ? take_up(t) : start(t));
+    BTE_TRY(resumed ? take_up(t) : start(t, &is_half_chosen));
     BTE_TRY(bte_stepper_begin(&t->stepper, run->err));
     BTE_TRY(bte_take_over_folder(run, resumed));
     if (!resumed)
         BTE_TRY(bte_run_agree(run, record(t, true)));
     BTE_TRY(bte_save_start(run, &saved, t->model->loads.reference_temperature));
     bte_claim_commit(run->claim);
-    BTE_TRY(step_to_end(t, &saved));
+    BTE_TRY(step_to_end(t, &saved, is_half_chosen));
     BTE_TRY(bte_run_agree(run, publish(t, true)));
     BTE_TRY(bte_run_agree(run, writes_files(t) ? bte_remove_frames(run->folder, t->series->n_frames, run->err)
                                                : BTE_OK));
@@ -285,10 +261,9 @@ int bte_run_transient(struct bte_run *run)
                           .model = run->solver->model,
                           .series = &run->solution->series,
                           .preconditioner_rate = run->solver->preconditioner.rate,
+                          .stepper.state.next_step = run->solver->model->spec->time.step,
                           .start_time = bte_now()};
-    int status = bte_stepper_init(&t.stepper, run->solver, run->err);
-    if (status == BTE_OK)
-        status = run_steps(&t);
+    const int status = run_steps(&t);
     bte_stepper_free(&t.stepper);
     return status;
 }

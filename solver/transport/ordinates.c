@@ -171,6 +171,7 @@ int bte_ordinates_init(struct bte_ordinates *o, const struct bte_boundary *bound
     *o = (struct bte_ordinates){.quadrature = quadrature,
                                 .frame = find_frame(boundary, quadrature.is_upright)};
     BTE_TRY(bte_angles_init(&o->angles, mesh->dimension, quadrature, err));
+    o->is_turned = o->frame.axes[0][0] < 1 || o->frame.axes[1][1] < 1;
     bte_turn_angles(&o->angles, &o->frame);
     BTE_ALLOCATE(o->half_range, boundary->n_bdofs, err);
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;

@@ -8,6 +8,7 @@
 struct bte_ordinates {
     struct bte_quadrature quadrature;
     struct bte_frame frame; /* that the angles are turned to */
+    bool is_turned;
     struct bte_angles angles;
     double *half_range; /* [bdof] the sum of weight x (s . normal) over outgoing directions */
     int n_reflections;

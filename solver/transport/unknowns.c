@@ -66,7 +66,8 @@ static int complete_lagged(struct bte_problem *problem, struct bte_block *block,
         const struct bte_beam *beam = &problem->arrays.beams[own];
         const struct bte_outlet *outlets =
             BTE_PACKED(const struct bte_outlet, problem->arrays.schedules, beam->outlets);
-        block->segments[decomposition->beams[own]] = (struct bte_segment){beam->first_lagged, beam->n_lagged};
+        block->segments[decomposition->beams[own]] =
+            (struct bte_segment){beam->first_lagged, beam->n_lagged, beam->n_settled};
         for (const struct bte_outlet *outlet = outlets; outlet < outlets + beam->n_outlets; outlet++)
             if (outlet->outflow != BTE_NONE)
                 weigh_outflow(problem, beam, outlet->bdof,

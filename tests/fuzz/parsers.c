@@ -177,7 +177,7 @@ static int read_checkpoint(const char *folder, struct bte_error *err)
     BTE_SCOPED_CHECKPOINT file = {0};
     BTE_TRY(append_checksum(in(folder, BTE_CHECKPOINT_NAME), err));
     const struct bte_field_sizes sizes = {
-        .n_dofs = 2, .n_bdofs = 2, .n_diffuse_bdofs = 1, .n_bands = 1, .n_beams = 2, .n_polar = 1};
+        .n_dofs = 2, .n_bdofs = 2, .n_diffuse_bdofs = 1, .n_bands = 1, .dimension = 1};
     BTE_TRY(bte_checkpoint_open(&file, ranks, folder, sizes, err));
     json_t *present = json_load_file(in(folder, "present"), 0, NULL);
     const struct bte_comparison comparison = bte_compare(file.header, present);

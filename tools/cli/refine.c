@@ -46,8 +46,8 @@ struct resolution {
 
 static struct resolution resolution_of(const struct starbte_result *result)
 {
-    return (struct resolution){starbte_result_number(result, "case.angles.polar"),
-                               starbte_result_number(result, "case.angles.azimuthal"),
+    return (struct resolution){starbte_result_number(result, "angles.polar"),
+                               starbte_result_number(result, "angles.azimuthal"),
                                fmax(starbte_result_number(result, "case.mesh.refine"), 0)};
 }
 

@@ -39,6 +39,9 @@ int bte_record_sweep(struct bte_iteration *it, double norm)
     if (convergence->n_sweeps == 0)
         convergence->first_norm = fmax(convergence->first_norm, norm);
     convergence->residual = norm > 0 ? norm / convergence->first_norm : 0;
+    if (!it->has_begun)
+        it->rule.tolerance = fmax(it->rule.tolerance, it->rule.reduction * convergence->residual);
+    it->has_begun = true;
     const struct bte_sweep_record record = {convergence->residual, bte_now() - it->start_time};
     BTE_APPEND(convergence->records, convergence->n_sweeps, record, it->err);
     convergence->converged = record.residual <= it->rule.tolerance && bte_heeds_values(it);
@@ -70,7 +73,7 @@ bool bte_must_finish(const struct bte_iteration *it)
     return it->convergence->interrupted || it->convergence->n_sweeps + 1 >= it->rule.max_sweeps;
 }
 
-int bte_measure_first_norm(struct bte_iteration *it)
+int bte_measure_residual(struct bte_iteration *it)
 {
     bte_begin_iteration(it);
     BTE_TRY(bte_apply_to_unknowns(it, BTE_RESIDUAL));

@@ -126,14 +126,14 @@ static int run_cycle(struct krylov *k, double norm, double target)
     return add_best_change(k, j, k->it->unknowns);
 }
 
-/* Only a final residual may end the iteration. The first is not one, and is repeated if it proves to be the
- * last. */
+/* Only a final residual may end the iteration. The first is seldom one, and is repeated if it proves to be
+ * the last. */
 static int run_to_final(struct krylov *k)
 {
     struct bte_iteration *it = k->it;
     for (int polishes_left = 2;;) { /* rounding may keep the excess above 1 */
         double norm, excess = 0;
-        const bool may_end = it->convergence->n_sweeps > 0 || bte_must_finish(it);
+        const bool may_end = it->has_begun || it->rule.may_be_solved || bte_must_finish(it);
         BTE_TRY(bte_apply_to_unknowns(it, may_end ? BTE_FINAL_RESIDUAL : BTE_RESIDUAL));
         BTE_TRY(bte_record_residual(it, &norm));
         const bool converged = it->convergence->converged;

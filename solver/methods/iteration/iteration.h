@@ -44,6 +44,8 @@ enum bte_request { BTE_GO_ON, BTE_SAVE, BTE_STOP };
 struct bte_stopping_rule {
     double tolerance; /* with 0, there are exactly `max_sweeps`, whatever the values */
     int max_sweeps;
+    double reduction; /* of the residual that it starts with, at which it stops also short of the tolerance */
+    bool may_be_solved;  /* already, so that its first residual had better be a final one */
     bool needs_no_final; /* the last unknowns are not swept, which saves a sweep in every few */
 
     /* Any may be NULL. `observe` comes after each sweep; if it asks to, `save` gets the best unknowns so far.
@@ -76,14 +78,14 @@ struct bte_iteration {
     struct bte_error *err;
 
     double start_time;
-    bool must_save;
+    bool has_begun, must_save;
 };
 
 /* Both improve the unknowns until the rule stops them. Their last tasks may still be running. */
 int bte_gmres(struct bte_iteration *it);
 int bte_iterate_sources(struct bte_iteration *it);
 
-/* One sweep, which sets the norm that residuals are relative to. For a solve that then starts elsewhere. */
-int bte_measure_first_norm(struct bte_iteration *it);
+/* One sweep, as an iteration begins. It leaves the preconditioned residual in the basis's first vector. */
+int bte_measure_residual(struct bte_iteration *it);
 
 #endif

@@ -11,7 +11,7 @@ static const struct {
 } parts[BTE_FINGERPRINT_SIZE] = {
     [BTE_OF_MESH] = {"mesh", "the mesh differs"},
     [BTE_OF_ORDER] = {"order", "solver.order differs"},
-    [BTE_OF_ANGLES] = {"angles", "the angles differ"},
+    [BTE_OF_ANGLES] = {"angles", "only one is a sheet, or has a gradient"},
     [BTE_OF_BAND_COUNT] = {"band_count", "the number of bands differs"},
     [BTE_OF_WALL_KINDS] = {"wall_kinds", "the types of the boundaries differ"},
     [BTE_OF_REGIONS] = {"regions", "the regions' materials differ"},
@@ -37,8 +37,11 @@ json_t *bte_identify(const struct bte_model *model)
 /* A resumed run may end later, step and iterate differently and write more. Files may move: the fingerprint
  * sees into them.
  */
-static bool may_change(const char *path, const json_t *value)
+static bool may_change(const char *path, const json_t *was, const json_t *is)
 {
+    const json_t *value = was ? was : is;
+    if (strcmp(path, "angles") == 0)
+        return json_is_string(is); /* automatic ones become the checkpoint's */
     static const char *const files[] = {".file", ".table", ".points", ".transmission"};
     const char *last = strrchr(path, '.');
     for (int f = 0; last && f < BTE_COUNT(files); f++)
@@ -82,7 +85,7 @@ static bool maps_differ(const char *path, json_t *was, json_t *is, struct bte_co
 
 static bool find_difference(const char *path, json_t *was, json_t *is, struct bte_comparison *result)
 {
-    if (may_change(path, was ? was : is))
+    if (may_change(path, was, is))
         return false;
     if (json_is_object(was) && json_is_object(is))
         return maps_differ(path, was, is, result);

@@ -3,15 +3,40 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "mesh/vector3.h"
 #include "tasks/sweep/history.h"
 
 int bte_open_fields(struct bte_checkpoint *file, const struct bte_solver *solver, const char *folder,
                     struct bte_error *err)
 {
     const struct bte_transport *t = &solver->problem.transport;
-    const struct bte_field_sizes sizes = {
-        t->n_dofs, t->n_bdofs, t->n_diffuse_bdofs, t->n_bands, solver->ordinates.angles.n_beams, t->n_polar};
+    const struct bte_field_sizes sizes = {t->n_dofs,  t->n_bdofs,          t->n_diffuse_bdofs,
+                                          t->n_bands, t->scheme.dimension, solver->model->spec->quadrature};
     return bte_checkpoint_open(file, solver->runtime->ranks, folder, sizes, err);
+}
+
+int bte_has_stored_angles(struct bte_checkpoint *file, const struct bte_solver *solver, bool *has,
+                          struct bte_error *err)
+{
+    const struct bte_ordinates *ordinates = &solver->ordinates;
+    const struct bte_angles *angles = &ordinates->angles;
+    struct bte_quadrature own = ordinates->quadrature;
+    own.is_upright = !ordinates->is_turned;
+    *has = bte_is_same_quadrature(bte_stored_quadrature(file->header, own), own);
+    if (!*has || bte_checkpoint_count(file, "beams", 0) == 0)
+        return BTE_OK;
+    double stored[4];
+    BTE_TRY(bte_checkpoint_begin(file, "beams", 4 * (size_t)angles->n_beams, err));
+    for (const struct bte_direction *b = angles->beams; b < angles->beams + angles->n_beams; b++) {
+        bte_checkpoint_transfer(file, stored, 4);
+        *has &= fabs(bte_dot(stored, b->vector) - 1) + fabs(stored[3] - b->weight) < 1e-12;
+    }
+    BTE_TRY(bte_checkpoint_begin(file, "polar_levels", 2 * (size_t)angles->n_polar, err));
+    for (const struct bte_polar *p = angles->polar; p < angles->polar + angles->n_polar; p++) {
+        bte_checkpoint_transfer(file, stored, 2);
+        *has &= fabs(stored[0] - p->projection) + fabs(stored[1] - p->weight) < 1e-12;
+    }
+    return BTE_OK;
 }
 
 int bte_write_discretisation(struct bte_checkpoint *file, const struct bte_solver *solver,
@@ -72,21 +97,33 @@ static int transfer_segment(struct bte_checkpoint *file, const struct bte_block 
     return BTE_OK;
 }
 
+/* A segment is left out of the file if any rank omits it. */
 static int transfer_own_block(struct bte_checkpoint *file, const char *name, const struct bte_block *block,
                               double *vector, double shift, struct bte_error *err)
 {
+    const size_t n = block->n_segments;
     BTE_SCOPED double *n_sites = NULL; /* [segment], as the rank with its first band has it */
-    BTE_ALLOCATE(n_sites, block->n_segments, err);
-    for (int s = 0; block->first_band == 0 && s < block->n_segments; s++)
-        n_sites[s] = (double)block->segments[s].n_sites;
-    bte_ranks_sum(file->ranks, n_sites, block->n_segments);
+    BTE_ALLOCATE(n_sites, 2 * n, err);
+    double *omitted = n_sites + n;
+    for (size_t s = 0; s < n; s++) {
+        n_sites[s] =
+            block->first_band == 0 ? (double)(block->segments[s].n_sites + block->segments[s].n_omitted) : 0;
+        omitted[s] = file->writes && block->segments[s].n_omitted > 0;
+    }
+    bte_ranks_sum(file->ranks, n_sites, 2 * n);
+    char list[BTE_ARRAY_NAME_SIZE + 8];
+    snprintf(list, sizeof list, "%s.omitted", name);
+    if (bte_checkpoint_count(file, list, n) > 0)
+        BTE_TRY(bte_checkpoint_array(file, list, omitted, n, err));
     size_t all_sites = 0;
-    for (int s = 0; s < block->n_segments; s++)
-        all_sites += (size_t)n_sites[s];
+    for (size_t s = 0; s < n; s++) {
+        all_sites += omitted[s] == 0 ? (size_t)n_sites[s] : 0;
+        file->had_gaps |= omitted[s] != 0 && block->segments[s].n_sites > 0;
+    }
 
     BTE_TRY(bte_checkpoint_begin(file, name, all_sites * block->n_levels * block->all_bands, err));
-    for (int s = 0; s < block->n_segments; s++)
-        if (n_sites[s] > 0)
+    for (size_t s = 0; s < n; s++)
+        if (n_sites[s] > 0 && omitted[s] == 0)
             BTE_TRY(
                 transfer_segment(file, block, block->segments[s], (size_t)n_sites[s], vector, shift, err));
     return BTE_OK;
@@ -114,15 +151,21 @@ int bte_transfer_vector(struct bte_checkpoint *file, const struct bte_solver *so
         BTE_TRY(block->owner == BTE_THIS_RANK
                     ? transfer_own_block(file, name, block, values, shift, err)
                     : transfer_array(file, name, values + block->start, bte_block_size(block), shift, err));
+        if (!file->writes && block == layout->blocks)
+            bte_layout_spread(layout, values, values);
     }
     return file->writes ? BTE_OK : bte_vector_load(&solver->vectors, vector, values, err);
 }
 
-int bte_read_stored_lattice(struct bte_checkpoint *file, const struct bte_solver *solver, double *lattice,
-                            double shift, struct bte_error *err)
+int bte_start_from_blocks(struct bte_checkpoint *file, struct bte_solver *solver, int n_blocks, double shift,
+                          struct bte_error *err)
 {
-    const struct bte_block *block = &solver->problem.layout.blocks[BTE_LATTICE_BLOCK];
-    return transfer_array(file, block->name, lattice, block->n_sites, shift, err);
+    const struct bte_block *blocks = solver->problem.layout.blocks;
+    BTE_SCOPED double *values = NULL;
+    BTE_ALLOCATE(values, blocks[n_blocks].start, err);
+    for (const struct bte_block *block = blocks; block < blocks + n_blocks; block++)
+        BTE_TRY(transfer_array(file, block->name, values + block->start, bte_block_size(block), shift, err));
+    return bte_solver_start_from(solver, values, blocks[n_blocks].start, err);
 }
 
 /* Its number among this rank's beams, or BTE_NONE. */

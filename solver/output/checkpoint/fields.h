@@ -9,6 +9,10 @@
 int bte_open_fields(struct bte_checkpoint *file, const struct bte_solver *solver, const char *folder,
                     struct bte_error *err);
 
+/* Whether the solver's directions are those of the file, one by one. */
+int bte_has_stored_angles(struct bte_checkpoint *file, const struct bte_solver *solver, bool *has,
+                          struct bte_error *err);
+
 /* Writes the bands and the directions that the fields are on. */
 int bte_write_discretisation(struct bte_checkpoint *file, const struct bte_solver *solver,
                              struct bte_error *err);
@@ -17,9 +21,9 @@ int bte_write_discretisation(struct bte_checkpoint *file, const struct bte_solve
 int bte_transfer_vector(struct bte_checkpoint *file, const struct bte_solver *solver, const char *prefix,
                         struct bte_buffer *vector, double shift, struct bte_error *err);
 
-/* Reads only the lattice temperature [dof] of the unknowns. */
-int bte_read_stored_lattice(struct bte_checkpoint *file, const struct bte_solver *solver, double *lattice,
-                            double shift, struct bte_error *err);
+/* Reads only the first blocks of the unknowns, and puts the rest in equilibrium. */
+int bte_start_from_blocks(struct bte_checkpoint *file, struct bte_solver *solver, int n_blocks, double shift,
+                          struct bte_error *err);
 
 int bte_transfer_history(struct bte_checkpoint *file, const struct bte_solver *solver, double shift,
                          struct bte_error *err);

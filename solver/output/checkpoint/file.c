@@ -219,6 +219,14 @@ int bte_checkpoint_array(struct bte_checkpoint *file, const char *name, double *
     return BTE_OK;
 }
 
+int bte_checkpoint_list(struct bte_checkpoint *file, const char *name, double **list, size_t *count,
+                        struct bte_error *err)
+{
+    for (const size_t stored = bte_checkpoint_count(file, name, *count); *count < stored;)
+        BTE_APPEND(*list, *count, 0, err);
+    return bte_checkpoint_array(file, name, *list, *count, err);
+}
+
 static int finish(struct bte_checkpoint *file, struct bte_error *err)
 {
     if (!file->writes)

@@ -26,6 +26,7 @@ struct bte_checkpoint {
     struct bte_directory directory;
     const struct bte_extent *extent; /* that the next value is in */
     size_t n_read;                   /* of its values */
+    bool had_gaps;                   /* for which this rank has taken equilibrium */
 };
 
 /* Closes a zero-initialised local on every way out of its scope. */
@@ -52,6 +53,10 @@ int bte_checkpoint_array(struct bte_checkpoint *file, const char *name, double *
 /* The count of an array of any length: `present` when writing, and otherwise the file's, or 0. Not
  * collective. */
 size_t bte_checkpoint_count(const struct bte_checkpoint *file, const char *name, size_t present);
+
+/* Such an array, which grows by BTE_APPEND. */
+int bte_checkpoint_list(struct bte_checkpoint *file, const char *name, double **list, size_t *count,
+                        struct bte_error *err);
 
 int bte_checkpoint_finish(struct bte_checkpoint *file, struct bte_error *err);
 

@@ -1,5 +1,7 @@
 #include "solver/output/checkpoint/migration.h"
 
+#include <math.h>
+
 #include "base/words.h"
 
 static void rename_key(json_t *object, const char *from, const char *to)
@@ -12,15 +14,34 @@ static void rename_key(json_t *object, const char *from, const char *to)
 void bte_migrate_header(json_t *header)
 {
     rename_key(header, "traits", "fingerprint");
+    json_t *fingerprint = json_object_get(header, "fingerprint");
+    json_object_set(header, "angles", json_object_get(json_object_get(header, "case"), "angles"));
+    json_object_set_new(fingerprint, "angles",
+                        json_real(fmod(json_number_value(json_object_get(fingerprint, "angles")), 2)));
     rename_key(json_object_get(header, "state"), "correction_rate", "preconditioner_rate");
     for (const char *const *key = BTE_NAMES("wall_values", "sources", "initial", "probes"); *key; key++)
-        json_object_del(json_object_get(header, "fingerprint"), *key);
+        json_object_del(fingerprint, *key);
+}
+
+static int stored_points(const json_t *header, const char *key)
+{
+    return (int)fmin(fmax(json_number_value(json_object_get(json_object_get(header, "angles"), key)), 1),
+                     BTE_MAX_GAUSS_POINTS);
+}
+
+struct bte_quadrature bte_stored_quadrature(const json_t *header, struct bte_quadrature kind)
+{
+    kind.n_polar = stored_points(header, "polar");
+    kind.n_azimuthal = stored_points(header, "azimuthal");
+    kind.is_upright = !json_is_true(json_object_get(json_object_get(header, "angles"), "turned"));
+    return kind;
 }
 
 struct listing {
     struct bte_directory *directory;
     struct bte_array_region *region;
     struct bte_field_sizes sizes;
+    struct bte_angles angles;
     bool fits; /* the model, so far */
     struct bte_error *err;
 };
@@ -37,12 +58,12 @@ static int list_unknowns(struct listing *l, const char *lattice, const char *wal
     struct bte_array_region *region = l->region;
     BTE_TRY(list(l, lattice, l->sizes.n_dofs));
     BTE_TRY(list(l, walls, l->sizes.n_diffuse_bdofs * l->sizes.n_bands));
-    for (int beam = 0; l->fits && beam < l->sizes.n_beams; beam++) {
+    for (int beam = 0; l->fits && beam < l->angles.n_beams; beam++) {
         double n_lagged = 0;
         l->fits = fseek(region->stream, (long)region->offset, SEEK_SET) == 0 &&
                   fread(&n_lagged, sizeof n_lagged, 1, region->stream) == 1;
         region->offset += sizeof n_lagged;
-        BTE_TRY(list(l, lagged, n_lagged * l->sizes.n_polar * l->sizes.n_bands));
+        BTE_TRY(list(l, lagged, n_lagged * l->angles.n_polar * l->sizes.n_bands));
     }
     return BTE_OK;
 }
@@ -59,14 +80,17 @@ int bte_list_format_1(struct bte_directory *directory, struct bte_array_region *
                       struct bte_field_sizes sizes, struct bte_error *err)
 {
     const json_t *state = json_object_get(header, "state");
-    struct listing l = {directory, region, sizes, state != NULL, err};
+    struct listing l = {
+        directory,     region,
+        sizes,         bte_count_angles(sizes.dimension, bte_stored_quadrature(header, sizes.quadrature)),
+        state != NULL, err};
     BTE_TRY(list_unknowns(&l, "lattice", "walls", "lagged"));
     if (!json_object_get(json_object_get(header, "case"), "time")) {
         BTE_TRY(list(&l, "power_density", sizes.n_dofs));
         BTE_TRY(list(&l, "wall_emission", sizes.n_bdofs));
         return list_counted(&l, "convergence", 2 * json_number_value(json_object_get(state, "sweeps")));
     }
-    BTE_TRY(list(&l, "angular_field", sizes.n_dofs * sizes.n_bands * sizes.n_beams * sizes.n_polar));
+    BTE_TRY(list(&l, "angular_field", sizes.n_dofs * sizes.n_bands * l.angles.n_beams * l.angles.n_polar));
     BTE_TRY(list_unknowns(&l, "previous.lattice", "previous.walls", "previous.lagged"));
     BTE_TRY(list_counted(&l, "series", json_number_value(json_object_get(state, "journal_values"))));
     return list_counted(&l, "frames", json_number_value(json_object_get(state, "frames")));

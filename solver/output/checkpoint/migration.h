@@ -5,14 +5,19 @@
 #include <jansson.h>
 
 #include "solver/output/checkpoint/directory.h"
+#include "solver/transport/angles.h"
 
 /* Format 1's arrays have no names or counts, so those follow from the model that reads them. */
 struct bte_field_sizes {
     double n_dofs, n_bdofs, n_diffuse_bdofs;
-    int n_bands, n_beams, n_polar;
+    int n_bands, dimension;
+    struct bte_quadrature quadrature; /* for its kind */
 };
 
 void bte_migrate_header(json_t *header);
+
+/* The angles in a header of either format, of the kind of some others. */
+struct bte_quadrature bte_stored_quadrature(const json_t *header, struct bte_quadrature kind);
 
 /* If the model is another than the checkpoint's, only the lattice temperature is listed rightly. The walls'
  * loads come as "wall_emission", in K throughout. */

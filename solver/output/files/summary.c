@@ -123,7 +123,7 @@ static json_t *conductivity_json(const struct bte_solution *solution)
         json_object_set_new(bulk, material->name.text, json_real(material->bulk.conductivity));
     struct bte_conductivity k;
     return bte_find_conductivity(solution, &k)
-               ? json_pack("{sf sf so}", "effective", k.effective, "solid", k.solid, "bulk", bulk)
+               ? json_pack("{so* sf so}", "effective", json_real(k.effective), "solid", k.solid, "bulk", bulk)
                : json_pack("{so}", "bulk", bulk);
 }
 
@@ -249,6 +249,10 @@ json_t *bte_summarise(const struct bte_solution *solution)
         {"sweeps", json_integer(convergence->n_sweeps)},
         {"residual", json_real(convergence->residual)},
         {"size", size_json(model, run)},
+        {"angles",
+         json_pack("{si si}", "polar", run->quadrature.n_polar, "azimuthal", run->quadrature.n_azimuthal)},
+        {"errors",
+         solution->choice.error >= 0 ? json_pack("{sf}", "angles", solution->choice.error) : json_object()},
         {"temperature", temperature_json(solution)},
         {"probes", probes_json(solution)},
         {"boundaries", boundaries_json(solution)},

@@ -1,0 +1,24 @@
+/* Leads a run up a ladder of angles. Collective. */
+#ifndef BTE_SOLVER_RUN_CHOOSING_H
+#define BTE_SOLVER_RUN_CHOOSING_H
+
+#include "solver/methods/ladder.h"
+#include "solver/run/run.h"
+
+enum bte_trial_outcome { BTE_TRIAL_SOLVED, BTE_TRIAL_UNCONVERGED, BTE_TRIAL_INTERRUPTED };
+
+/* Solves roughly on the solver's angles, which are new to it unless `stays`, and finds their figures. */
+struct bte_trial {
+    int (*run)(void *context, bool stays, struct bte_figures *figures, enum bte_trial_outcome *outcome);
+    void *context;
+};
+
+/* Adds rungs until the best is accurate or a limit is met, and fills the solution's choice. It leaves the
+ * solver on any angles or none, unless it is interrupted. */
+int bte_choose_angles(struct bte_run *run, struct bte_ladder *ladder, struct bte_trial trial,
+                      bool *interrupted);
+
+/* Its rungs and its best, to or from a checkpoint. */
+int bte_transfer_ladder(struct bte_checkpoint *file, struct bte_ladder *ladder, struct bte_error *err);
+
+#endif

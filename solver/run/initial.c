@@ -1,0 +1,73 @@
+#include "solver/run/initial.h"
+
+#include "base/memory.h"
+#include "solver/output/checkpoint/fields.h"
+#include "tasks/sweep/history.h"
+
+/* Puts every band and direction at the lattice temperature. */
+static int equilibrate(const struct bte_solver *solver, struct bte_error *err)
+{
+    const struct bte_transport *t = &solver->problem.transport;
+    BTE_SCOPED double *values = NULL;
+    BTE_ALLOCATE(values, (size_t)t->n_dofs * t->n_bands, err);
+    bte_read_lattice(solver, solver->unknowns, values);
+    for (size_t i = (size_t)t->n_dofs * t->n_bands; i-- > 0;)
+        values[i] = values[i / t->n_bands];
+    for (int beam = 0; beam < t->n_beams; beam++)
+        for (int polar = 0; polar < t->n_polar; polar++)
+            bte_history_write(&solver->sweeper, beam, polar, values);
+    return BTE_OK;
+}
+
+/* The tolerance is relative to the temperatures themselves. */
+static int solve_again(struct bte_run *run, double *n_sweeps)
+{
+    struct bte_solver *solver = run->solver;
+    const struct bte_settings *settings = &solver->model->spec->settings;
+    struct bte_convergence convergence = {0};
+    BTE_TRY(bte_dot_products(&solver->vectors, solver->unknowns, &solver->unknowns, 1,
+                             &convergence.first_norm, run->err));
+    convergence.first_norm = sqrt(convergence.first_norm);
+    BTE_TRY(bte_solver_precondition_for(solver, 0, run->err));
+    const struct bte_stopping_rule rule = {settings->tolerance, settings->max_sweeps, .needs_no_final = true};
+    const int status = bte_iterate(solver, rule, &convergence, run->err);
+    free(convergence.records);
+    *n_sweeps += convergence.n_sweeps;
+    if (status == BTE_OK && !convergence.converged)
+        bte_notify(&run->listener, solver->model->spec->start.name.place,
+                   "on these angles the steady start converged only to a residual of %.2g",
+                   convergence.residual);
+    return status;
+}
+
+/* A steady result has no angular field, but one sweep with its own loads gives it, once the unknowns fit. */
+static int sweep_steady_result(struct bte_run *run, struct bte_earlier_result *earlier,
+                               enum bte_start_depth depth, double *n_sweeps)
+{
+    struct bte_solver *solver = run->solver;
+    BTE_SCOPED double *loads = NULL;
+    BTE_ALLOCATE(loads, solver->model->loads.n_values, run->err);
+    BTE_TRY(bte_transfer_loads(&earlier->file, solver, loads, earlier->shift, run->err));
+    solver->rate = 0;
+    int status = bte_solver_set_loads(solver, loads, run->err);
+    if (status == BTE_OK && depth != BTE_ALL_UNKNOWNS)
+        status = solve_again(run, n_sweeps);
+    if (status == BTE_OK)
+        status = bte_sweep_for_results(solver, 1, run->err);
+    BTE_TRY(bte_solver_set_loads(solver, solver->model->loads.values, run->err));
+    return status;
+}
+
+int bte_set_initial_fields(struct bte_run *run, struct bte_earlier_result *earlier, double *n_sweeps)
+{
+    struct bte_solver *solver = run->solver;
+    const struct bte_model *model = solver->model;
+    enum bte_start_depth depth = BTE_LATTICE_ALONE;
+    BTE_TRY(model->loads.initial
+                ? bte_solver_start_from(solver, model->loads.initial, model->space.n_dofs, run->err)
+                : bte_load_start(run, earlier, &depth));
+    if (depth == BTE_LATTICE_ALONE)
+        return equilibrate(solver, run->err);
+    return earlier->is_transient ? bte_transfer_history(&earlier->file, solver, earlier->shift, run->err)
+                                 : sweep_steady_result(run, earlier, depth, n_sweeps);
+}

@@ -1,0 +1,11 @@
+/* Chooses a transient run's angles before it starts. Each rung is a *pilot*: the whole run, in long steps and
+ * to a loose tolerance. All take the steps of the first, so that the errors of those cancel. Collective. */
+#ifndef BTE_SOLVER_RUN_PILOT_H
+#define BTE_SOLVER_RUN_PILOT_H
+
+#include "solver/run/starting.h"
+
+/* Leaves the solver on the best angles, with no fields. */
+int bte_fly_pilots(struct bte_run *run, struct bte_earlier_result *earlier, bool *interrupted);
+
+#endif
