@@ -156,7 +156,7 @@ double bte_memory_limit(void)
 
 /* A ulimit is each process's own, and libraries and stacks count against it. Its room is found by bisection.
  */
-double bte_memory_share(int n_processes)
+double bte_memory_share(int n_processes, double held)
 {
     const double share = machine_limit() / n_processes;
     if (isinf(least_ulimit()))
@@ -164,7 +164,7 @@ double bte_memory_share(int n_processes)
     double room = 0;
     for (long step = lround(least_ulimit() / 2); step > MEGABYTE / 4; step /= 2)
         room += has_room(room + (double)step) ? (double)step : 0;
-    return fmin(share, room + (double)mallinfo2().fordblks);
+    return fmin(share, held + room + (double)mallinfo2().fordblks);
 }
 
 /* glibc maps 64 MB for each thread's heap, at whatever moment that much is free. */

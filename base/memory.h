@@ -68,7 +68,8 @@ void bte_economise_address_space(void);
 /* Bytes that this process may use: the least of the machine's memory, its cgroup's and its ulimits. */
 double bte_memory_limit(void);
 
-/* Bytes that it may yet allocate, as one of several processes that share the machine equally. */
-double bte_memory_share(int n_processes);
+/* Bytes that it may have for a purpose, as one of several processes that share the machine equally. It
+ * already has `held` for that. */
+double bte_memory_share(int n_processes, double held);
 
 #endif

@@ -13,6 +13,7 @@ from reference import exact as reference
 
 DIFFUSE = {"type": "diffuse"}
 SPECULAR = {"type": "specular"}
+FIXED_ANGLES = {"angles": {"polar": 4, "azimuthal": 4}}
 PUBLISHED = {"solver": {"order": 1, "linear": "bicgstab", "iteration": "source", "max_sweeps": 5000}}
 
 # Velocity, relaxation time and heat capacity of a made-up solid, with free paths from 2 nm to 8 um.

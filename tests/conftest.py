@@ -28,7 +28,7 @@ def gmsh(tmp_path_factory):
 
     @functools.cache
     def mesh(name, *options, **constants):
-        path = tmp_path_factory.mktemp("mesh") / f"{name}.msh"
+        path = tmp_path_factory.mktemp("mesh") / f"{Path(name).name}.msh"
         numbers = [word for key, value in constants.items() for word in ("-setnumber", key, str(value))]
         geometry = ROOT / f"tests/meshes/{name}.geo"
         subprocess.run(["gmsh", "-3", "-v", "1", *options, *numbers, geometry, "-o", path], check=True)

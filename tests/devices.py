@@ -73,6 +73,36 @@ def porous_cell(starbte, shape, n, material, size, specularity=0, **mesh):
     }
 
 
+def round_pores(gmsh, material, specularity=0, **more):
+    """The cell of examples/porous."""
+    return {
+        "mesh": mesh_file(gmsh("../../examples/porous/porous"), 1e-9),
+        "materials": {"solid": material},
+        "boundaries": {"left": periodic("right", 1), "bottom": periodic("top")},
+        "default_boundary": DIFFUSE | {"specularity": specularity},
+    } | more
+
+
+def hexagonal_pores(gmsh, material, radius):
+    """They lie 100 nm apart, and the radius is in nm."""
+    return {
+        "mesh": mesh_file(gmsh("hexagon", side=100 / 3**0.5, n=12, radius=radius), 1e-9),
+        "materials": {"solid": material},
+        "boundaries": {"s": periodic("n", 1), "sw": periodic("ne", 0.5), "se": periodic("nw", 0.5)},
+        "default_boundary": DIFFUSE,
+    }
+
+
+def section(mesh, material, specularity=0, **more):
+    """A film from a 1D mesh, or a wire from a 2D one."""
+    return {
+        "mesh": mesh,
+        "materials": {"solid": material},
+        "default_boundary": DIFFUSE | {"specularity": specularity},
+        "gradient": [0, 0, 1e6],
+    } | more
+
+
 def two_solids(starbte, first=BANDS, second=SLOWER):
     return [
         {"table": starbte.write(f"{name}.txt", table_text(bands))}

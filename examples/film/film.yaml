@@ -4,16 +4,13 @@
 #
 # For smoother surfaces, add  --set default_boundary.specularity=0.5
 
-# Nothing changes along the film but the level of the temperature, so one cell spans a period. Each sweep
-# carries phonons one period further, so a long one, here 100 thicknesses, saves sweeps.
+# The mesh runs across the film, and the heat flows along it.
 mesh:
-  box: {size: [10e-6, 100e-9], cells: [1, 50]}
+  box: {size: [100e-9], cells: [50]}
 
 materials:
   silicon: {builtin: silicon}
 
-boundaries:
-  xmin: {type: periodic, partner: xmax, temperature_jump: 1} # 1 K hotter than xmax
-default_boundary: {type: diffuse, specularity: 0}
+gradient: [0, 1e6, 0] # K/m
 
-angles: {polar: 4, azimuthal: 12} # much of the heat travels almost parallel to the surfaces
+default_boundary: {type: diffuse, specularity: 0}

@@ -19,8 +19,6 @@ sources:
   - region: fin
     power_density: {points: heat.csv, scale: 1e-9, outside: 0}
 
-angles: {polar: 3, azimuthal: 3} # few, for speed: refine them and the mesh before trusting a figure
-
 probes:
   drain_end: [50e-9, 0, 35e-9]
   source_end: [10e-9, 0, 35e-9]

@@ -14,8 +14,6 @@ materials:
 boundaries:
   xmin: {type: periodic, partner: xmax}
 
-angles: {polar: 8}
-
 time:
   end: 1e-9
   step: 2e-11

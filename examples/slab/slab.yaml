@@ -15,8 +15,6 @@ boundaries:
   xmin: {type: isothermal, temperature: 301}
   xmax: {type: isothermal, temperature: 300}
 
-angles: {polar: 16}
-
 probes:
   hot_wall: [0] # below 301 K: the temperature jumps at the wall
   centre: [50e-9]

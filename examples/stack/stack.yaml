@@ -19,8 +19,6 @@ boundaries:
   hot: {type: isothermal, temperature: 301}
   cold: {type: isothermal, temperature: 300}
 
-angles: {polar: 16}
-
 probes:
   before_interface: [99.9e-9]
   behind_interface: [100.1e-9]

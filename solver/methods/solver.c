@@ -26,8 +26,9 @@ static int fit_memory(const struct bte_solver *s, int *restart, struct bte_error
     const struct bte_rank_size size = {s->decomposition.n_bands, s->decomposition.n_beams,
                                        s->ordinates.angles.n_polar,
                                        runtime->n_gpus > 0 ? runtime->n_gpus : runtime->n_cpus};
+    const double held = (double)(s->problem.packs[BTE_GEOMETRY].size + s->preconditioner.pack.size);
     return bte_fit_basis(s->model->spec, bte_rank_footprint(s->model, size),
-                         bte_memory_share(runtime->placement.n_node_ranks), restart, err);
+                         bte_memory_share(runtime->placement.n_node_ranks, held), restart, err);
 }
 
 /* Under a ulimit, what set-up has left is known better than its estimate. */
@@ -36,7 +37,7 @@ static int create_vectors(struct bte_solver *s, int restart, struct bte_error *e
     const double for_results = 7, shortest = 5; /* vectors */
     BTE_TRY(bte_vector_space_init(&s->vectors, s->runtime, &s->problem.layout, err));
     BTE_TRY(bte_vector_create(&s->vectors, &s->unknowns, err));
-    const double room = bte_memory_share(s->runtime->placement.n_node_ranks) /
+    const double room = bte_memory_share(s->runtime->placement.n_node_ranks, 0) /
                         ((double)s->problem.layout.size * sizeof(double));
     return bte_krylov_basis_init(&s->basis, &s->vectors,
                                  (int)fmin(restart, fmax(shortest, room - for_results)), err);

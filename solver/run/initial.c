@@ -1,6 +1,7 @@
 #include "solver/run/initial.h"
 
 #include "base/memory.h"
+#include "solver/model/time_scales.h"
 #include "solver/output/checkpoint/fields.h"
 #include "tasks/sweep/history.h"
 
@@ -19,25 +20,48 @@ static int equilibrate(const struct bte_solver *solver, struct bte_error *err)
     return BTE_OK;
 }
 
-/* The tolerance is relative to the temperatures themselves. */
+/* Of all the unknowns, by a uniform change. */
+static int restore_mean(struct bte_solver *solver, double mean, struct bte_error *err)
+{
+    const size_t size = solver->problem.layout.size;
+    BTE_SCOPED double *values = NULL;
+    BTE_ALLOCATE(values, size, err);
+    bte_buffer_read(solver->unknowns, 0, size, values);
+    const double change = mean - bte_space_mean(&solver->model->space, values);
+    for (size_t i = 0; i < size; i++)
+        values[i] += change;
+    return bte_solver_start_from(solver, values, size, err);
+}
+
+/* To a tolerance that is relative to the temperatures themselves. An insulated body has no anchor here, so
+ * its diffusion problem is that of a very long step, and its level may drift. */
 static int solve_again(struct bte_run *run, double *n_sweeps)
 {
     struct bte_solver *solver = run->solver;
-    const struct bte_settings *settings = &solver->model->spec->settings;
-    struct bte_convergence convergence = {0};
-    BTE_TRY(bte_dot_products(&solver->vectors, solver->unknowns, &solver->unknowns, 1,
-                             &convergence.first_norm, run->err));
-    convergence.first_norm = sqrt(convergence.first_norm);
-    BTE_TRY(bte_solver_precondition_for(solver, 0, run->err));
+    const struct bte_model *model = solver->model;
+    const struct bte_settings *settings = &model->spec->settings;
+    const double drain = bte_drain_time(&model->media, &model->boundary),
+                 flight = bte_flight_time(&model->media, &model->boundary);
+    BTE_SCOPED double *lattice = NULL;
+    BTE_ALLOCATE(lattice, model->space.n_dofs, run->err);
+    bte_read_lattice(solver, solver->unknowns, lattice);
+    double square;
+    BTE_TRY(bte_dot_products(&solver->vectors, solver->unknowns, &solver->unknowns, 1, &square, run->err));
+    BTE_TRY(bte_solver_precondition_for(
+        solver, model->bodies.is_insulated ? 1e-3 / (flight + drain * drain / flight) : 0, run->err));
+
+    struct bte_convergence convergence = {.first_norm = sqrt(square)};
     const struct bte_stopping_rule rule = {settings->tolerance, settings->max_sweeps, .needs_no_final = true};
     const int status = bte_iterate(solver, rule, &convergence, run->err);
     free(convergence.records);
+    BTE_TRY(status);
     *n_sweeps += convergence.n_sweeps;
-    if (status == BTE_OK && !convergence.converged)
-        bte_notify(&run->listener, solver->model->spec->start.name.place,
+    if (!convergence.converged)
+        bte_notify(&run->listener, model->spec->start.name.place,
                    "on these angles the steady start converged only to a residual of %.2g",
                    convergence.residual);
-    return status;
+    return model->bodies.is_insulated ? restore_mean(solver, bte_space_mean(&model->space, lattice), run->err)
+                                      : BTE_OK;
 }
 
 /* A steady result has no angular field, but one sweep with its own loads gives it, once the unknowns fit. */

@@ -42,6 +42,14 @@ static int check_start_survives(const struct bte_run *run, const struct bte_clai
     return BTE_OK;
 }
 
+bool bte_may_replace_start(const struct bte_run *run)
+{
+    const char *start = run->solver->model->spec->start.folder;
+    bool replaces = false;
+    return start && run->claim && bte_rank(bte_run_ranks(run)) == 0 &&
+           (bte_claim_covers(run->claim, start, &replaces, &(struct bte_error){0}) != BTE_OK || replaces);
+}
+
 int bte_check_succession(const struct bte_run *run, bool *replaces_start)
 {
     const struct bte_case *spec = run->solver->model->spec;

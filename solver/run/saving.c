@@ -83,6 +83,14 @@ static int take_angles(struct bte_run *run, struct bte_checkpoint *file)
                  : BTE_REJECT(run->err, place, "cannot resume, because the checkpoint has other directions"));
 }
 
+/* The folder still holds it if a transient run was killed while it chose its angles. */
+static bool holds_steady_start(const struct bte_run *run, const json_t *header)
+{
+    return bte_is_transient(run->solver->model->spec) &&
+           !json_object_get(json_object_get(header, "case"), "time") &&
+           bte_ranks_max(bte_run_ranks(run), bte_may_replace_start(run)) > 0;
+}
+
 int bte_resume(struct bte_run *run, const struct bte_saved_state *saved, bool *resumed)
 {
     *resumed = false;
@@ -90,6 +98,8 @@ int bte_resume(struct bte_run *run, const struct bte_saved_state *saved, bool *r
         return BTE_OK;
     BTE_SCOPED_CHECKPOINT file = {0};
     BTE_TRY(bte_open_fields(&file, run->solver, run->folder, run->err));
+    if (holds_steady_start(run, file.header))
+        return BTE_OK;
     const struct bte_comparison comparison = bte_compare(file.header, run->identity);
     BTE_TRY(
         bte_run_agree(run, comparison.compatibility == BTE_SAME_CASE

@@ -110,16 +110,20 @@ static int solve(struct steady *s)
     return bte_iterate(s->run->solver, rule, &s->run->solution->convergence, s->run->err);
 }
 
+static void forget(struct kept *kept)
+{
+    free(kept->values);
+    *kept = (struct kept){0};
+}
+
 /* Only the best rung, and those above it, can be started from again. */
 static int keep_unknowns(struct steady *s, int rung, size_t count)
 {
     const struct bte_ladder *ladder = &s->ladder;
     for (int r = 0; r < ladder->n_rungs; r++)
         for (int axis = 0; axis < BTE_N_ANGLE_AXES; axis++)
-            if (ladder->rungs[r].points[axis] < ladder->rungs[ladder->best].points[axis]) {
-                free(s->kept[r].values);
-                s->kept[r].values = NULL;
-            }
+            if (ladder->rungs[r].points[axis] < ladder->rungs[ladder->best].points[axis])
+                forget(&s->kept[r]);
     s->kept[rung].count = count;
     BTE_ALLOCATE(s->kept[rung].values, count, s->run->err);
     bte_buffer_read(s->run->solver->unknowns, 0, count, s->kept[rung].values);
@@ -192,6 +196,21 @@ static int try_rung(void *context, bool stays, struct bte_figures *figures, enum
     return bte_run_agree(run, keep_unknowns(s, s->ladder.n_rungs, run->solver->problem.layout.size));
 }
 
+/* If memory has stopped the climb, the best angles may fit again only with the least that a start needs. */
+static void keep_only_best(struct steady *s)
+{
+    struct kept *best = &s->kept[s->ladder.best];
+    for (int r = 0; best->values && r < s->ladder.n_rungs; r++)
+        if (r != s->ladder.best)
+            forget(&s->kept[r]);
+    const size_t least = bte_n_isotropic_unknowns(s->run->solver);
+    double *shrunk = best->values && s->run->solution->choice.falls_short > 0
+                         ? realloc(best->values, least * sizeof *shrunk)
+                         : NULL;
+    if (shrunk)
+        *best = (struct kept){shrunk, least};
+}
+
 static int choose_and_solve(struct steady *s)
 {
     struct bte_run *run = s->run;
@@ -205,6 +224,7 @@ static int choose_and_solve(struct steady *s)
 
     const struct bte_quadrature best = bte_rung_quadrature(&s->ladder, s->ladder.best);
     if (!bte_is_same_quadrature(best, solver->ordinates.quadrature)) {
+        keep_only_best(s);
         BTE_TRY(bte_solver_set_angles(solver, best, run->err));
         BTE_TRY(start_from_best(s));
     }

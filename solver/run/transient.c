@@ -8,6 +8,7 @@
 #include "solver/output/files/results.h"
 #include "solver/run/initial.h"
 #include "solver/run/pilot.h"
+#include "solver/run/replacing.h"
 #include "solver/run/saving.h"
 
 struct transient {
@@ -45,19 +46,6 @@ static int transfer(void *context, struct bte_checkpoint *file)
     return bte_checkpoint_list(file, "frames", &t->series->frame_times, &t->series->n_frames, err);
 }
 
-static int start(struct transient *t, bool *interrupted)
-{
-    struct bte_run *run = t->run;
-    __attribute__((cleanup(bte_close_start))) struct bte_earlier_result earlier = {0};
-    if (t->model->spec->start.folder)
-        BTE_TRY(bte_open_start(run, &earlier));
-    if (!run->keeps_angles)
-        BTE_TRY(bte_fly_pilots(run, &earlier, interrupted));
-    BTE_TRY(open_stepper(t));
-    BTE_TRY(bte_set_initial_fields(run, &earlier, &run->solution->choice.pilot_sweeps));
-    return t->model->spec->start.folder ? bte_checkpoint_finish(&earlier.file, run->err) : BTE_OK;
-}
-
 static double count_sweeps(const struct transient *t)
 {
     return fmin(t->run->solution->choice.pilot_sweeps + t->stepper.state.n_sweeps, INT_MAX);
@@ -82,7 +70,9 @@ static int take_up(struct transient *t)
     BTE_TRY(status);
     t->start_time -= series->values[series->n_values - row_size + BTE_ROW_SECONDS];
     t->stepper.residual = series->values[series->n_values - row_size + BTE_ROW_RESIDUAL];
-    return bte_solver_precondition_for(t->run->solver, t->preconditioner_rate, t->run->err);
+    BTE_TRY(bte_solver_precondition_for(t->run->solver, t->preconditioner_rate, t->run->err));
+    BTE_TRY(bte_stepper_begin(&t->stepper, t->run->err));
+    return bte_take_over_folder(t->run, true);
 }
 
 static const double rounding = 1e-6; /* of an interval: times that differ by less are the same */
@@ -172,6 +162,30 @@ static int record(struct transient *t, bool was_due)
     return publish(t, false);
 }
 
+/* Pilots may take long, so they come after the start has been marked, unless that would replace their own. */
+static int start(struct transient *t, bool *interrupted)
+{
+    struct bte_run *run = t->run;
+    const char *folder = t->model->spec->start.folder;
+    __attribute__((cleanup(bte_close_start))) struct bte_earlier_result earlier = {0};
+    if (folder)
+        BTE_TRY(bte_open_start(run, &earlier));
+    const bool takes_over_first =
+        !run->keeps_angles && bte_ranks_max(bte_run_ranks(run), bte_may_replace_start(run)) == 0;
+    if (takes_over_first)
+        BTE_TRY(bte_take_over_folder(run, false));
+    if (!run->keeps_angles)
+        BTE_TRY(bte_fly_pilots(run, &earlier, interrupted));
+    BTE_TRY(open_stepper(t));
+    BTE_TRY(bte_set_initial_fields(run, &earlier, &run->solution->choice.pilot_sweeps));
+    if (folder)
+        BTE_TRY(bte_checkpoint_finish(&earlier.file, run->err));
+    BTE_TRY(bte_stepper_begin(&t->stepper, run->err));
+    if (!takes_over_first)
+        BTE_TRY(bte_take_over_folder(run, false));
+    return bte_run_agree(run, record(t, true));
+}
+
 /* A step that did not converge ends the run, and is never saved; nor are angles that are half chosen. */
 static int step_to_end(struct transient *t, const struct bte_saved_state *saved, bool is_half_chosen)
 {
@@ -237,10 +251,6 @@ static int run_steps(struct transient *t)
     bool resumed, is_half_chosen = false;
     BTE_TRY(bte_resume(run, &saved, &resumed));
     BTE_TRY(resumed ? take_up(t) : start(t, &is_half_chosen));
-    BTE_TRY(bte_stepper_begin(&t->stepper, run->err));
-    BTE_TRY(bte_take_over_folder(run, resumed));
-    if (!resumed)
-        BTE_TRY(bte_run_agree(run, record(t, true)));
     BTE_TRY(bte_save_start(run, &saved, t->model->loads.reference_temperature));
     bte_claim_commit(run->claim);
     BTE_TRY(step_to_end(t, &saved, is_half_chosen));

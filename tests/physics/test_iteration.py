@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cases import DIFFUSE, box, every_feature, gray, mesh_file, silicon, slab
+from cases import DIFFUSE, FIXED_ANGLES, box, every_feature, gray, mesh_file, silicon, slab
 from harness import TIGHT, assert_agree
 
 
@@ -58,4 +58,4 @@ def test_stretched_cells_converge(starbte, size, cells):
 @pytest.mark.slow
 def test_a_strip_between_mirrors_converges(starbte):
     """A grazing path needs hundreds of bounces to cross it, and a sweep gives it one."""
-    assert starbte.solve(slab(box(100, 2, size=[1e-7, 1e-8]), silicon(4)))["sweeps"] <= 100
+    assert starbte.solve(slab(box(100, 2, size=[1e-7, 1e-8]), silicon(4)) | FIXED_ANGLES)["sweeps"] <= 60

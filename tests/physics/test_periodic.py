@@ -5,8 +5,20 @@ import re
 import numpy as np
 import pytest
 
-from cases import BANDS, DIFFUSE, SPECULAR, box, exact, gray, isothermal, mesh_file, silicon, table_text
-from devices import film, patterned_mesh, periodic, periods, porous_cell
+from cases import (
+    BANDS,
+    DIFFUSE,
+    FIXED_ANGLES,
+    SPECULAR,
+    box,
+    exact,
+    gray,
+    isothermal,
+    mesh_file,
+    silicon,
+    table_text,
+)
+from devices import film, hexagonal_pores, patterned_mesh, periodic, periods, porous_cell, round_pores
 from harness import TIGHT, assert_agree
 from meshing import DIMENSIONS, jittered_mesh
 
@@ -16,7 +28,7 @@ CELL = {"mesh": box(4, 4), "materials": {"solid": gray(0.3)}, "boundaries": peri
 
 
 def check_iteration(result):
-    assert result["sweeps"] <= 100
+    assert result["sweeps"] <= 60
     assert result["energy_imbalance"] < 1e-6
 
 
@@ -47,8 +59,8 @@ def test_gray_film(starbte, knudsen, specularity):
 @pytest.mark.parametrize("size", SIZES)
 def test_films_and_pores_converge(starbte, si_15, size, specularity):
     results = [
-        starbte.solve(film(si_15, size, specularity)),
-        starbte.solve(porous_cell(starbte, "triangle", 12, si_15, size, specularity)),
+        starbte.solve(film(si_15, size, specularity) | FIXED_ANGLES),
+        starbte.solve(porous_cell(starbte, "triangle", 12, si_15, size, specularity) | FIXED_ANGLES),
     ]
     print("sweeps", [result["sweeps"] for result in results])
     for result in results:
@@ -107,7 +119,33 @@ def test_a_hexagon_needs_jumps_that_fit_one_gradient(starbte, gmsh):
 @slow
 @pytest.mark.parametrize("period", [0.01, 1])
 def test_short_periods_converge(starbte, period):
-    check_iteration(starbte.solve(film(silicon(6), 1e-6, period=period)))
+    check_iteration(starbte.solve(film(silicon(6), 1e-6, period=period) | FIXED_ANGLES))
+
+
+@slow
+@pytest.mark.parametrize(("specularity", "polar", "azimuthal"), [(0, 2, 48), (1, 4, 4), (1, 2, 16)])
+def test_round_pores_converge(starbte, gmsh, specularity, polar, azimuthal):
+    """Directions close to the lattice's axes cross hundreds of periods, and a sweep gives them one."""
+    case = round_pores(gmsh, silicon(8), specularity, angles={"polar": polar, "azimuthal": azimuthal})
+    check_iteration(starbte.solve(case))
+
+
+@slow
+@pytest.mark.parametrize("radius", [0, 20])
+def test_hexagonal_cells_converge(starbte, gmsh, radius):
+    """One of four azimuths lies at 60.3 degrees."""
+    check_iteration(starbte.solve(hexagonal_pores(gmsh, silicon(16), radius) | FIXED_ANGLES))
+
+
+def test_a_short_period_keeps_no_outflows(starbte):
+    """Its beams are settled within their tasks. A mirror on one side brings the lagged outflows back."""
+    whole = film(gray(1), 2, cells=(1, 16), period=0.5) | FIXED_ANGLES
+    half = whole | {"mesh": box(1, 8, size=[1, 1]), "boundaries": periods(1) | {"ymin": SPECULAR}}
+    settled, lagged = (starbte.solve(case, *TIGHT) for case in (whole, half))
+    assert settled["conductivity"]["effective"] == pytest.approx(
+        lagged["conductivity"]["effective"], rel=1e-9
+    )
+    assert settled["run"]["sizes"]["vector_bytes"] < lagged["run"]["sizes"]["vector_bytes"]
 
 
 @slow
@@ -182,9 +220,10 @@ def test_fluxes_that_balance_need_no_isothermal_wall(starbte):
 def test_walls_that_match_only_to_rounding(starbte):
     path = starbte.folder / patterned_mesh(starbte, "triangle", 7)
     expected = starbte.solve(CELL | {"mesh": mesh_file(path)})["conductivity"]["effective"]
-    path.write_text(re.sub(r"(?m)^(\d+ 1\.0 0\.\d{6})\d+", r"\1", path.read_text()))
+    rounded, n_nodes = re.subn(r"(?m)^(\d+ 1\.0 0\.\d{6})\d+", r"\1", path.read_text())
+    path.write_text(rounded)
     result = starbte.solve(CELL | {"mesh": mesh_file(path)})
-    assert 0 < abs(result["conductivity"]["effective"] / expected - 1) < 1e-5
+    assert n_nodes > 0 and abs(result["conductivity"]["effective"] / expected - 1) < 1e-5
 
 
 def test_walls_that_do_not_match(starbte):

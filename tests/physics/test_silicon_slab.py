@@ -2,14 +2,14 @@
 
 import pytest
 
-from cases import box, exact, exact_profile, heated_slab, mesh_file, slab
+from cases import FIXED_ANGLES, box, exact, exact_profile, heated_slab, mesh_file, slab
 
 slow = pytest.mark.slow
 across_sizes = pytest.mark.parametrize("size", [1e-8, 1e-7, 1e-6, 1e-5, 1e-4])
 
 
 def check_slab(starbte, mesh, material, size, tolerance, most_sweeps=50):
-    result = starbte.solve(slab(mesh, material, hot=301, cold=300))
+    result = starbte.solve(slab(mesh, material, hot=301, cold=300) | FIXED_ANGLES)
     conductivity = exact("slab", f"Si_15;H={size:g}", "k_eff")
     flux = result.heat_flow("xmax") / result["boundaries"]["xmax"]["area"]
     assert flux == pytest.approx(conductivity / size, rel=tolerance)
@@ -43,7 +43,7 @@ def test_box(starbte, si_15, simplices, size):
 @across_sizes
 @pytest.mark.parametrize(("hexes", "h"), [(0, 0.34), (1, 0.6)], ids=["tetrahedra", "hexahedra"])
 def test_unstructured_cube(starbte, gmsh, si_15, hexes, h, size):
-    """Up to 1 um, long free paths circle between the four mirrors, which takes more sweeps."""
+    """Long free paths circle between the four mirrors."""
     mesh = mesh_file(gmsh("cube", h=h, hexes=hexes), size)
     check_slab(
         starbte,
@@ -51,7 +51,7 @@ def test_unstructured_cube(starbte, gmsh, si_15, hexes, h, size):
         si_15,
         size,
         0.005,
-        most_sweeps={1e-8: 62, 1e-7: 70, 1e-6: 82, 1e-5: 55, 1e-4: 40}[size],
+        most_sweeps=40 if size == 1e-4 else 55,
     )
 
 

@@ -64,10 +64,22 @@ def test_film(starbte):
     )
 
 
+def test_nanowire(starbte):
+    result, fields = follow_instructions(starbte, "nanowire")
+    conductivity = result["conductivity"]
+    assert conductivity["effective"] == pytest.approx(0.75 * conductivity["solid"])
+    assert all(fields.cell_data["heat_flux"][0][:, 2] < 0)
+
+    # Casimir's limit for a round wire is C v d / 3, and a hexagon lies between two of those.
+    gray = "materials.silicon={gray: {velocity: 1, relaxation_time: 4e-5, heat_capacity: 3}}"
+    ballistic = starbte.solve(starbte.folder / "examples/nanowire/nanowire.yaml", "--set", gray)
+    assert 40e-9 < ballistic["conductivity"]["solid"] < 40e-9 * 2 / 3**0.5
+
+
 @pytest.mark.slow
 def test_porous(starbte):
     result, _ = follow_instructions(starbte, "porous")
-    assert result["sweeps"] <= 100
+    assert result["errors"]["angles"] < 0.01
     assert result["temperature"]["mean"] == pytest.approx(300, abs=1e-6)
     assert result.probes["before_pore"] - 300 == pytest.approx(300 - result.probes["behind_pore"], rel=0.01)
     assert 0 < result["conductivity"]["effective"] < result["conductivity"]["bulk"]["silicon"] / 3
@@ -86,6 +98,8 @@ def test_stack(starbte):
     materials = yaml.safe_load((ROOT / "examples/stack/stack.yaml").read_text())["materials"].values()
     bands = [np.array([[float(value) for value in material["gray"].values()]]) for material in materials]
     resistance = sum(1e-7 / exact_slab_conductivity(band, 1e-7) for band in bands)
+    assert result.heat_flow("cold") == pytest.approx(1 / resistance, rel=2 * result["errors"]["angles"])
+    result = starbte.solve(starbte.folder / "examples/stack/stack.yaml", "--set", "solver.accuracy=1e-4")
     assert result.heat_flow("cold") == pytest.approx(1 / resistance, rel=1e-4)
     assert result.probes["before_interface"] - result.probes["behind_interface"] > 0.1
     (interface,) = result["interfaces"]

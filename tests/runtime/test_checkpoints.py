@@ -182,7 +182,7 @@ def test_another_case_is_refused_with_the_difference(starbte):
         "probes.new=[0, 0]": "probes.new was not given",
         "time.end=5e-12": "after the end",
         "mesh.scale=1.01": "the mesh differs",
-        "angles.polar=3": "the angles differ",
+        "angles.polar=3": "angles.polar was 2, and is now 3",
     }.items():
         assert cause in refusal(starbte, "out", case, "--set", setting)
     starbte.write("bands.txt", table_text(BANDS * [1, 1.0001, 1]))
@@ -304,15 +304,16 @@ def test_a_checkpoint_holds_its_bands_and_angles(starbte):
 def test_an_earlier_result_shortens_a_steady_run(starbte):
     case = slab(box(8, 8, size=1e-6), silicon(4), hot=301, cold=300, sides=SPECULAR, angles=FEW_ANGLES)
     run_in(starbte, "earlier", case)
-    case["boundaries"]["xmin"]["temperature"] = 301.001
+    case["boundaries"]["xmin"]["temperature"] = 301.0001
     cold, warm = (starbte.solve(case, *TIGHT, *start) for start in ((), ("--set", "solver.start=earlier")))
     assert_agree(warm, cold)
     assert warm["sweeps"] < 0.85 * cold["sweeps"]
 
     case["angles"] = {"polar": 3}
     other_angles = starbte.solve(case, *TIGHT, "--set", "solver.start=earlier")
-    assert "only the lattice temperature is taken from" in other_angles.process.stderr
     assert_agree(other_angles, starbte.solve(case, *TIGHT))
+    other_bands = starbte.solve(case, "--set", "solver.start=earlier", "--set", "materials.solid.bands=3")
+    assert "only the lattice temperature is taken from" in other_bands.process.stderr
     assert "the mesh differs" in starbte.reject(case | {"mesh": box(4, 4), "solver": {"start": "earlier"}})
 
 

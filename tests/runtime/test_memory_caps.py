@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from cases import SPECULAR, box, silicon, slab, switched_on
+from cases import FIXED_ANGLES, SPECULAR, box, silicon, slab, switched_on
 from harness import BINARY, TIGHT, Result, assert_agree, running
 
 pytestmark = pytest.mark.slow  # the sanitizers cannot run under a cap
 
-STEADY = slab(box(24, 24, size=1e-7), silicon(8), hot=301, cold=300, sides=SPECULAR)
+STEADY = slab(box(24, 24, size=1e-7), silicon(8), hot=301, cold=300, sides=SPECULAR) | FIXED_ANGLES
 LOADER_FAILED = 127
 
 

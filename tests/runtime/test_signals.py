@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cases import DIFFUSE, box, gray, slab, switched_on
+from cases import DIFFUSE, FIXED_ANGLES, box, gray, slab, switched_on
 from harness import PATIENCE, WORKERS, Result, contents, mpirun, running, wait_for
 
 ENDLESS = slab(box(20), gray(1e-5), solver={"iteration": "source", "max_sweeps": 10**9})
@@ -32,7 +32,7 @@ def test_a_signal_during_set_up_leaves_the_earlier_results(starbte, request_to_s
 
 
 def test_an_endless_first_step_is_given_up(starbte):
-    case = switched_on(ENDLESS, 1e9, 1)
+    case = switched_on(ENDLESS, 1e9, 1) | FIXED_ANGLES
     with running(starbte, case, "--grace", "1") as process:
         wait_for((starbte.folder / "out/fields.pvd").exists, process)
         process.terminate()

@@ -92,12 +92,68 @@ static void slanted_walls_conserve_and_converge(void **state)
     }
 }
 
+/* Fills the intensities that leave from those that arrive. */
+static void reflect(const struct bte_angles *angles, const struct bte_reflection *r, double *t)
+{
+    const int n = angles->n_beams;
+    for (int to = 0; to < n; to++) {
+        if (r->first_ray[to] == r->first_ray[to + 1])
+            continue;
+        t[to] = 0;
+        for (int ray = r->first_ray[to]; ray < r->first_ray[to + 1]; ray++)
+            t[to] += r->rays[ray].weight * t[r->rays[ray].from];
+        for (int sum = 0; sum < r->n_sums; sum++)
+            for (int from = 0; from < n; from++)
+                if (bte_dot(angles->beams[from].vector, r->normal) > 0)
+                    t[to] += r->sums[sum * n + to] * r->sums[sum * n + from] * t[from];
+    }
+}
+
+static void slanted_walls_keep_momentum_and_amplify_nothing(void **state)
+{
+    (void)state;
+    uint64_t seed = 2;
+    for (int trial = 0; trial < 20; trial++) {
+        const int dimension = 2 + trial % 2;
+        const double direction[3] = {next_random(&seed), next_random(&seed),
+                                     dimension == 3 ? next_random(&seed) : 0};
+        double normal[3] = {0}, tangent[3], linear[128], random[128], energy = 0, momentum = 0, square = 0;
+        bte_add_scaled(normal, 1 / bte_length(direction), direction);
+        bte_cross(normal, (double[]){dimension == 3 ? next_random(&seed) : 0, 0, 1}, tangent);
+        struct bte_angles angles;
+        struct bte_reflection reflection;
+        assert_ok(bte_angles_init(&angles, dimension,
+                                  (struct bte_quadrature){2 + trial % 3, .n_azimuthal = 4}, &err));
+        assert_ok(bte_reflection_init(&reflection, &angles, normal, &err));
+        for (int beam = 0; beam < angles.n_beams; beam++) {
+            linear[beam] = 3 + bte_dot(angles.beams[beam].vector, tangent);
+            random[beam] = next_random(&seed);
+        }
+        reflect(&angles, &reflection, linear);
+        reflect(&angles, &reflection, random);
+        for (int beam = 0; beam < angles.n_beams; beam++) {
+            const double *s = angles.beams[beam].vector,
+                         flux = angles.beams[beam].weight * bte_dot(s, normal);
+            assert_near(linear[beam], 3 + bte_dot(s, tangent), 1e-9);
+            energy += flux * random[beam];
+            momentum += flux * random[beam] * bte_dot(s, tangent);
+            square += flux * random[beam] * random[beam];
+        }
+        assert_near(energy, 0, 1e-11);
+        assert_near(momentum, 0, 1e-11);
+        assert_true(square > -1e-12);
+        bte_reflection_free(&reflection);
+        bte_angles_free(&angles);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moments_are_those_of_the_sphere),
         cmocka_unit_test(aligned_walls_are_exact_mirrors),
         cmocka_unit_test(slanted_walls_conserve_and_converge),
+        cmocka_unit_test(slanted_walls_keep_momentum_and_amplify_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -94,14 +94,17 @@ static void run_stages(struct bte_solver *solver, struct bte_buffer *unknowns,
     assert_ok(bte_runtime_wait(&err));
 }
 
-static void run_case(const struct bte_runtime *runtime, int index, struct snapshot stages[N_STAGES])
+static void run_case(const struct bte_runtime *runtime, const char *simd, int index,
+                     struct snapshot stages[N_STAGES])
 {
     const char *const *variant = variants[index % BTE_COUNT(variants)];
     const char *settings[] = {meshes[index / BTE_COUNT(variants)], variant[0], variant[1], variant[2]};
     struct bte_solver solver;
     struct bte_model *model = load_model(base_case, settings, BTE_COUNT(settings) - !variant[2]);
+    setenv("STARBTE_SIMD", "sse2", true); /* set-up sweeps too, and all targets must get the same data */
     assert_ok(bte_solver_init(&solver, model, runtime, &(struct bte_solver_options){0},
                               &(struct bte_phases){0}, &err));
+    setenv("STARBTE_SIMD", simd, true);
 
     const struct snapshot random = new_snapshot(solver.problem.layout.size);
     uint64_t seed = index;
@@ -131,7 +134,7 @@ static bool run_cases(struct target target, struct snapshot stages[N_CASES][N_ST
     if (available) {
         bte_runtime_wake();
         for (int index = 0; index < N_CASES; index++)
-            run_case(&runtime, index, stages[index]);
+            run_case(&runtime, target.simd, index, stages[index]);
         bte_runtime_sleep();
         bte_runtime_stop(&runtime);
     }

@@ -1,4 +1,5 @@
-/* A case's errors, from what changes when its angles and its mesh are made twice as fine. */
+/* A case's errors, from what changes when its angles and its mesh are made twice as fine. Automatic angles
+ * are chosen by the first run. */
 #include <math.h>
 #include <string.h>
 
@@ -55,9 +56,10 @@ static enum starbte_status refine(struct starbte_model *model, struct resolution
                                   struct starbte_error *error)
 {
     const int factor = run == FINER_ANGLES ? 2 : 1;
+    const double most = 1024;
     char angles[96], mesh[32];
-    snprintf(angles, sizeof angles, "angles={polar: %g, azimuthal: %g}", factor * given.polar,
-             factor * given.azimuthal);
+    snprintf(angles, sizeof angles, "angles={polar: %g, azimuthal: %g}", fmin(factor * given.polar, most),
+             fmin(factor * given.azimuthal, most));
     snprintf(mesh, sizeof mesh, "mesh.refine=%g", given.refinements + (run == FINER_MESH));
     return starbte_model_change(model, (const char *[]){angles, mesh}, 2, error);
 }
