@@ -1,5 +1,5 @@
 // A polygon of radius 1, as a section or, with a length, as a rod of prisms along z.
-DefineConstant[sides = 24, length = 0, h = 0.35];
+DefineConstant[sides = 24, length = 0, layers = 1, h = 0.35];
 For i In {1:sides}
   Point(i) = {Cos(2 * Pi * i / sides + 0.1), Sin(2 * Pi * i / sides + 0.1), 0, h};
 EndFor
@@ -8,7 +8,7 @@ For i In {1:sides}
 EndFor
 Curve Loop(1) = {1:sides}; Plane Surface(1) = {1};
 If (length > 0)
-  rod[] = Extrude{0, 0, length}{Surface{1}; Layers{1}; Recombine;};
+  rod[] = Extrude{0, 0, length}{Surface{1}; Layers{layers}; Recombine;};
   Physical Surface("zmin") = {1}; Physical Surface("zmax") = {rod[0]};
   Physical Volume("domain") = {rod[1]};
 Else

@@ -4,6 +4,7 @@ import json
 import runpy
 import shutil
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 
 pytest.importorskip("matplotlib", minversion="3.6")
 
+import devices
 from cases import BANDS, box, grating, gray, isothermal, mesh_file, slab
 from devices import film, porous_cell, stack
 from harness import ROOT, TIGHT, Starbte
@@ -410,3 +412,20 @@ def test_missing_modules(tmp_path, plot, monkeypatch):
     monkeypatch.delitem(sys.modules, "starbte.pictures.selection")
     monkeypatch.setitem(sys.modules, "numpy", None)
     assert "install python3-matplotlib" in plot(tmp_path, status=1).err
+
+
+@pytest.mark.parametrize("cells", [(6,), (4, 3)], ids=["film", "wire"])
+def test_a_gradient_shows_its_heat_flux(starbte, plot, cells):
+    """Between mirrors it is k G everywhere. The next run takes its picture away."""
+    case = devices.section(box(*cells), gray(0.3), 1, gradient=[0, 0, -20])
+    folder = starbte.solve(case).folder
+    assert [Path(line).stem for line in plot(folder).out.split()] == [
+        "heat-flux",
+        "convergence",
+        "free-paths",
+    ]
+    axes = picture(folder, "heat-flux").axes[0]
+    drawn = axes.lines[0].get_ydata() if len(cells) == 1 else axes.images[0].get_array().compressed()
+    np.testing.assert_allclose(drawn, 2, rtol=1e-6)
+    starbte("run", "case.yaml", "-o", folder, "--gpus", 0)
+    assert not (folder / "pictures").exists()

@@ -27,7 +27,7 @@ static const struct kind results[] = {{"@(fields.vtu|" BTE_SERIES_NAME "|" BTE_C
                                       {"tasks.dot", "digraph rank_*"}};
 static const struct kind frames = {"[0-9][0-9][0-9][0-9][0-9]+([0-9]).vtu", NULL};
 static const struct kind pictures = {
-    "@(temperature?(-[1-9]*([0-9]))|profiles|convergence|probes|free-paths)" ANY_FORMAT, NULL};
+    "@(temperature?(-[1-9]*([0-9]))|profiles|convergence|probes|free-paths|heat-flux)" ANY_FORMAT, NULL};
 static const struct kind values_table = {"study.csv", "*,converged,sweeps*"};
 static const struct kind errors_table = {"errors.csv", "quantity,given,finer_angles,*"};
 

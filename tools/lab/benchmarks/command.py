@@ -4,6 +4,7 @@ profile   a whole run's times, its kernels' shares of the memory bandwidth, and 
 targets   sweeps and whole solves on CPUs and a GPU, and the cost of tenfold cells, bands or directions
 sweep     updates a second on 250,000 triangles x 16 bands x 256 swept directions
 size      time and memory of a whole solve, as the cells grow tenfold
+angles    what automatic angles cost, beside the 4 x 4 that they start from
 growth    time and memory, as the boundaries, study values, sources, probes or materials grow tenfold
 paper     the benchmark of Wen et al. (2020): BiCGSTAB and the sweep, on one core and on a GPU
 mixed     the default mix of CPUs and a GPU, beside the GPU alone
@@ -20,6 +21,7 @@ from pathlib import Path
 
 from lab import MESHES, PROGRAM, Json
 from lab.benchmarks import studies, traffic
+from lab.benchmarks.angles import angles
 from lab.benchmarks.growth import growth
 from lab.benchmarks.profile import profile
 from lab.benchmarks.running import ALL_CORES, ONE_CORE, ONE_GPU, Bench, Failure, Row
@@ -27,7 +29,7 @@ from lab.benchmarks.speed import GROUPS, speed
 from lab.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube_file, grid, slab
 from starbte import BadInput
 
-BENCHMARKS = "profile", "targets", "sweep", "size", "growth", "paper", "mixed", "scaling"
+BENCHMARKS = "profile", "targets", "sweep", "size", "angles", "growth", "paper", "mixed", "scaling"
 WORKERS = {"core": ONE_CORE, "cores": ALL_CORES, "gpu": ONE_GPU}
 BUILT_IN: dict[str, Callable[[Bench, Json], Json]] = {
     "square": lambda bench, material: slab(grid(50), material),
@@ -44,7 +46,11 @@ def parse_arguments() -> argparse.Namespace:
     add("benchmarks", nargs="+", choices=BENCHMARKS)
     add("--program", type=Path, default=PROGRAM)
     add("--meshes", type=Path, default=MESHES, help="where meshes are kept")
-    add("--table", type=Path, help="a band table in place of the built-in silicon, for square and million")
+    add(
+        "--table",
+        type=Path,
+        help="a band table in place of the built-in silicon, for square, million and the wire",
+    )
     add("--limit", type=float, metavar="SECONDS", help="give up on any run of StarBTE that takes longer")
     add("--quick", action="store_true", help="paper: only the largest mesh; mixed: no repeats")
     add("--rows", nargs="+", choices=GROUPS, default=list(GROUPS), help="targets: only these")
@@ -70,6 +76,8 @@ def tables(name: str, bench: Bench, arguments: argparse.Namespace) -> Iterator[t
                 yield f"profile of {given} on {on}", rows
     elif name == "targets":
         yield name, speed(bench, arguments.rows, material)
+    elif name == "angles":
+        yield name, angles(bench, material)
     elif name == "growth":
         yield name, growth(bench)
     elif name in ("paper", "mixed"):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cases import box, silicon, slab
-from devices import film
+from devices import section
 from harness import Result, Starbte
 from lab.verification.report import Check, Errors, Series
 from reference import exact
@@ -56,12 +56,10 @@ def across_a_film(starbte: Starbte) -> Check:
 
 
 def along_a_film(starbte: Starbte) -> Check:
-    """In a thin film the heat travels along the surfaces, which takes many azimuths to resolve."""
     rows, series = [], []
     for specularity in (0, 0.5, 0.9):
         results = [
-            starbte.solve(film(SILICON, size, specularity, angles={"azimuthal": 24 if size < 5e-7 else 8}))
-            for size in THICKNESSES.tolist()
+            starbte.solve(section(box(50, size=size), SILICON, specularity)) for size in THICKNESSES.tolist()
         ]
         rows.append(Errors(f"Along it, specularity {specularity}", 5e-3))
         points = conductivities(rows[-1], results, exact_along(results[0], THICKNESSES))

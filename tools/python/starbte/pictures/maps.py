@@ -77,13 +77,17 @@ def borders(field: Field) -> tuple[np.ndarray, np.ndarray]:
     return edges[~(np.r_[twins, False] | np.r_[False, twins])], edges[1:][twins & (np.diff(region) != 0)]
 
 
-def sample_flux(field: Field, frame: Frame) -> np.ndarray:
-    """The flux along the map [row, column, axis], averaged at the points so that its lines have no kinks."""
+def average_at_corners(field: Field, frame: Frame, values: np.ndarray) -> np.ndarray:
+    """From [triangle, value] to [triangle, corner, value], which is continuous."""
     areas = measures(field.points[:, frame.axes][field.simplices])[:, None]
-    weighted = np.hstack([areas, areas * field.flux]).repeat(3, axis=0)
+    weighted = np.hstack([areas, areas * values]).repeat(3, axis=0)
     sums = sum_by(field.simplices.ravel(), weighted, len(field.points))
-    at_points = sums[:, 1:] / np.maximum(sums[:, :1], np.finfo(float).tiny)
-    flux = frame.sample(field, at_points[field.simplices], FLUX_SAMPLES_PER_INCH)
+    return (sums[:, 1:] / np.maximum(sums[:, :1], np.finfo(float).tiny))[field.simplices]
+
+
+def sample_flux(field: Field, frame: Frame) -> np.ndarray:
+    """The flux along the map [row, column, axis], averaged so that its lines have no kinks."""
+    flux = frame.sample(field, average_at_corners(field, frame, field.flux), FLUX_SAMPLES_PER_INCH)
 
     # Where heat rests, or crosses the plane squarely, the direction along it is only noise.
     noise = np.maximum(0.02 * np.linalg.norm(flux, axis=2), 1e-6 * abs(field.flux).max())
@@ -119,10 +123,12 @@ def draw_flux(axes: Axes, frame: Frame, flux: np.ndarray, strongest: float) -> N
     )
 
 
-def draw_body(axes: Axes, frame: Frame, field: Field, colours: matplotlib.cm.ScalarMappable) -> None:
-    temperature = frame.sample(field, field.temperature[..., None], PIXELS_PER_INCH)[..., 0]
+def draw_body(
+    axes: Axes, frame: Frame, field: Field, values: np.ndarray, colours: matplotlib.cm.ScalarMappable
+) -> None:
+    """The values are [triangle, corner, 1]."""
     axes.imshow(
-        temperature,
+        frame.sample(field, values, PIXELS_PER_INCH)[..., 0],
         cmap=colours.cmap,
         norm=colours.norm,
         origin="lower",
@@ -169,7 +175,7 @@ def draw_map(solutions: Sequence[Solution], plane: Plane | None) -> Figure:
     x_label, y_label = (unit.label("xyz"[axis]) for unit, axis in zip(frame.units, frame.axes, strict=True))
     joint = ": " if width > 0.075 * (len(caption(solutions[0])) + 24) else "\n"
     for axes, solution, field, flux in zip(panels, solutions, fields, fluxes, strict=True):
-        draw_body(axes, frame, field, colours)
+        draw_body(axes, frame, field, field.temperature[..., None], colours)
         if strongest > 0:
             draw_flux(axes, frame, flux, strongest)
         axes.set(xlim=frame.limits[0], ylim=frame.limits[1], xlabel=x_label, ylabel=y_label)

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from starbte.errors import BadInput
+from starbte.pictures.along import draw_flux_along
 from starbte.pictures.curves import draw_convergence, draw_free_paths, draw_histories
 from starbte.pictures.cuts import Plane, axis_lines, most_telling_plane
 from starbte.pictures.maps import draw_map
@@ -59,13 +60,19 @@ def draw_result(
     chosen_lines = [parse_line(text, field, folder) for text in lines]
     solutions = [solution, *read_comparison(folder / "fourier", solution)]
 
-    if field.dimension == 1:
+    # A gradient alone leaves the section at one temperature.
+    shows_temperature = (
+        solution.flux_along is None or np.ptp(field.temperature) > 1e-7 * abs(field.temperature).max()
+    )
+    if solution.flux_along is not None:
+        yield "heat-flux", draw_flux_along(solutions)
+    if shows_temperature and field.dimension == 1:
         yield "temperature", draw_profiles(solutions, axis_lines(field, solution.hottest))
-    else:
+    elif shows_temperature:
         planes = planes or [most_telling_plane(field, solution.hottest) if field.dimension == 3 else None]
         for number, plane in enumerate(planes, start=1):
             yield "temperature" + f"-{number}" * (number > 1), draw_map(solutions, plane)
-    if chosen_lines or field.dimension > 1:
+    if chosen_lines or (shows_temperature and field.dimension > 1):
         yield "profiles", draw_profiles(solutions, chosen_lines or axis_lines(field, solution.hottest))
     yield "convergence", draw_convergence(solution.convergence)
     if solution.histories and solution.histories.probes:

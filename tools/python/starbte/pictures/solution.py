@@ -47,6 +47,7 @@ class Solution:
     convergence: Convergence
     histories: Histories | None
     bands: dict[str, Bands]  # by material; only a steady Boltzmann solve has any
+    flux_along: np.ndarray | None  # [simplex] W/m^2 down the gradient, if the case has one
 
 
 def sort_bands(lists: dict[str, list[float]]) -> Bands:
@@ -73,6 +74,7 @@ def solution_of(result: Result) -> Solution:
         converged, tolerance = bool(summary["converged"]), float(solver["tolerance"])
         time = float(summary["time"]["reached"]) if "time" in summary else None
         n_steps = int(summary["time"]["steps"]) if "time" in summary else 0
+        gradient = np.r_[np.array(summary["case"].get("gradient", []), float).ravel(), 0, 0, 0][:3]
         bands = {material: sort_bands(lists) for material, lists in summary.get("bands", {}).items()}
     with reading(folder / "convergence.csv"):
         columns = result.convergence
@@ -83,4 +85,6 @@ def solution_of(result: Result) -> Solution:
         histories = None if time is None else lattice_histories(result.histories)
     with reading(folder / "fields.vtu"):
         field, hottest = on_simplices(result.fields, has_interfaces=bool(summary.get("interfaces")))
-    return Solution(equation, problem, time, field, hottest, convergence, histories, bands)
+        slope = np.linalg.norm(gradient)
+        along = result.fields.cell_data["heat_flux"][field.cell] @ (-gradient / slope) if slope else None
+    return Solution(equation, problem, time, field, hottest, convergence, histories, bands, along)
