@@ -1,6 +1,6 @@
 /* The (band, direction) solve by sweeping: L s.grad t + t = T + Q tau / sum C - L s.G, for every pair of a
- * tile, where G is a gradient along an axis that the mesh lacks. * In a time step, the left side also has tau
- * rate (t - history). */
+ * tile, where G is a gradient along an axis that the mesh lacks. In a time step, the left side also has
+ * tau rate (t - history). */
 #ifndef BTE_CODELETS_SWEEP_H
 #define BTE_CODELETS_SWEEP_H
 

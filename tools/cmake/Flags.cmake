@@ -5,6 +5,9 @@ target_include_directories(starbte_flags INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(starbte_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 
 set(c_flags -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -fno-math-errno)
+# GCC 12.2 can rewrite a loop's addresses as offsets from null. It then takes the function for one that never
+# stores, and drops the call.
+list(APPEND c_flags $<$<C_COMPILER_ID:GNU>:-fno-delete-null-pointer-checks>)
 set(cuda_flags -Xcompiler=-Wall -lineinfo -Wno-deprecated-gpu-targets --threads=0)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES) # a parent that chose none still gets a fast solver
     list(APPEND c_flags -O3 -DNDEBUG)
