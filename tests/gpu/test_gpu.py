@@ -29,10 +29,10 @@ def irregular_case(starbte, shape, material, order=2, cells_per_axis=(40, 9, 3))
     return every_feature(mesh_file(mesh, 1e-6), dimension, material, order)
 
 
-def solve_on_both(starbte, case, *options, cpus=1, **closeness):
+def solve_on_both(starbte, case, *options, cpus=1, tight=TIGHT, **closeness):
     """Checks the GPU's result against the CPU's, and returns it."""
-    result = starbte.solve(case, *TIGHT, *options, cpus=cpus, gpus=1)
-    assert_agree(result, starbte.solve(case, *TIGHT, cpus=2), **closeness)
+    result = starbte.solve(case, *tight, *options, cpus=cpus, gpus=1)
+    assert_agree(result, starbte.solve(case, *tight, cpus=2), **closeness)
     assert result["run"]["cuda_workers"] == 1
     assert result["run"]["tasks"]["solve"]["cuda"] > 0
     return result

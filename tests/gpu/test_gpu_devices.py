@@ -4,6 +4,7 @@ import pytest
 from test_gpu import solve_on_both
 
 from devices import SMALL_DEVICES, small_device
+from harness import TIGHT
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -11,7 +12,9 @@ pytestmark = pytest.mark.usefixtures("gpu")
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("name", SMALL_DEVICES)
 def test_on_the_gpu_alone(starbte, name, order):
-    solve_on_both(starbte, small_device(starbte, name, order), cpus=0)
+    """CPUs settle the sheet's beams, which a GPU lags. So those two agree only as far as each converges."""
+    tight = ("--set", "solver.tolerance=1e-13") if name == "sheet" else TIGHT
+    solve_on_both(starbte, small_device(starbte, name, order), cpus=0, tight=tight)
 
 
 @pytest.mark.parametrize("name", ["porous", "inclusion"])
