@@ -25,12 +25,23 @@ static double least_ulimit(void)
 }
 
 /* The pages are never touched, so this costs two system calls. */
-static bool has_room(double bytes)
+static bool can_map(double bytes)
 {
     const size_t size = (size_t)fmin(bytes, 0x1p62) + RESERVE;
     void *trial =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+/* What was freed may have stayed in the heap. */
+static bool has_room(double bytes)
+{
+    if (can_map(bytes))
+        return true;
+    void *volatile trial = bytes < (double)mallinfo2().fordblks ? malloc((size_t)bytes + RESERVE) : NULL;
+    const bool fits = trial;
+    free(trial);
+    return fits;
 }
 
 static int fail(double bytes, const char *purpose, struct bte_error *err)
@@ -163,14 +174,17 @@ double bte_memory_share(int n_processes, double held)
         return share;
     double room = 0;
     for (long step = lround(least_ulimit() / 2); step > MEGABYTE / 4; step /= 2)
-        room += has_room(room + (double)step) ? (double)step : 0;
+        room += can_map(room + (double)step) ? (double)step : 0;
     return fmin(share, held + room + (double)mallinfo2().fordblks);
 }
 
-/* glibc maps 64 MB for each thread's heap, at whatever moment that much is free. */
+/* glibc maps 64 MB for each thread's heap, at whatever moment that much is free. Unless it has a
+ * threshold, it also comes to put large arrays in those heaps, which seldom shrink. */
 void bte_economise_address_space(void)
 {
     const double for_each_heap = 32.0 * 64 * MEGABYTE, limit = ulimit_of(RLIMIT_AS);
     if (isfinite(limit))
         mallopt(M_ARENA_MAX, (int)fmin(1 + limit / for_each_heap, 1024));
+    if (isfinite(least_ulimit()))
+        mallopt(M_MMAP_THRESHOLD, MEGABYTE / 8);
 }

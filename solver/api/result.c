@@ -88,7 +88,7 @@ static void explain_early_end(const struct bte_solution *solution, struct bte_er
     const struct bte_convergence *convergence = &solution->convergence;
     const struct bte_case *spec = solution->model->spec;
     const char *advice = "; raise solver.max_sweeps, or see docs/method.md on slow cases";
-    if (solution->choice.falls_short > 0 && !convergence->interrupted &&
+    if (solution->choice.falls_short > 0 && !solution->choice.is_unfinished && !convergence->interrupted &&
         convergence->residual <= spec->settings.tolerance)
         explain_angles(solution, err);
     else if (bte_is_transient(spec) && convergence->interrupted)
@@ -98,10 +98,12 @@ static void explain_early_end(const struct bte_solution *solution, struct bte_er
             err, "not converged in the step to %g s, with the residual at %.2g and the tolerance at %g%s",
             solution->state.time, convergence->residual, spec->settings.tolerance, advice);
     else
-        (void)BTE_FAIL(err, "%s after %d sweeps, with the residual at %.2g and the tolerance at %g%s",
-                       convergence->interrupted ? "interrupted" : "not converged", convergence->n_sweeps,
-                       convergence->residual, spec->settings.tolerance,
-                       convergence->interrupted ? "" : advice);
+        (void)BTE_FAIL(
+            err, "%s after %d sweeps, with the residual at %.2g and the tolerance at %g%s%s",
+            convergence->interrupted ? "interrupted" : "not converged", convergence->n_sweeps,
+            convergence->residual, spec->settings.tolerance, convergence->interrupted ? "" : advice,
+            solution->choice.is_unfinished ? ". The angles were not yet chosen, so the results may be far off"
+                                           : "");
     err->agreed = true;
 }
 

@@ -8,17 +8,26 @@ const char *const bte_equation_names[] = {
 const char *const bte_linear_solver_names[] = {[BTE_SWEEP] = "sweep", [BTE_BICGSTAB] = "bicgstab", NULL};
 const char *const bte_iteration_names[] = {[BTE_GMRES] = "gmres", [BTE_SOURCE_ITERATION] = "source", NULL};
 
+static bool is_auto(const struct bte_yaml_node *node)
+{
+    return node->kind == BTE_SCALAR && strcmp(node->text, "auto") == 0;
+}
+
 static int read_angles(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
 {
     struct bte_quadrature *quadrature = &spec->quadrature;
     quadrature->n_polar = quadrature->n_azimuthal = 4;
     spec->chooses_angles = true;
-    if (node && node->kind == BTE_SCALAR && strcmp(node->text, "auto") == 0)
+    if (node && is_auto(node))
         return BTE_OK;
     if (node && node->kind != BTE_MAP)
         return BTE_REJECT(err, node->place, "angles must be auto, or such as {polar: 4, azimuthal: 8}");
     spec->chooses_angles = !node || node->n_children == 0;
     BTE_TRY(bte_expect_map(node, BTE_NAMES("polar", "azimuthal"), err));
+    for (int c = 0; node && c < node->n_children; c++)
+        if (is_auto(&node->children[c]))
+            return BTE_REJECT(err, node->children[c].place,
+                              "both counts are automatic or neither is; write 'angles: auto'");
     BTE_TRY(
         bte_read_integer(bte_yaml_get(node, "polar"), 1, BTE_MAX_GAUSS_POINTS, &quadrature->n_polar, err));
     return bte_read_integer(bte_yaml_get(node, "azimuthal"), 1, BTE_MAX_GAUSS_POINTS,

@@ -74,18 +74,21 @@ static int find_rung(const struct bte_ladder *ladder, struct place place)
     return BTE_NONE;
 }
 
-/* The largest relative change that doubling makes to a figure; NAN unless both rungs are solved. */
-static double find_change(const struct bte_ladder *ladder, struct place from, enum bte_angle_axis axis)
+double bte_rung_distance(const struct bte_ladder *ladder, int lower, int upper)
 {
-    const int lower = find_rung(ladder, from), upper = find_rung(ladder, doubled(from, axis));
-    if (lower == BTE_NONE || upper == BTE_NONE)
-        return NAN;
     const struct bte_figures coarse = ladder->rungs[lower].figures, fine = ladder->rungs[upper].figures;
     double largest = 0;
     for (size_t f = 0; f < BTE_MIN(coarse.count, fine.count); f++)
         if (fine.items[f].scale > 0)
             largest = fmax(largest, fabs(fine.items[f].value - coarse.items[f].value) / fine.items[f].scale);
     return largest;
+}
+
+/* That doubling makes; NAN unless both rungs are solved. */
+static double find_change(const struct bte_ladder *ladder, struct place from, enum bte_angle_axis axis)
+{
+    const int lower = find_rung(ladder, from), upper = find_rung(ladder, doubled(from, axis));
+    return lower == BTE_NONE || upper == BTE_NONE ? NAN : bte_rung_distance(ladder, lower, upper);
 }
 
 /* Errors mostly fall fourfold with each doubling, but in a lattice only twofold, and unsteadily. So the last
@@ -147,6 +150,18 @@ bool bte_climb(struct bte_ladder *ladder, struct bte_quadrature *next)
             return false;
         ladder->best = find_rung(ladder, finer);
     }
+}
+
+bool bte_step_down(struct bte_ladder *ladder)
+{
+    for (enum bte_angle_axis axis = BTE_POLAR; axis < BTE_N_ANGLE_AXES; axis++) {
+        const int lower = find_rung(ladder, halved(place_of(ladder, ladder->best), axis));
+        if (lower != BTE_NONE) {
+            ladder->best = lower;
+            return true;
+        }
+    }
+    return false;
 }
 
 double bte_ladder_error(const struct bte_ladder *ladder)

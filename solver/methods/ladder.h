@@ -43,9 +43,15 @@ int bte_add_rung(struct bte_ladder *ladder, struct bte_quadrature quadrature, st
                  struct bte_error *err);
 struct bte_quadrature bte_rung_quadrature(const struct bte_ladder *ladder, int rung);
 
+/* The largest relative difference in a figure. */
+double bte_rung_distance(const struct bte_ladder *ladder, int lower, int upper);
+
 /* Moves `best` up as far as the rungs show to be needed. True if it is accurate; otherwise *next must be
  * solved, which may have more than BTE_MAX_GAUSS_POINTS. */
 bool bte_climb(struct bte_ladder *ladder, struct bte_quadrature *next);
+
+/* Moves `best` to a rung with half its points one way. False if there is none. */
+bool bte_step_down(struct bte_ladder *ladder);
 
 /* Of the best rung, relative; NAN while the rungs cannot tell. */
 double bte_ladder_error(const struct bte_ladder *ladder);

@@ -13,22 +13,23 @@ static int add(struct bte_figures *figures, double value, double scale, struct b
 }
 
 /* K, with the black walls, the jumps and the gradient. */
-static double find_range(const struct bte_solution *solution)
+static double find_range(const struct bte_solution *solution, double origin)
 {
     const struct bte_model *model = solution->model;
     const struct bte_boundary *boundary = &model->boundary;
-    double coldest = 0, hottest = 0, imposed = model->gradient.span;
+    double coldest = origin, hottest = origin, imposed = model->gradient.span;
     for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
         coldest = fmin(coldest, solution->temperature[cell] - model->loads.reference_temperature);
         hottest = fmax(hottest, solution->temperature[cell] - model->loads.reference_temperature);
     }
-    for (int32_t p = 0; p < boundary->n_bdofs; p++) {
-        const double emitted =
-            p < boundary->n_diffuse_bdofs ? 0 : model->loads.values[model->space.n_dofs + p];
-        coldest = fmin(coldest, emitted);
-        hottest = fmax(hottest, emitted);
-        imposed = fmax(imposed, fabs(boundary->bdofs[p].jump));
-    }
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++)
+        for (int32_t p = face->first_bdof; p < face->end_bdof; p++) {
+            const double emitted = face->is_black ? model->loads.values[model->space.n_dofs + p] : origin;
+            coldest = fmin(coldest, emitted);
+            hottest = fmax(hottest, emitted);
+            imposed = fmax(imposed, fabs(boundary->bdofs[p].jump));
+        }
     return fmax(hottest - coldest, imposed);
 }
 
@@ -94,11 +95,12 @@ static int add_flows(struct bte_figures *figures, const struct bte_solution *sol
 }
 
 static int add_all(struct bte_figures *figures, const struct bte_solver *solver, double tolerance,
-                   struct bte_error *err)
+                   double origin, struct bte_error *err)
 {
     __attribute__((cleanup(bte_solution_free))) struct bte_solution solution = {.model = solver->model};
     BTE_TRY(bte_solution_gather(&solution, solver, err));
-    const double range = find_range(&solution) + 1e-12 * fabs(solver->model->loads.reference_temperature);
+    const double range =
+        find_range(&solution, origin) + 1e-12 * fabs(solver->model->loads.reference_temperature);
     BTE_TRY(add_temperatures(figures, &solution, range, err));
     BTE_TRY(add_flows(figures, &solution, find_heat_noise(solver->model, 1000 * tolerance * range), err));
     struct bte_conductivity conductivity = {0};
@@ -108,10 +110,10 @@ static int add_all(struct bte_figures *figures, const struct bte_solver *solver,
 }
 
 int bte_add_figures(struct bte_figures *figures, const struct bte_solver *solver, double tolerance,
-                    struct bte_error *err)
+                    double origin, struct bte_error *err)
 {
     const size_t first = figures->count;
-    BTE_TRY(bte_ranks_agree(solver->runtime->ranks, add_all(figures, solver, tolerance, err), err));
+    BTE_TRY(bte_ranks_agree(solver->runtime->ranks, add_all(figures, solver, tolerance, origin, err), err));
     bte_ranks_broadcast(solver->runtime->ranks, figures->items + first,
                         (figures->count - first) * sizeof *figures->items);
     return BTE_OK;

@@ -6,9 +6,10 @@
 #include "solver/output/solution.h"
 
 /* Appends those of the solver's last sweep, the same on every rank: the extremes and the probes, relative to
- * the range of the temperatures; the heat flows, relative to all that passes; and the conductivity. Flows so
- * small that an iteration to `tolerance` cannot tell them do not count. Collective. */
+ * the range of the temperatures and the `origin`, in K from the reference; the heat flows, relative to all
+ * that passes; and the conductivity. Flows so small that an iteration to `tolerance` cannot tell them do not
+ * count. Collective. */
 int bte_add_figures(struct bte_figures *figures, const struct bte_solver *solver, double tolerance,
-                    struct bte_error *err);
+                    double origin, struct bte_error *err);
 
 #endif

@@ -49,8 +49,11 @@ static inline size_t bte_row_size(const struct bte_model *model)
 /* How automatic angles came out. */
 struct bte_angle_choice {
     double error;        /* estimated, and relative; negative if there is no estimate */
-    double falls_short;  /* 1 if a limit has kept them from the accuracy */
     double pilot_sweeps; /* that a transient run has spent on it */
+    double until;        /* s, the end of the transient run that they were judged for */
+    double accuracy;     /* that they were judged by */
+    bool is_unfinished;  /* a steady run ended amid a rung */
+    double falls_short;  /* 1 if a limit has kept them from the accuracy */
     char limit[320];     /* which one, if it is known */
 };
 

@@ -5,6 +5,13 @@
 
 #include "base/memory.h"
 
+/* A failure, as for lack of memory, leaves the rungs so far, unless some ranks do not know of it. */
+static bool is_limit(const struct bte_run *run, const struct bte_ladder *ladder, int status)
+{
+    return status == BTE_FAILED && ladder->n_rungs > 0 &&
+           (run->err->agreed || bte_n_ranks(bte_run_ranks(run)) == 1);
+}
+
 /* A limit leaves its name in the solution's choice. */
 static int try_angles(struct bte_run *run, struct bte_ladder *ladder, struct bte_trial trial,
                       struct bte_quadrature angles, bool *interrupted)
@@ -16,7 +23,7 @@ static int try_angles(struct bte_run *run, struct bte_ladder *ladder, struct bte
     enum bte_trial_outcome outcome = BTE_TRIAL_UNCONVERGED;
     int status = BTE_OK;
     if (BTE_MAX(angles.n_polar, angles.n_azimuthal) > BTE_MAX_GAUSS_POINTS)
-        snprintf(cause, sizeof cause, "are more than the %d that there can be", BTE_MAX_GAUSS_POINTS);
+        snprintf(cause, sizeof cause, "would pass the limit of %d points", BTE_MAX_GAUSS_POINTS);
     else if (bte_solver_set_angles(run->solver, angles, run->err) != BTE_OK)
         snprintf(cause, sizeof cause, "cannot be set up: %.220s", run->err->message);
     else
@@ -25,6 +32,10 @@ static int try_angles(struct bte_run *run, struct bte_ladder *ladder, struct bte
         return bte_add_rung(ladder, angles, figures, run->err);
 
     free(figures.items);
+    if (is_limit(run, ladder, status)) {
+        snprintf(cause, sizeof cause, "cannot be solved: %.220s", run->err->message);
+        status = BTE_OK;
+    }
     *interrupted = outcome == BTE_TRIAL_INTERRUPTED;
     choice->falls_short = 1;
     snprintf(choice->limit, sizeof choice->limit, "%d x %d %s", angles.n_polar, angles.n_azimuthal,
@@ -42,7 +53,24 @@ int bte_choose_angles(struct bte_run *run, struct bte_ladder *ladder, struct bte
         BTE_TRY(try_angles(run, ladder, trial, next, interrupted));
     const double error = *interrupted || ladder->n_rungs == 0 ? NAN : bte_ladder_error(ladder);
     choice->error = isnan(error) ? -1 : error;
+    choice->falls_short *= !(error <= ladder->accuracy); /* one count may take more than its half */
     return BTE_OK;
+}
+
+int bte_take_best_angles(struct bte_run *run, struct bte_ladder *ladder)
+{
+    struct bte_angle_choice *choice = &run->solution->choice;
+    for (;;) {
+        const int status =
+            bte_solver_set_angles(run->solver, bte_rung_quadrature(ladder, ladder->best), run->err);
+        if (status == BTE_OK || !bte_step_down(ladder))
+            return status;
+        if (choice->falls_short == 0)
+            snprintf(choice->limit, sizeof choice->limit, "Finer ones cannot be set up: %.220s",
+                     run->err->message);
+        choice->falls_short = 1;
+        choice->error = fmax(bte_ladder_error(ladder), choice->error);
+    }
 }
 
 enum { BEST, N_FIGURES, FIRST_ROW };

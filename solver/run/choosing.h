@@ -18,6 +18,9 @@ struct bte_trial {
 int bte_choose_angles(struct bte_run *run, struct bte_ladder *ladder, struct bte_trial trial,
                       bool *interrupted);
 
+/* Gives the solver the best rung's angles. What barely fitted once may not again, so the best can change. */
+int bte_take_best_angles(struct bte_run *run, struct bte_ladder *ladder);
+
 /* Its rungs and its best, to or from a checkpoint. */
 int bte_transfer_ladder(struct bte_checkpoint *file, struct bte_ladder *ladder, struct bte_error *err);
 

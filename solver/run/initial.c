@@ -82,6 +82,12 @@ static int sweep_steady_result(struct bte_run *run, struct bte_earlier_result *e
     return status;
 }
 
+int bte_set_equilibrium_fields(struct bte_run *run, struct bte_earlier_result *earlier)
+{
+    BTE_TRY(bte_start_from_blocks(&earlier->file, run->solver, BTE_WALL_BLOCK, earlier->shift, run->err));
+    return equilibrate(run->solver, run->err);
+}
+
 int bte_set_initial_fields(struct bte_run *run, struct bte_earlier_result *earlier, double *n_sweeps)
 {
     struct bte_solver *solver = run->solver;

@@ -8,4 +8,7 @@
  * Adds the sweeps that it takes to the count. */
 int bte_set_initial_fields(struct bte_run *run, struct bte_earlier_result *earlier, double *n_sweeps);
 
+/* The same from an earlier result's lattice temperature alone, which any angles can take. */
+int bte_set_equilibrium_fields(struct bte_run *run, struct bte_earlier_result *earlier);
+
 #endif

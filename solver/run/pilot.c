@@ -18,15 +18,25 @@ struct pilots {
     double *step_ends; /* s */
 };
 
+/* Too few directions ring for as long as phonons keep theirs, and steps longer than the run's own would damp
+ * that on every rung alike. A load that varies sends out fresh phonons at any time. */
+static bool may_ring(const struct bte_stepper *s)
+{
+    const struct bte_model *model = s->solver->model;
+    const double lasting = 5 * s->memory;
+    return s->state.time < lasting || (bte_loads_vary(&model->loads) && model->spec->time.step < lasting);
+}
+
 /* The first results, and then times that double until they are a fair share of the run apart. */
 static double first_due(const struct bte_timeline *timeline)
 {
     return timeline->has_step ? fmin(timeline->step, timeline->end) : timeline->end / 64;
 }
 
-static double next_due(const struct bte_timeline *timeline, double time)
+static double next_due(const struct bte_timeline *timeline, double time, bool is_careful)
 {
-    const double stride = fmax(fmin(time, timeline->end / 12), first_due(timeline));
+    const double longest = is_careful ? fmin(timeline->step, timeline->end / 12) : timeline->end / 12,
+                 stride = fmax(fmin(time, longest), first_due(timeline));
     return time + 1.5 * stride > timeline->end ? timeline->end : time + stride;
 }
 
@@ -59,18 +69,20 @@ static int fly(struct pilots *p, struct bte_stepper *s, struct bte_figures *figu
     const struct bte_case *spec = run->solver->model->spec;
     s->tolerance = 10 * bte_rung_tolerance(&spec->settings);
     s->longest_step = spec->time.end;
-    s->laxity = 10;
-    BTE_TRY(bte_set_initial_fields(run, p->earlier, &s->state.n_sweeps));
+    BTE_TRY(p->earlier->binds_angles ? bte_set_equilibrium_fields(run, p->earlier)
+                                     : bte_set_initial_fields(run, p->earlier, &s->state.n_sweeps));
     BTE_TRY(bte_stepper_begin(s, run->err));
-    BTE_TRY(bte_add_figures(figures, run->solver, s->tolerance, run->err));
+    const double origin = bte_space_mean(&run->solver->model->space, s->now.lattice);
+    BTE_TRY(bte_add_figures(figures, run->solver, s->tolerance, origin, run->err));
     const size_t row_size = figures->count;
 
     bool stops = false;
     for (double due = 0; s->state.time < spec->time.end && s->converged && !stops;) {
-        due = s->state.time < due ? due : next_due(&spec->time, due);
+        s->laxity = may_ring(s) ? 1 : 10;
+        due = s->state.time < due ? due : next_due(&spec->time, due, may_ring(s));
         BTE_TRY(take_step(p, s, due));
-        if (s->state.time >= next_due(&spec->time, 0))
-            BTE_TRY(bte_add_figures(figures, run->solver, s->tolerance, run->err));
+        if (s->state.time >= next_due(&spec->time, 0, true))
+            BTE_TRY(bte_add_figures(figures, run->solver, s->tolerance, origin, run->err));
         const struct starbte_progress progress = {
             (int)fmin(run->solution->choice.pilot_sweeps + s->state.n_sweeps, INT_MAX), s->residual,
             bte_now() - p->start_time, 0, spec->time.end};
@@ -95,6 +107,18 @@ static int try_rung(void *context, bool stays, struct bte_figures *figures, enum
     return status;
 }
 
+/* The error of the first rung is about its distance from the best, and that one's own. */
+static void stay_on_first(struct bte_ladder *ladder, struct bte_angle_choice *choice)
+{
+    const struct bte_quadrature best = bte_rung_quadrature(ladder, ladder->best);
+    choice->error = fmax(choice->error, 0) + bte_rung_distance(ladder, 0, ladder->best);
+    choice->falls_short = choice->error > ladder->accuracy;
+    snprintf(choice->limit, sizeof choice->limit,
+             "They are those of the run that this one goes on from; repeat that with %d x %d", best.n_polar,
+             best.n_azimuthal);
+    ladder->best = 0;
+}
+
 int bte_fly_pilots(struct bte_run *run, struct bte_earlier_result *earlier, bool *interrupted)
 {
     struct bte_solver *solver = run->solver;
@@ -106,7 +130,12 @@ int bte_fly_pilots(struct bte_run *run, struct bte_earlier_result *earlier, bool
     const int status = bte_choose_angles(run, &ladder, (struct bte_trial){try_rung, &pilots}, interrupted);
     free(pilots.step_ends);
     BTE_TRY(status);
-    BTE_TRY(bte_solver_set_angles(
-        solver, ladder.n_rungs > 0 ? bte_rung_quadrature(&ladder, ladder.best) : ladder.first, run->err));
+    struct bte_angle_choice *choice = &run->solution->choice;
+    choice->until = *interrupted ? 0 : model->spec->time.end;
+    choice->accuracy = ladder.accuracy;
+    if (earlier->binds_angles && ladder.best > 0)
+        stay_on_first(&ladder, choice);
+    BTE_TRY(ladder.n_rungs > 0 ? bte_take_best_angles(run, &ladder)
+                               : bte_solver_set_angles(solver, ladder.first, run->err));
     return bte_solver_precondition_for(solver, rate, run->err);
 }

@@ -31,27 +31,31 @@ int bte_check_start(const struct bte_model *model, struct bte_error *err)
     return status;
 }
 
-int bte_open_start(struct bte_run *run, struct bte_earlier_result *start)
+/* It leaves room for the doubling that checks it. */
+static int first_count(int stored, int least)
+{
+    return BTE_MIN(BTE_MAX(stored, least), BTE_MAX_GAUSS_POINTS / 2);
+}
+
+int bte_open_start(struct bte_run *run, const char *folder, struct bte_earlier_result *start)
 {
     const struct bte_model *model = run->solver->model;
-    BTE_TRY(bte_open_fields(&start->file, run->solver, model->spec->start.folder, run->err));
+    BTE_TRY(bte_open_fields(&start->file, run->solver, folder, run->err));
     BTE_TRY(
         bte_run_agree(run, check_start(model, run->identity, &start->file, &start->comparison, run->err)));
     const json_t *header = start->file.header;
     start->shift = json_number_value(json_object_get(header, "zero")) - model->loads.reference_temperature;
     start->is_transient = json_object_get(json_object_get(header, "case"), "time");
-    if (bte_is_transient(model->spec) && !json_is_true(json_object_get(header, "complete")))
-        bte_notify(&run->listener, model->spec->start.name.place, "the run in %s did not reach its end",
-                   model->spec->start.folder);
+    start->is_complete = json_is_true(json_object_get(header, "complete"));
     if (run->keeps_angles || start->comparison.compatibility < BTE_SAME_UNKNOWNS)
         return BTE_OK;
 
     struct bte_quadrature angles = bte_stored_quadrature(header, model->spec->quadrature);
-    run->keeps_angles = start->is_transient && bte_is_transient(model->spec);
-    angles.is_upright &= run->keeps_angles && run->solver->ordinates.is_turned;
-    if (!run->keeps_angles) {
-        angles.n_polar = BTE_MAX(angles.n_polar, model->spec->quadrature.n_polar);
-        angles.n_azimuthal = BTE_MAX(angles.n_azimuthal, model->spec->quadrature.n_azimuthal);
+    start->binds_angles = start->is_transient && bte_is_transient(model->spec);
+    angles.is_upright &= start->binds_angles && run->solver->ordinates.is_turned;
+    if (!start->binds_angles) {
+        angles.n_polar = first_count(angles.n_polar, model->spec->quadrature.n_polar);
+        angles.n_azimuthal = first_count(angles.n_azimuthal, model->spec->quadrature.n_azimuthal);
     }
     return bte_solver_set_angles(run->solver, angles, run->err);
 }

@@ -13,7 +13,8 @@ struct bte_earlier_result {
     struct bte_checkpoint file;
     struct bte_comparison comparison;
     double shift; /* K, that turn its temperatures into ours */
-    bool is_transient, has_warned;
+    bool is_transient, is_complete, has_warned;
+    bool binds_angles; /* the run goes on from its angular field, which no other angles have */
 };
 
 static inline void bte_close_start(struct bte_earlier_result *start)
@@ -21,8 +22,8 @@ static inline void bte_close_start(struct bte_earlier_result *start)
     bte_checkpoint_close(&start->file);
 }
 
-/* Automatic angles begin with the result's, and a transient run keeps those of another. Collective. */
-int bte_open_start(struct bte_run *run, struct bte_earlier_result *start);
+/* Automatic angles begin with the result's. Collective. */
+int bte_open_start(struct bte_run *run, const char *folder, struct bte_earlier_result *start);
 
 /* Loads what fits the solver of its unknowns, and puts the rest in equilibrium. Collective. */
 enum bte_start_depth { BTE_LATTICE_ALONE, BTE_ALL_BUT_LAGGED, BTE_ALL_UNKNOWNS };

@@ -130,7 +130,17 @@ static int keep_unknowns(struct steady *s, int rung, size_t count)
     return BTE_OK;
 }
 
-/* On new angles. After a resumption, the best rung may have kept nothing, but then a later one has. */
+/* A resumed run has only the unknowns of its checkpoint, to start any rung from. */
+static int keep_resumed(struct steady *s)
+{
+    const struct bte_solver *solver = s->run->solver;
+    const bool is_best =
+        bte_is_same_quadrature(bte_rung_quadrature(&s->ladder, s->ladder.best), solver->ordinates.quadrature);
+    return bte_run_agree(s->run,
+                         is_best ? keep_unknowns(s, s->ladder.best, solver->problem.layout.size) : BTE_OK);
+}
+
+/* On new angles. If a run was resumed amid a rung, the best has kept nothing, but that one will have. */
 static int start_from_best(struct steady *s)
 {
     struct bte_solver *solver = s->run->solver;
@@ -192,7 +202,7 @@ static int try_rung(void *context, bool stays, struct bte_figures *figures, enum
     convergence->converged = false;
     if (*outcome != BTE_TRIAL_SOLVED)
         return BTE_OK;
-    BTE_TRY(bte_add_figures(figures, run->solver, final_tolerance(run), run->err));
+    BTE_TRY(bte_add_figures(figures, run->solver, final_tolerance(run), 0, run->err));
     return bte_run_agree(run, keep_unknowns(s, s->ladder.n_rungs, run->solver->problem.layout.size));
 }
 
@@ -217,15 +227,17 @@ static int choose_and_solve(struct steady *s)
     struct bte_solver *solver = run->solver;
     bool interrupted;
     s->ladder.first = solver->ordinates.quadrature;
+    if (s->ladder.n_rungs > 0)
+        BTE_TRY(keep_resumed(s));
     BTE_TRY(bte_choose_angles(run, &s->ladder, (struct bte_trial){try_rung, s}, &interrupted));
-    run->solution->choice.falls_short *= s->ladder.n_rungs > 0; /* or the iteration has */
-    if (interrupted || s->ladder.n_rungs == 0)
+    run->solution->choice.is_unfinished = interrupted || s->ladder.n_rungs == 0;
+    if (run->solution->choice.is_unfinished)
         return BTE_OK;
 
     const struct bte_quadrature best = bte_rung_quadrature(&s->ladder, s->ladder.best);
     if (!bte_is_same_quadrature(best, solver->ordinates.quadrature)) {
         keep_only_best(s);
-        BTE_TRY(bte_solver_set_angles(solver, best, run->err));
+        BTE_TRY(bte_take_best_angles(run, &s->ladder));
         BTE_TRY(start_from_best(s));
     }
     BTE_TRY(solve(s));
@@ -245,7 +257,7 @@ static int start_from_result(struct steady *s)
     if (run->solution->convergence.converged) /* the case has no load */
         return BTE_OK;
     __attribute__((cleanup(bte_close_start))) struct bte_earlier_result start = {0};
-    BTE_TRY(bte_open_start(run, &start));
+    BTE_TRY(bte_open_start(run, run->solver->model->spec->start.folder, &start));
     BTE_TRY(bte_load_start(run, &start, &(enum bte_start_depth){0}));
     return bte_checkpoint_finish(&start.file, run->err);
 }

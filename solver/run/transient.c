@@ -162,20 +162,77 @@ static int record(struct transient *t, bool was_due)
     return publish(t, false);
 }
 
+/* Whether the case still has the start of a run that is resumed. */
+static bool can_start_again(const struct bte_run *run)
+{
+    const struct bte_model *model = run->solver->model;
+    const bool is_gone =
+        model->spec->start.folder &&
+        (bte_may_replace_start(run) || bte_check_start(model, &(struct bte_error){0}) != BTE_OK);
+    return bte_ranks_max(bte_run_ranks(run), is_gone) == 0;
+}
+
+/* A later end or another accuracy may need finer angles. A checkpoint's angular field fits only its own, so
+ * the run then starts again if it can. */
+static int judge_angles_again(struct transient *t, const struct bte_saved_state *saved, bool *resumed,
+                              bool *interrupted)
+{
+    struct bte_run *run = t->run;
+    struct bte_angle_choice *choice = &run->solution->choice;
+    const struct bte_quadrature kept = run->solver->ordinates.quadrature;
+    const char *folder = can_start_again(run) ? t->model->spec->start.folder : run->folder;
+    __attribute__((cleanup(bte_close_start))) struct bte_earlier_result earlier = {0};
+    bte_stepper_free(&t->stepper);
+    if (folder)
+        BTE_TRY(bte_open_start(run, folder, &earlier));
+    BTE_TRY(bte_solver_set_angles(run->solver, kept, run->err));
+    *choice = (struct bte_angle_choice){.pilot_sweeps = choice->pilot_sweeps};
+    BTE_TRY(bte_fly_pilots(run, &earlier, interrupted));
+
+    const struct bte_quadrature chosen = run->solver->ordinates.quadrature;
+    if (*interrupted || bte_is_same_quadrature(chosen, kept)) {
+        const struct bte_angle_choice judged = *choice;
+        BTE_TRY(bte_resume(run, saved, resumed));
+        *choice = judged;
+        return BTE_OK;
+    }
+    bte_notify(
+        &run->listener, BTE_NOWHERE,
+        "this end and accuracy need %d x %d angles where the checkpoint has %d x %d, so the run starts "
+        "again from time 0",
+        chosen.n_polar, chosen.n_azimuthal, kept.n_polar, kept.n_azimuthal);
+    t->series->n_values = t->series->n_frames = 0;
+    t->stepper.state.next_step = t->model->spec->time.step;
+    *resumed = false;
+    return bte_take_over_folder(run, true); /* which then is this run's to replace */
+}
+
+static bool must_choose(const struct bte_run *run)
+{
+    const struct bte_case *spec = run->solver->model->spec;
+    const struct bte_angle_choice *choice = &run->solution->choice;
+    return !run->keeps_angles &&
+           (choice->until < spec->time.end || choice->accuracy != spec->settings.accuracy);
+}
+
 /* Pilots may take long, so they come after the start has been marked, unless that would replace their own. */
 static int start(struct transient *t, bool *interrupted)
 {
     struct bte_run *run = t->run;
     const char *folder = t->model->spec->start.folder;
     __attribute__((cleanup(bte_close_start))) struct bte_earlier_result earlier = {0};
+    const struct bte_quadrature chosen = run->solver->ordinates.quadrature;
     if (folder)
-        BTE_TRY(bte_open_start(run, &earlier));
+        BTE_TRY(bte_open_start(run, folder, &earlier));
+    if (folder && !earlier.is_complete)
+        bte_notify(&run->listener, t->model->spec->start.name.place, "the run in %s did not reach its end",
+                   folder);
     const bool takes_over_first =
-        !run->keeps_angles && bte_ranks_max(bte_run_ranks(run), bte_may_replace_start(run)) == 0;
+        must_choose(run) && bte_ranks_max(bte_run_ranks(run), bte_may_replace_start(run)) == 0;
     if (takes_over_first)
         BTE_TRY(bte_take_over_folder(run, false));
-    if (!run->keeps_angles)
-        BTE_TRY(bte_fly_pilots(run, &earlier, interrupted));
+    BTE_TRY(must_choose(run) ? bte_fly_pilots(run, &earlier, interrupted)
+                             : bte_solver_set_angles(run->solver, chosen, run->err));
     BTE_TRY(open_stepper(t));
     BTE_TRY(bte_set_initial_fields(run, &earlier, &run->solution->choice.pilot_sweeps));
     if (folder)
@@ -244,12 +301,16 @@ static int run_steps(struct transient *t)
         {"preconditioner_rate", &t->preconditioner_rate},
         {"angle_error", &run->solution->choice.error},
         {"angles_fall_short", &run->solution->choice.falls_short},
+        {"angles_until", &run->solution->choice.until},
+        {"angles_accuracy", &run->solution->choice.accuracy},
         {"pilot_sweeps", &run->solution->choice.pilot_sweeps},
         {NULL, NULL},
     };
     const struct bte_saved_state saved = {numbers, transfer, t};
     bool resumed, is_half_chosen = false;
     BTE_TRY(bte_resume(run, &saved, &resumed));
+    if (resumed && must_choose(run))
+        BTE_TRY(judge_angles_again(t, &saved, &resumed, &is_half_chosen));
     BTE_TRY(resumed ? take_up(t) : start(t, &is_half_chosen));
     BTE_TRY(bte_save_start(run, &saved, t->model->loads.reference_temperature));
     bte_claim_commit(run->claim);

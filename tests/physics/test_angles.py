@@ -142,6 +142,13 @@ def test_a_ballistic_grating(starbte):
     )
 
 
+@pytest.mark.parametrize("tolerance", ["off", "auto"])
+def test_short_steps_long_after_a_grating_has_faded(starbte, tolerance):
+    """Too few directions come back into phase, which long steps would hide."""
+    result = starbte.solve(grating(gray(1e6), 1, 20, 500, cells=16, tolerance=tolerance) | {"angles": "auto"})
+    assert result.curves["crest"] == pytest.approx(np.sinc(2 * result.curves["time"]), abs=0.02)
+
+
 @pytest.mark.parametrize("sides", [DIFFUSE, SPECULAR], ids=["diffuse", "specular"])
 def test_the_result_is_that_of_the_angles_it_names(starbte, sides):
     case = heated_slab(box(6, 4, size=1e-8), silicon(4), 1e18, sides=sides)
@@ -188,10 +195,17 @@ def test_the_limit_is_no_success(starbte):
     assert "1024 x 4 angles and an estimated error of" in result.process.stderr
 
 
+def test_too_few_sweeps_leave_the_angles_unchosen(starbte):
+    result = starbte.solve(slab(box(8, 4), gray(1), 1, 0, DIFFUSE), "--set", "solver.max_sweeps=3", status=3)
+    assert "The angles were not yet chosen" in result.process.stderr
+
+
 @pytest.mark.parametrize(
     ("setting", "cause"),
     [
         ("angles=8", "must be auto, or"),
+        ("angles.polar=auto", "write 'angles: auto'"),
+        ("gradient={y: 1}", "must be a list"),
         ("solver.accuracy=1", "0.01 is 1%"),
         ("solver.accuracy=0", "positive"),
     ],

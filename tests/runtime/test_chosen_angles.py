@@ -2,15 +2,21 @@
 
 import csv
 
+import numpy as np
 import pytest
 
-from cases import DIFFUSE, FIXED_ANGLES, box, gray, heated_slab, isothermal, mesh_file, silicon, switched_on
+from cases import DIFFUSE, FIXED_ANGLES, box, grating, gray, heated_slab, isothermal, mesh_file, silicon, slab, switched_on
 from devices import film, section
 from harness import TIGHT, WORKERS, Result, assert_agree, mpirun, running
 
 HEATED = heated_slab(box(5, 4, size=1e-8), silicon(4), 1e18, sides=DIFFUSE | {"specularity": 0.5})
 SETTLED = film(silicon(4), 1e-8, cells=(2, 6), period=1)
 CASES = {"mirrors": HEATED, "settled": SETTLED, "transient": switched_on(HEATED, 1e-11, start=0)}
+
+
+def ballistic_grating(end, **time):
+    """Its crest is sinc(2 t)."""
+    return grating(gray(1e6), 1, end, round(end / 0.02), **time) | {"angles": "auto"}
 
 
 def resume(starbte, folder, case, *options, **settings):
@@ -53,6 +59,53 @@ def test_a_resumed_run_climbs_on_to_a_finer_accuracy(starbte):
     resumed, whole = resume(starbte, rough.folder, HEATED), starbte.solve(HEATED, *TIGHT)
     assert resumed["angles"] == whole["angles"] != rough["angles"]
     assert_agree(resumed, whole)
+
+
+def test_a_resumed_run_climbs_from_its_solution(starbte):
+    case = slab(box(100, size=1e-7), silicon(8))
+    first = starbte.solve(case)
+    n_sweeps = first["sweeps"]
+    resumed = resume(starbte, first.folder, case, "--set", "solver.accuracy=1e-4")
+    assert resumed["angles"] == starbte.solve(case, "--set", "solver.accuracy=1e-4")["angles"]
+    assert max(resumed.residuals[n_sweeps:]) < 0.1
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize(("end", "starts_again"), [(0.22, False), (4, True)])
+def test_an_extended_run_has_the_angles_that_its_end_needs(starbte, end, starts_again, ranks):
+    first = starbte.solve(ballistic_grating(0.2))
+    extended = resume(starbte, first.folder, ballistic_grating(end), launcher=mpirun(ranks))
+    assert ("starts again" in extended.process.stderr) == starts_again
+    assert extended.curves["time"] == pytest.approx(np.arange(0, end + 0.01, 0.02))
+    assert extended.curves["crest"] == pytest.approx(np.sinc(2 * extended.curves["time"]), abs=0.01)
+    assert extended["errors"]["angles"] < 0.01
+
+
+@pytest.mark.parametrize(("end", "status"), [(0.1, 0), (4, 3)])
+def test_the_angles_of_a_transient_start_are_kept_and_judged(starbte, end, status):
+    first = starbte.solve(ballistic_grating(0.1))
+    case = ballistic_grating(end, initial_temperature={"result": str(first.folder)})
+    second = starbte.solve(case, status=status)
+    missed = abs(second.curves["crest"] - np.sinc(2 * (second.curves["time"] + 0.1))).max() / 2
+    assert second["angles"] == first["angles"]
+    assert (missed > 0.01) == (second["errors"]["angles"] > 0.01) == (status == 3)
+    assert ("repeat that with" in second.process.stderr) == (status == 3)
+
+
+def test_a_run_whose_start_is_gone_cannot_start_again(starbte):
+    first = starbte.solve(ballistic_grating(0.1))
+    start = {"initial_temperature": {"result": str(first.folder)}}
+    second = starbte.solve(ballistic_grating(0.1, **start))
+    (first.folder / "checkpoint.bin").unlink()
+    extended = resume(starbte, second.folder, ballistic_grating(4, **start), status=3)
+    assert (extended.curves["time"][-1], extended["angles"]["polar"]) == (4, 4)
+    assert extended["errors"]["angles"] > 0.01
+
+
+def test_a_start_with_the_most_angles_can_be_checked(starbte):
+    case = slab(box(8), gray(1))
+    first = starbte.solve(case | {"angles": {"polar": 600}})
+    assert starbte.solve(case, "--set", f"solver.start={first.folder}")["errors"]["angles"] < 1e-6
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -114,9 +167,10 @@ def test_refining_starts_from_the_chosen_angles(starbte):
 
 
 @pytest.mark.slow  # the sanitizers cannot run under a cap
-def test_memory_may_stop_it_short(starbte):
+@pytest.mark.parametrize("megabytes", [90, 120, 200])
+def test_memory_may_stop_it_short(starbte, megabytes):
     case = section(box(20, 20), gray(1e6), 0.5, solver={"accuracy": 1e-7})
-    result = starbte.solve(case, status=3, launcher=["prlimit", f"--data={200 * 2**20}"])
+    result = starbte.solve(case, status=3, launcher=["prlimit", f"--data={megabytes * 2**20}"])
     assert not result["converged"]
     assert result["residual"] < 1e-8
     assert result["errors"]["angles"] > 1e-7

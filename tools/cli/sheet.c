@@ -59,6 +59,9 @@ void enter_main_figures(struct sheet *sheet, int run, const struct starbte_resul
     static const char *const families[][2] = {{"probes", "temperature"}, {"boundaries", "heat_flow"}};
     for (size_t f = 0; f < sizeof figures / sizeof *figures; f++)
         enter_figure(sheet, run, result, prefix, figures[f]);
+    const double solid = starbte_result_number(result, "conductivity.solid");
+    if (fabs(solid - starbte_result_number(result, "conductivity.effective")) > 1e-9 * solid)
+        enter_figure(sheet, run, result, prefix, "conductivity.solid");
     for (size_t f = 0; f < sizeof families / sizeof *families; f++) {
         const char *name;
         for (int index = 0; (name = starbte_result_name(result, families[f][0], index)); index++) {

@@ -119,6 +119,8 @@ int bte_read_axes(const struct bte_yaml_node *node, enum bte_range range, double
 {
     if (!node)
         return BTE_OK;
+    if (node->kind == BTE_MAP)
+        return BTE_REJECT(err, node->place, "%s must be a list, as in [x, y, z]", node->key);
     *n_axes = bte_n_items(node);
     if (*n_axes < 1 || *n_axes > 3)
         return BTE_REJECT(err, node->place, "%s needs one to three numbers, not %d", node->key, *n_axes);

@@ -14,21 +14,42 @@ struct krylov {
     struct bte_vector_space *vectors;
     int capacity;
     struct bte_buffer **basis;
-    double *triangle; /* [column][capacity + 1] the Hessenberg matrix, rotated */
+    double *triangle; /* the Hessenberg matrix, rotated; column j has j + 2 rows */
     struct rotation *rotations;
     double *right_side, *work;
 };
 
 static double *column(const struct krylov *k, int j)
 {
-    return k->triangle + (size_t)j * (k->capacity + 1);
+    return k->triangle + (size_t)j * (j + 3) / 2;
+}
+
+/* If memory has no room for basis[j + 1], the cycles end sooner from now on. */
+static int grow_basis(struct krylov *k, int j)
+{
+    const int shortest = 5, for_results = 3;
+    struct bte_error *err = k->it->err;
+    if (k->basis[j + 1])
+        return BTE_OK;
+    const int status =
+        bte_ranks_agree(k->vectors->ranks, bte_vector_create(k->vectors, &k->basis[j + 1], err), err);
+    if (status == BTE_OK || j < shortest)
+        return status;
+    k->capacity = BTE_MAX(shortest, j - for_results);
+    return BTE_OK;
+}
+
+static void shrink_basis(const struct krylov *k)
+{
+    for (int *restart = &k->it->basis->restart; *restart > k->capacity; --*restart) {
+        bte_buffer_destroy(k->basis[*restart]);
+        k->basis[*restart] = NULL;
+    }
 }
 
 /* basis[j + 1] = P (K - I) basis[j], which is -A basis[j]. */
 static int apply_operator(struct krylov *k, int j, double precision)
 {
-    if (!k->basis[j + 1])
-        BTE_TRY(bte_vector_create(k->vectors, &k->basis[j + 1], k->it->err));
     const struct bte_operator *op = &k->it->op;
     BTE_TRY(op->apply(op->context, BTE_PRODUCT, precision, k->basis[j], k->basis[j + 1], k->it->err));
     return op->precondition(op->context, k->basis[j + 1], k->it->err);
@@ -116,6 +137,9 @@ static int run_cycle(struct krylov *k, double norm, double target)
     k->right_side[0] = norm;
     int j = 0;
     for (; j < k->capacity && (norm > target || !bte_heeds_values(k->it)) && !bte_must_finish(k->it); j++) {
+        BTE_TRY(grow_basis(k, j));
+        if (j >= k->capacity)
+            break;
         BTE_TRY(apply_operator(k, j, norm > 0 ? 0.03 * target / norm : 0));
         BTE_TRY(orthonormalise(k, j));
         norm = add_column(k, j);
@@ -123,7 +147,9 @@ static int run_cycle(struct krylov *k, double norm, double target)
         if (k->it->must_save)
             BTE_TRY(save_midway(k, j + 1));
     }
-    return add_best_change(k, j, k->it->unknowns);
+    BTE_TRY(add_best_change(k, j, k->it->unknowns));
+    shrink_basis(k);
+    return BTE_OK;
 }
 
 /* Only a final residual may end the iteration. The first is seldom one, and is repeated if it proves to be
@@ -168,7 +194,7 @@ int bte_gmres(struct bte_iteration *it)
     BTE_SCOPED struct rotation *rotations = NULL;
     BTE_SCOPED double *triangle = NULL, *right_side = NULL, *work = NULL;
     BTE_ALLOCATE(rotations, capacity, it->err);
-    BTE_ALLOCATE(triangle, (size_t)capacity * (capacity + 1), it->err);
+    BTE_ALLOCATE(triangle, (size_t)capacity * (capacity + 3) / 2, it->err);
     BTE_ALLOCATE(right_side, capacity + 1, it->err);
     BTE_ALLOCATE(work, capacity + 1, it->err);
 

@@ -73,7 +73,7 @@ struct bte_iteration {
     struct bte_operator op;
     struct bte_stopping_rule rule;
     struct bte_buffer *unknowns;
-    const struct bte_krylov_basis *basis;
+    struct bte_krylov_basis *basis;
     struct bte_convergence *convergence;
     struct bte_error *err;
 

@@ -70,7 +70,8 @@ def telling_quantities(study: Study) -> list[str]:
     flows = [path for path in tables if path.startswith("boundaries.")]
     probes = [path for path in tables if path.startswith("probes.")]
     peak, *others = (f"temperature.{name}" for name in TEMPERATURES)
-    first = [path for path in ("conductivity.effective", peak) if path in tables]
+    conductivities = [path for path in tables if path.startswith("conductivity.")]
+    first = [*conductivities, peak]
     others = [path for path in others if path in tables]
     temperatures = np.vstack([tables[path] for path in (peak, *probes, *others)])
 
@@ -80,10 +81,12 @@ def telling_quantities(study: Study) -> list[str]:
     def tells(path: str) -> bool:
         values = tables[path]
         if path in flows:
-            largest = np.nanmax(abs(np.vstack([tables[flow] for flow in flows])), axis=0, initial=0)
-            if not (abs(values) > NOISE * largest).any():
+            floor = NOISE * np.nanmax(abs(np.vstack([tables[flow] for flow in flows])), axis=0, initial=0)
+            if conductivities:  # then nothing heats the body, and flows that do not balance are rounding
+                floor = np.maximum(floor, 10 * abs(np.nansum([tables[flow][0] for flow in flows], axis=0)))
+            if not (abs(values) > floor).any():
                 return False
-        elif path != "conductivity.effective":
+        elif path not in conductivities:
             return span(values) > max(NOISE * span(temperatures), 1e-11 * np.nanmax(abs(values)))
         return bool(span(values) > NOISE * np.nanmax(abs(values)))
 
@@ -141,7 +144,8 @@ def draw_ordinate(axes: Axes, study: Study, path: str) -> np.ndarray:
         return values
 
     if kind == "conductivity":
-        axes.set(title="Effective conductivity", ylabel="Conductivity (W/m/K)")
+        title = "Conductivity of the solid" if rest == "solid" else "Effective conductivity"
+        axes.set(title=title, ylabel="Conductivity (W/m/K)")
     else:
         inward = np.nanmax(values) < 0
         unit = Unit.fitting(values, study.flow_unit) if study.flow_unit else None
