@@ -76,6 +76,6 @@ def test_interface_gives_the_shipped_curve(starbte, example, data):
 @pytest.mark.slow
 def test_nanoporous_is_near_giftbte(starbte, example, si_15):
     """GiftBTE gives 68.0 W/m/K with this table and these angles. There is no exact value."""
-    changes = [f"materials.material1.table={si_15['table']}", "angles=", "solver.tolerance=1e-4"]
+    changes = [f"materials.material1.table={si_15['table']}", "angles={polar: 4}", "solver.tolerance=1e-4"]
     result = starbte.solve(example("nanoporous/50")[0], *(f"--set={change}" for change in changes))
     assert result["conductivity"]["effective"] == pytest.approx(68.0, rel=0.02)

@@ -81,10 +81,8 @@ def telling_quantities(study: Study) -> list[str]:
     def tells(path: str) -> bool:
         values = tables[path]
         if path in flows:
-            floor = NOISE * np.nanmax(abs(np.vstack([tables[flow] for flow in flows])), axis=0, initial=0)
-            if conductivities:  # then nothing heats the body, and flows that do not balance are rounding
-                floor = np.maximum(floor, 10 * abs(np.nansum([tables[flow][0] for flow in flows], axis=0)))
-            if not (abs(values) > floor).any():
+            largest = np.nanmax(abs(np.vstack([tables[flow] for flow in flows])), axis=0, initial=0)
+            if not (abs(values) > NOISE * largest).any():
                 return False
         elif path not in conductivities:
             return span(values) > max(NOISE * span(temperatures), 1e-11 * np.nanmax(abs(values)))
