@@ -1,7 +1,6 @@
 """What `starbte plot` draws, and what it refuses."""
 
 import json
-import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -12,46 +11,27 @@ import pytest
 
 pytest.importorskip("matplotlib", minversion="3.6")
 
+import plotting
+from plotting import assert_refused, picture, pixels
+
 import devices
 from cases import BANDS, box, grating, gray, isothermal, mesh_file, slab
 from devices import film, porous_cell, stack
-from harness import ROOT, TIGHT, Starbte
+from harness import TIGHT, Starbte
 from meshing import CORNERS, DIMENSIONS, SOLIDS, jittered_mesh
-from starbte import BadInput, read
 from starbte.pictures.basis import Interpolant
 from starbte.pictures.cuts import Line, Plane, most_telling_plane, profile, section
 from starbte.pictures.mesh import Mesh, measures
+from starbte.pictures.options import Options
 from starbte.pictures.selection import draw_result
 from starbte.pictures.solution import solution_of
-from starbte.pictures.study import draw_study, read_study
-from starbte.pictures.style import house_style
 
 pytestmark = pytest.mark.slow
+plot, styled = plotting.plot, plotting.styled  # fixtures
 
 # With one direction in each octant, a slab has two streams at this cosine, and a linear temperature.
 TWO_STREAMS, COSINE = {"angles": {"polar": 1, "azimuthal": 1}}, np.sqrt(3 / 8)
 GRADIENT = np.array([1, -2, 0.5])
-
-
-@pytest.fixture(autouse=True)
-def styled():
-    with house_style():
-        yield
-
-
-@pytest.fixture
-def plot(monkeypatch, capsys):
-    """Runs the script in this process, which has Matplotlib loaded, and returns what it prints."""
-
-    def run(folder, *options, status=0):
-        monkeypatch.setattr(sys, "argv", ["plot.py", *options, "--", str(folder)])
-        with pytest.raises(SystemExit) as exit:
-            runpy.run_path(str(ROOT / "tools/python/plot.py"), run_name="__main__")
-        printed = capsys.readouterr()
-        assert exit.value.code == status, printed.err
-        return printed
-
-    return run
 
 
 @pytest.fixture(scope="module")
@@ -64,20 +44,6 @@ def solved_pore(tmp_path_factory):
 def pore(solved_pore, tmp_path):
     """The results of a cube of 100 nm, whose core from 25 to 75 nm is empty."""
     return shutil.copytree(solved_pore, tmp_path / "pore")
-
-
-def picture(folder, name, slices=(), lines=()):
-    return next(figure for drawn, figure in draw_result(read(folder), slices, lines) if drawn == name)
-
-
-def pixels(axes):
-    """The coordinates of a map's pixels, in the units of its axes, and their temperatures."""
-    (image,) = axes.images
-    temperature = image.get_array().filled(np.nan)
-    left, right, bottom, top = image.get_extent()
-    rows, columns = np.indices(temperature.shape) + 0.5
-    height, width = temperature.shape
-    return left + (right - left) * columns / width, bottom + (top - bottom) * rows / height, temperature
 
 
 def edit_summary(folder, edit):
@@ -240,7 +206,7 @@ def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
     other = starbte.solve(diffusive).folder.rename(result.folder / "fourier")
     posed = result["case"] | {"solver": result["case"]["solver"] | {"equation": "fourier"}}
     edit_summary(other, lambda summary: summary.update(case=posed))
-    figures = dict(draw_result(result))
+    figures = dict(draw_result(result, Options()))
     panels = figures["temperature"].axes[:2]
     assert panels[1].get_title("left") == "Fourier: 300.00 to 301.00 K"
     assert [axes.images[0].get_clim() for axes in panels] == [pytest.approx((300, 301), abs=1e-9)] * 2
@@ -289,6 +255,31 @@ def test_reporting_intervals_are_not_called_steps(starbte):
     assert sweeps.lines[0].get_ydata()[::2].sum() == result["sweeps"]
 
 
+def test_the_pilots_sweeps_are_not_those_of_the_first_step(starbte):
+    case = grating(gray(0.1), 1, 2, 4, cells=4, polar=1)
+    chosen = starbte.solve(case | {"angles": "auto"})
+    fixed = starbte.solve(case | {"angles": {"polar": chosen["angles"]["polar"]}})
+    (title, sweeps), (_, expected) = (
+        (axes[0].get_title("left"), axes[1].lines[0].get_ydata())
+        for axes in (picture(result.folder, "convergence").axes for result in (chosen, fixed))
+    )
+    assert np.array_equal(sweeps, expected)
+    assert title.endswith(f"with {chosen['sweeps'] - fixed['sweeps']:,} before the first")
+
+
+def test_new_angles_are_marked(starbte):
+    """The first rung is solved as if its angles were fixed."""
+    case = slab(box(8), gray(1))
+    chosen, fixed = (starbte.solve(case | {"angles": angles}) for angles in ("auto", {"polar": 4}))
+
+    def marks(result):
+        lines = picture(result.folder, "convergence").axes[0].lines
+        return [line.get_xdata()[0] for line in lines if line.get_label().endswith("New angles")]
+
+    assert marks(chosen)[0] == fixed["sweeps"] + 0.5
+    assert marks(fixed) == []
+
+
 @pytest.mark.parametrize("tolerance", ["off", 0.01])
 def test_steps_are_drawn_if_each_is_reported(starbte, tolerance):
     result = solve_grating(starbte, tolerance)
@@ -319,62 +310,6 @@ def test_the_pictures_of_a_steady_run(pore, plot):
     assert printed.err == ""
 
 
-STUDY = """\
-mesh.box.size,converged,sweeps,temperature.min,temperature.max,conductivity.effective,probes.a.b.temperature,\
-boundaries.top.heat_flow,boundaries.side.heat_flow,boundaries.base.heat_flow,fourier.conductivity.effective
-"[1e-6, 1e-6]",0,9,300,303,30,300.5,-1e3,1e-9,7,100
-"[1e-6, 1e-8]",1,9,300,301,10,300.50000001,-1e5,-3e-8,7,100
-"[1e-6, 1e-7]",1,9,300,302,,300.5,-1e4,0,7,100
-"""
-
-
-def test_a_study_shows_what_changes(tmp_path):
-    (tmp_path / "study.csv").write_text(STUDY)
-    conductivity, _, flow = panels = draw_study(read_study(tmp_path)).axes
-    titles = [axes.get_title("left") for axes in panels]
-    assert titles == ["Effective conductivity", "Peak temperature", "Heat in through top"]
-    assert (flow.get_xscale(), flow.get_yscale(), conductivity.get_yscale()) == ("log", "log", "linear")
-    boltzmann, fourier, unconverged = (curve.get_xydata() for curve in conductivity.lines)
-    np.testing.assert_array_equal(boltzmann, [[1e-8, 10], [1e-7, np.nan], [1e-6, 30]])
-    np.testing.assert_array_equal(fourier[:, 1], 100)
-    np.testing.assert_array_equal(unconverged, [[1e-6, 30]])
-
-
-def test_a_study_of_words(tmp_path, plot):
-    (tmp_path / "study.csv").write_text(
-        "table,converged,sweeps,temperature.max\n$a^$.csv,1,5,301\nb,1,5,301\n"
-    )
-    (axes,) = draw_study(read_study(tmp_path)).axes
-    assert axes.lines[0].get_linestyle() == "None"
-    assert plot(tmp_path).out == f"{tmp_path / 'study.png'}\n"
-    assert "holds a study" in plot(tmp_path, "--slice=x=0", status=2).err
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("", "it is empty"),
-        (STUDY.splitlines()[0], "it has no runs"),
-        (STUDY[:-9], "row 4 has 8 fields, not 11"),
-        (STUDY.replace("303", "hot"), "'hot'"),
-        (STUDY.replace("converged", "done"), "it lacks 'converged'"),
-    ],
-    ids=["empty", "no runs", "cut short", "word", "heading"],
-)
-def test_a_damaged_study(tmp_path, text, cause):
-    (tmp_path / "study.csv").write_text(text)
-    with pytest.raises(BadInput, match=f"study.csv is damaged: .*{cause}"):
-        read_study(tmp_path)
-
-
-def assert_refused(plot, folder, *options, saying):
-    printed = plot(folder, *options, status=2)
-    (line,) = printed.err.splitlines()
-    assert line.startswith("starbte: ")
-    assert saying in line
-    assert printed.out == ""
-
-
 @pytest.mark.parametrize(
     ("option", "cause"),
     [
@@ -385,6 +320,13 @@ def assert_refused(plot, folder, *options, saying):
         ("--line=4e-8,4e-8,4e-8:6e-8,6e-8,5e-8", "outside the mesh"),
         ("--line=0,0:1e-7,0", "expected X,Y,Z:X,Y,Z"),
         ("--line=0,0,0:0,0,0", "the same point"),
+        ("--zoom=near", "expected auto, none, or X0,X1,Y0,Y1"),
+        ("--zoom=0,1e-8,0", "expected auto, none, or X0,X1,Y0,Y1"),
+        ("--zoom=0,0,1e-8,1e-8", "no area"),
+        ("--zoom=10,20,10,20", "outside the mesh"),
+        ("--zoom=0,nan,0,1e-8", "outside the mesh"),
+        ("--zoom=0,100,0,100", "holds the whole mesh"),
+        ("--measured=points.csv", "needs a study, or a transient run with probes"),
         ("--output=summary.json/below", "cannot write summary.json/below"),
     ],
 )

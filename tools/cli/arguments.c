@@ -31,6 +31,8 @@ enum option {
     PICTURE_FOLDER,
     SLICE,
     LINE,
+    ZOOM,
+    MEASURED,
     FORMAT,
     STUDY_FOLDER,
     VARY,
@@ -80,6 +82,9 @@ static const struct {
     [SLICE] = {"--slice", NULL, "AXIS=POSITION", 1 << PLOT,
                "where to cut a 3D mesh, in metres; default: at the hottest cell"},
     [LINE] = {"--line", NULL, "X,Y,Z:X,Y,Z", 1 << PLOT, "the ends of a profile, in metres; repeat for more"},
+    [ZOOM] = {"--zoom", NULL, "WINDOW", 1 << PLOT, "auto, none or X0,X1,Y0,Y1 in metres; default: auto"},
+    [MEASURED] = {"--measured", NULL, "FILE", 1 << PLOT,
+                  "a CSV file of points to add to a study or to probes' histories"},
     [FORMAT] = {"--format", NULL, "KIND", 1 << PLOT, "png, pdf or svg; default: png"},
     [STUDY_FOLDER] = {"--output", "-o", "DIR", 1 << STUDY,
                       "folder for the table and the runs; default: CASE-study"},
@@ -212,6 +217,8 @@ static bool apply(enum option option, const char *value, struct arguments *a)
     case PICTURE_FOLDER:
     case SLICE:
     case LINE:
+    case ZOOM:
+    case MEASURED:
     case FORMAT:
         add_word(&a->drawing, options[option].name);
         add_word(&a->drawing, value);

@@ -12,6 +12,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="default: RESULT_DIR/pictures")
     parser.add_argument("--slice", action="append", default=[], metavar="AXIS=POSITION", help="in metres")
     parser.add_argument("--line", action="append", default=[], metavar="X,Y,Z:X,Y,Z", help="in metres")
+    parser.add_argument(
+        "--zoom", default="auto", metavar="WINDOW", help="auto, none or X0,X1,Y0,Y1 in metres"
+    )
+    parser.add_argument("--measured", type=Path, metavar="FILE", help="a CSV file of points to add")
     parser.add_argument("--format", choices=["png", "pdf", "svg"], default="png")
     return parser.parse_args()
 
@@ -20,8 +24,9 @@ def main() -> int:
     arguments = parse_arguments()
     sys.dont_write_bytecode = True  # it would outlive the package
     try:
-        from starbte import BadInput
-        from starbte.pictures.selection import notice, plot
+        from starbte.errors import BadInput, notice
+        from starbte.pictures.options import Options
+        from starbte.pictures.selection import plot
     except ImportError as error:
         print(
             f"starbte: pictures need NumPy and Matplotlib 3.6 or later in {sys.executable} ({error}): "
@@ -29,8 +34,9 @@ def main() -> int:
             file=sys.stderr,
         )
         return 1
+    options = Options(arguments.slice, arguments.line, arguments.zoom, arguments.measured)
     try:
-        plot(arguments.folder, arguments.output, arguments.slice, arguments.line, arguments.format)
+        plot(arguments.folder, arguments.output, options, arguments.format)
     except BadInput as error:
         notice(str(error))
         return 2

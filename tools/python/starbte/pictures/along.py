@@ -7,8 +7,12 @@ import numpy as np
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from starbte.pictures.maps import Frame, average_at_corners, draw_body
+from starbte.pictures.body import draw_body
+from starbte.pictures.frame import Frame
+from starbte.pictures.names import name_materials
 from starbte.pictures.solution import Solution
+from starbte.pictures.spot import Window
+from starbte.pictures.streams import average_at_corners
 from starbte.pictures.style import CURVES, Unit, caption
 
 LABEL = "Heat flux down the gradient"
@@ -33,7 +37,7 @@ def draw_across_film(fluxes: Sequence[tuple[Solution, np.ndarray]], unit: Unit) 
 
 def draw_over_section(solution: Solution, flux: np.ndarray, unit: Unit) -> Figure:
     field = solution.field
-    frame = Frame.around(field, [0, 1])
+    frame = Frame.of(Window.around(field.corners([0, 1])), [0, 1])
     values = average_at_corners(field, frame, flux[:, None] / unit.size)
     shades = matplotlib.colormaps["viridis"].resampled(32)
     colours = matplotlib.cm.ScalarMappable(Normalize(0, values.max()), shades)
@@ -41,11 +45,9 @@ def draw_over_section(solution: Solution, flux: np.ndarray, unit: Unit) -> Figur
     figure = Figure(figsize=(max(width + 2.2, 5.5), height + 1.1), layout="compressed")
     axes = figure.subplots()
     draw_body(axes, frame, field, values, colours)
-    x_label, y_label = (each.label(name) for each, name in zip(frame.units, "xy", strict=True))
-    axes.set(xlim=frame.limits[0], ylim=frame.limits[1], xlabel=x_label, ylabel=y_label)
-    axes.set(box_aspect=height / width, title=caption(solution))
-    axes.grid(False)
-    axes.spines[:].set_position(("outward", 5))
+    name_materials([axes], [frame], field, solution.materials)
+    frame.fit(axes)
+    axes.set_title(caption(solution))
     figure.colorbar(colours, ax=axes, label=unit.label(LABEL), pad=0.03).outline.set_visible(False)
     return figure
 

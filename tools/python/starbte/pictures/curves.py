@@ -10,14 +10,24 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
+from starbte.pictures.measured import Points
 from starbte.pictures.solution import Bands, Convergence, Histories
-from starbte.pictures.style import COLOURS, CURVES, FAINT, INK, Unit, plain, scale_to_temperatures
+from starbte.pictures.style import COLOURS, CURVES, FAINT, INK, MEASURED, Unit, plain, scale_to_temperatures
 
 LEGEND_ROWS = 16
+RISE = 2  # of the residual in one sweep, which on the same angles it does not make
 
 
 def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'s' * int(number != 1)}"
+
+
+def mark_new_angles(axes: Axes, convergence: Convergence) -> None:
+    """The results do not list the changes, but each raises the residual, unless it hardly matters."""
+    floor = np.maximum(RISE * convergence.residual[:-1], convergence.tolerance)
+    for number, sweep in enumerate(convergence.sweep[1:][convergence.residual[1:] > floor]):
+        label = "_" * (number > 0) + "New angles"  # an underscore keeps it out of the legend
+        axes.axvline(sweep - 0.5, color=COLOURS[1], linestyle="--", linewidth=1, label=label)
 
 
 def draw_residuals(axes: Axes, abscissa: np.ndarray, convergence: Convergence) -> None:
@@ -25,19 +35,23 @@ def draw_residuals(axes: Axes, abscissa: np.ndarray, convergence: Convergence) -
     work = counted(convergence.sweep.max(initial=0), "sweep")
     if convergence.n_steps:
         work += f" in {counted(convergence.n_steps, 'step')}"
+    if convergence.early_sweeps:
+        work += f", with {convergence.early_sweeps:,} before the first"
     axes.axhline(convergence.tolerance, color=FAINT, linestyle=":", linewidth=1.2, label="Tolerance")
     axes.set_yscale("log", nonpositive="mask")
     axes.plot(
         abscissa, convergence.residual, color=COLOURS[0], marker="o" if len(abscissa) <= 60 else "", ms=3.5
     )
     axes.set(ylabel="Residual", title=f"{verdict} after {work}")
-    axes.legend()
+    axes.legend(frameon=True, edgecolor="none")
 
 
 def draw_convergence(convergence: Convergence) -> Figure:
     if convergence.time is None:
         figure = Figure(figsize=(7, 4))
         axes = figure.subplots()
+        if convergence.chooses_angles:
+            mark_new_angles(axes, convergence)
         draw_residuals(axes, convergence.sweep, convergence)
         axes.set(xlabel="Sweep", xlim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
@@ -45,7 +59,7 @@ def draw_convergence(convergence: Convergence) -> Figure:
 
     edges = np.r_[0, convergence.time]
     unit, step_unit = Unit.fitting(edges, "s"), Unit.fitting(np.diff(edges), "s")
-    sweeps = np.diff(convergence.sweep, prepend=0)
+    sweeps = np.diff(convergence.sweep, prepend=convergence.early_sweeps)
     # Where a row covers several steps, the files do not hold their lengths.
     divided = convergence.n_steps > len(convergence.time)
     stairs = (
@@ -67,10 +81,10 @@ def draw_convergence(convergence: Convergence) -> Figure:
     return figure
 
 
-def draw_histories(by_equation: Mapping[str, Histories]) -> Figure:
+def draw_histories(by_equation: Mapping[str, Histories], measured: Mapping[str, Points]) -> Figure:
     """A colour for each probe, and a style of line for each equation."""
     names = list(next(iter(by_equation.values())).probes)
-    columns = math.ceil((len(names) + 2) / LEGEND_ROWS)
+    columns = math.ceil((len(names) + 3) / LEGEND_ROWS)
     figure = Figure(figsize=(6.5 + columns * (0.7 + 0.09 * min(max(map(len, names)), 36)), 4.2))
     axes = figure.subplots()
     unit = Unit.fitting(max(histories.time[-1] for histories in by_equation.values()), "s")
@@ -79,12 +93,18 @@ def draw_histories(by_equation: Mapping[str, Histories]) -> Figure:
         for name in filter(histories.probes.__contains__, names):
             style = CURVES[equation] | {"color": colours[name]}
             axes.plot(histories.time / unit.size, histories.probes[name], **style)
-    scale_to_temperatures(axes, [curve.get_ydata() for curve in axes.lines])
+    for name, points in measured.items():
+        axes.errorbar(points.place / unit.size, points.value, points.error, color=colours[name], **MEASURED)
+    scale_to_temperatures(axes, [np.array(curve.get_ydata(), float) for curve in axes.lines])
     axes.set(xlabel=unit.label("Time"), xmargin=0)
 
     keys = [(Line2D([], [], color=colour), plain(name)) for name, colour in colours.items()]
     if len(by_equation) > 1:
         keys += [(Line2D([], [], **CURVES[name] | {"color": INK}), name) for name in by_equation]
+    if measured:
+        keys.append(
+            (Line2D([], [], linestyle="", marker="s", color=INK, markerfacecolor="white"), "Measured")
+        )
     legend = axes.legend(
         [line for line, _ in keys], ["-"] * len(keys), loc="upper left", bbox_to_anchor=(1, 1), ncols=columns
     )

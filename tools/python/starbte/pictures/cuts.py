@@ -45,6 +45,7 @@ class Profile:
     share: np.ndarray  # of the way from start to end
     temperature: np.ndarray
     flux: np.ndarray  # [end, axis of the mesh]
+    material: np.ndarray
 
 
 def cut(field: Field, point_heights: np.ndarray) -> Field:
@@ -90,6 +91,7 @@ def cut(field: Field, point_heights: np.ndarray) -> Field:
         temperature=(temperature[..., 0] + share * (temperature[..., 1] - temperature[..., 0]))[kept],
         flux=field.flux[parent[kept]],
         region=field.region[parent[kept]],
+        material=field.material[parent[kept]],
         cell=field.cell[parent[kept]],
         interpolant=field.interpolant,
     )
@@ -104,7 +106,7 @@ def most_telling_plane(field: Field, point: np.ndarray) -> Plane:
 
     def interest(plane: Plane) -> float:
         shown = section(field, plane)
-        areas = measures(shown.points[:, plane.axes][shown.simplices])
+        areas = measures(shown.corners(plane.axes))
         return float(areas @ np.linalg.norm(shown.flux[:, plane.axes], axis=1) * np.ptp(shown.temperature))
 
     return max((Plane(axis, point[axis]) for axis in (2, 1, 0)), key=interest)
@@ -136,7 +138,8 @@ def profile(field: Field, line: Line) -> Profile:
     places = line.start + np.outer(share, line.end - line.start)
 
     gaps = 2 + 2 * np.flatnonzero(pieces[1:, 0] - pieces[:-1, 1] > ROUNDING)
-    ends = share, field.interpolant.at(field.cell[simplex], places), field.flux[simplex]
+    temperature = field.interpolant.at(field.cell[simplex], places)
+    ends = share, temperature, field.flux[simplex], field.material[simplex].astype(float)
     return Profile(*(np.insert(values, gaps, np.nan, axis=0) for values in ends))
 
 

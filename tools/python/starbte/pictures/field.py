@@ -1,6 +1,6 @@
 """The temperature and the heat flux of a result, on simplices."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,12 +20,17 @@ class Field:
     temperature: np.ndarray  # [simplex, corner], K
     flux: np.ndarray  # [simplex, axis of the mesh], W/m^2
     region: np.ndarray  # [simplex]
+    material: np.ndarray  # [simplex], its place among the case's materials
     cell: np.ndarray  # [simplex], the one that it is a piece of
     interpolant: Interpolant  # the cells' own temperatures, which the simplices match only at their corners
 
     @property
     def dimension(self) -> int:
         return int(self.points.shape[1])
+
+    def corners(self, axes: Sequence[int]) -> np.ndarray:
+        """[simplex, corner, axis], m."""
+        return self.points[:, axes][self.simplices]
 
 
 def finite(arrays: Mapping[str, np.ndarray], name: str) -> np.ndarray:
@@ -42,9 +47,10 @@ def on_simplices(fields: Fields, has_interfaces: bool) -> tuple[Field, np.ndarra
     cell_means, flux, region = (
         finite(fields.cell_data, name) for name in ("temperature", "heat_flux", "region")
     )
+    material = fields.cell_data.get("material", np.zeros_like(region))
     temperature = finite(fields.point_data, "temperature")[mesh.connectivity]
     if has_interfaces:
-        restore_jumps(mesh, temperature, cell_means, region)
+        restore_jumps(mesh, temperature, cell_means, material if material.any() else region)
 
     corners, cell = mesh.split(np.arange(len(mesh.types)))
     # A stray point must not widen the bounds.
@@ -55,6 +61,7 @@ def on_simplices(fields: Fields, has_interfaces: bool) -> tuple[Field, np.ndarra
         temperature=temperature[corners],
         flux=flux[cell, : mesh.dimension],
         region=region[cell],
+        material=material[cell],
         cell=cell,
         interpolant=Interpolant(mesh, temperature),
     )

@@ -1,200 +1,156 @@
-"""The map of the temperature, with lines along the heat flux."""
+"""The map of the temperature: a panel for each solution in each window."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.patches import Rectangle
+from matplotlib.patheffects import withStroke
 
+from starbte.pictures.body import draw_body
 from starbte.pictures.cuts import Plane, section
 from starbte.pictures.field import Field
-from starbte.pictures.mesh import measures
-from starbte.pictures.ragged import sum_by
-from starbte.pictures.raster import rasterise
+from starbte.pictures.frame import Frame
+from starbte.pictures.names import name_materials
+from starbte.pictures.scales import colour_scales, overflow, temperatures_in
 from starbte.pictures.solution import Solution
-from starbte.pictures.style import FAINT, INK, Unit, caption, coordinate, temperature_range, with_unit
+from starbte.pictures.spot import Window
+from starbte.pictures.streams import draw_flux, sample_flux
+from starbte.pictures.style import FAINT, INK, caption, coordinate, temperature_range, with_unit
 
-LONGEST, STRETCHED = 6, 3  # a body more slender than the first ratio is stretched to the second
-PIXELS_PER_INCH = 260
-FLUX_SAMPLES_PER_INCH = 50
-
-
-@dataclass(frozen=True)
-class Frame:
-    """The rectangle that the panels show."""
-
-    axes: list[int]  # of the mesh
-    lower: np.ndarray  # m
-    extent: np.ndarray  # m
-    inches: np.ndarray
-    units: list[Unit]
-
-    @staticmethod
-    def around(field: Field, axes: list[int]) -> "Frame":
-        points = field.points[:, axes][field.simplices.ravel()]
-        lower, extent = points.min(axis=0), np.ptp(points, axis=0)
-        shape = extent / extent.max()
-        reach = abs(points).max(axis=0)
-        if shape.min() < 1 / LONGEST:
-            shape = np.maximum(shape, 1 / STRETCHED)
-        else:
-            reach[:] = reach.max()
-        inches = shape * min(7 / shape[0], 4.2 / shape[1])
-        return Frame(axes, lower, extent, inches, [Unit.fitting(length, "m") for length in reach])
-
-    @property
-    def stretch(self) -> np.ndarray:
-        """How much each axis is magnified."""
-        scale = self.inches / self.extent
-        return scale / scale.min()
-
-    def in_units(self, lengths: np.ndarray) -> np.ndarray:
-        return lengths / [unit.size for unit in self.units]
-
-    @property
-    def limits(self) -> np.ndarray:
-        """[axis, end], in the axes' units."""
-        return self.in_units(np.array([self.lower, self.lower + self.extent])).T
-
-    def sample(self, field: Field, values: np.ndarray, per_inch: int) -> np.ndarray:
-        corners = ((field.points[:, self.axes] - self.lower) / self.extent)[field.simplices]
-        return rasterise(corners, values, *np.ceil(per_inch * self.inches).astype(int))
+LABEL = "Temperature (K)"
+SHARED_ROOM = (2.7, 2.7)  # inches, for a panel beside others of its solution
 
 
-def borders(field: Field) -> tuple[np.ndarray, np.ndarray]:
-    """The edges [edge, end] that bound the triangles, and those between regions."""
-    edges = np.sort(field.simplices[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2), axis=1).astype(np.int64)
-    keys = edges[:, 0] * len(field.points) + edges[:, 1]
-    order = keys.argsort()
-    edges, region = edges[order], field.region[order // 3]
-    twins = np.diff(keys[order]) == 0
-    return edges[~(np.r_[twins, False] | np.r_[False, twins])], edges[1:][twins & (np.diff(region) != 0)]
-
-
-def average_at_corners(field: Field, frame: Frame, values: np.ndarray) -> np.ndarray:
-    """From [triangle, value] to [triangle, corner, value], which is continuous."""
-    areas = measures(field.points[:, frame.axes][field.simplices])[:, None]
-    weighted = np.hstack([areas, areas * values]).repeat(3, axis=0)
-    sums = sum_by(field.simplices.ravel(), weighted, len(field.points))
-    return (sums[:, 1:] / np.maximum(sums[:, :1], np.finfo(float).tiny))[field.simplices]
-
-
-def sample_flux(field: Field, frame: Frame) -> np.ndarray:
-    """The flux along the map [row, column, axis], averaged so that its lines have no kinks."""
-    flux = frame.sample(field, average_at_corners(field, frame, field.flux), FLUX_SAMPLES_PER_INCH)
-
-    # Where heat rests, or crosses the plane squarely, the direction along it is only noise.
-    noise = np.maximum(0.02 * np.linalg.norm(flux, axis=2), 1e-6 * abs(field.flux).max())
-    along = flux[..., frame.axes]
-    return np.where((np.linalg.norm(along, axis=2) > noise)[..., None], along, np.nan)
-
-
-def seeds(density: np.ndarray) -> np.ndarray:
-    """Starts for lines in the unit square: from just within its edges inwards, which makes them long."""
-    inner = (np.linspace(0, 1, int(30 * each))[1:-1] for each in density)  # Matplotlib's grid of free places
-    places = np.stack(np.meshgrid(*inner), axis=2).reshape(-1, 2)
-    return places[np.minimum(places, 1 - places).min(axis=1).argsort(kind="stable")]
-
-
-def draw_flux(axes: Axes, frame: Frame, flux: np.ndarray, strongest: float) -> None:
-    centres = [
-        low + (high - low) * (np.arange(n) + 0.5) / n
-        for (low, high), n in zip(frame.limits, flux.shape[1::-1], strict=True)
-    ]
-    strength = np.nan_to_num(np.linalg.norm(flux, axis=2)) / strongest
-    u, v = np.moveaxis(frame.in_units(flux / strongest), 2, 0)
-    density = np.maximum(0.18 * frame.inches, 0.25)
-    axes.streamplot(
-        *centres,
-        u,
-        v,
-        density=tuple(density),
-        start_points=frame.in_units(frame.lower + frame.extent * seeds(density)),
-        linewidth=0.3 + 0.8 * np.sqrt(strength),
-        color="white",
-        arrowsize=0.7,
-        minlength=0.15,
-    )
-
-
-def draw_body(
-    axes: Axes, frame: Frame, field: Field, values: np.ndarray, colours: matplotlib.cm.ScalarMappable
-) -> None:
-    """The values are [triangle, corner, 1]."""
-    axes.imshow(
-        frame.sample(field, values, PIXELS_PER_INCH)[..., 0],
-        cmap=colours.cmap,
-        norm=colours.norm,
-        origin="lower",
-        extent=frame.limits.ravel(),
-        aspect="auto",
-        interpolation="antialiased",
-        interpolation_stage="rgba",
-    )
-    points = frame.in_units(field.points[:, frame.axes])
-    for edges, colour, width in zip(borders(field), (INK, "#b8b8b8"), (0.9, 0.7), strict=True):
-        lines = LineCollection(points[edges], colors=colour, linewidths=width, capstyle="round", zorder=3)
-        axes.add_collection(lines).set_clip_on(False)
-
-
-def colour_scale(fields: Sequence[Field]) -> matplotlib.cm.ScalarMappable:
-    """Steps of colour between round temperatures, so that their edges are isotherms."""
-    low, high = temperature_range([field.temperature for field in fields])
-    margin = 1e-3 * (high - low)  # a trace of overshoot does not earn a step of its own
-    step = np.diff(MaxNLocator(40, steps=[1, 2, 2.5, 5, 10]).tick_values(0, high - low))[0]
-    first, last = np.floor((low + margin) / step), np.ceil((high - margin) / step)
-    shades = matplotlib.colormaps["inferno"](np.linspace(0.14, 0.93, int(last - first)))
-    return matplotlib.cm.ScalarMappable(Normalize(first * step, last * step), ListedColormap(shades))
-
-
-def describe_range(field: Field, colours: matplotlib.cm.ScalarMappable) -> str:
-    """A cooler panel may fill only a step or two of the common scale."""
-    decimals = max(0, math.ceil(2 - math.log10(colours.norm.vmax - colours.norm.vmin)))
-    return f"{field.temperature.min():.{decimals}f} to {field.temperature.max():.{decimals}f} K"
-
-
-def draw_map(solutions: Sequence[Solution], plane: Plane | None) -> Figure:
-    """A panel for each solution, on one scale. A 3D body needs a plane."""
-    fields = [section(solution.field, plane) if plane else solution.field for solution in solutions]
-    frame = Frame.around(fields[0], plane.axes if plane else [0, 1])
-    colours = colour_scale(fields)
-    fluxes = [sample_flux(field, frame) for field in fields]
-    strongest = max(np.nanmax(np.linalg.norm(flux, axis=2), initial=0) for flux in fluxes)
-
+def lay_out_whole(frame: Frame, n_solutions: int) -> tuple[Figure, np.ndarray]:
+    """The panels [solution, 1] stand side by side, unless they are wide."""
     width, height = frame.inches
-    rows, columns = (len(fields), 1) if width > 1.35 * height else (1, len(fields))
+    rows, columns = (n_solutions, 1) if width > 1.35 * height else (1, n_solutions)
     size = max(columns * (max(width, 2.2) + 0.3) + 1.9, 5.5), rows * (height + 0.45) + 0.85
     figure = Figure(figsize=size, layout="compressed")
-    panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
-    x_label, y_label = (unit.label("xyz"[axis]) for unit, axis in zip(frame.units, frame.axes, strict=True))
-    joint = ": " if width > 0.075 * (len(caption(solutions[0])) + 24) else "\n"
-    for axes, solution, field, flux in zip(panels, solutions, fields, fluxes, strict=True):
+    return figure, figure.subplots(rows, columns, squeeze=False).reshape(-1, 1)
+
+
+def lay_out_windows(frames: Sequence[Frame], n_solutions: int) -> tuple[Figure, np.ndarray]:
+    """The panels [solution, window], in rows and columns."""
+    widths, heights = np.transpose([frame.inches for frame in frames])
+    figure = Figure(figsize=(sum(widths + 1.55) + 0.3, n_solutions * (heights.max() + 0.65) + 0.9))
+    return figure, figure.subplots(n_solutions, len(frames), squeeze=False, width_ratios=widths)
+
+
+def mark_window(axes: Axes, frame: Frame, window: Window) -> None:
+    lower, extent = frame.in_units(window.lower), frame.in_units(window.extent)
+    box = Rectangle(lower, *extent, fill=False, edgecolor="white", linewidth=0.8, zorder=5, clip_on=False)
+    axes.add_patch(box).set_path_effects([withStroke(linewidth=2, foreground=INK)])
+
+
+def draw_own_bar(axes: Axes, frame: Frame, colours: ScalarMappable, **style: str) -> None:
+    gap, width = np.array([0.1, 0.14]) / frame.inches[0]
+    inset = axes.inset_axes((1 + gap, 0, width, 1))
+    inset.grid(False)
+    axes.figure.colorbar(colours, cax=inset, **style).outline.set_visible(False)
+
+
+def draw_common_bar(figure: Figure, panels: np.ndarray, frame: Frame, colours: ScalarMappable) -> None:
+    height = frame.inches[1] * len({axes.get_subplotspec().rowspan.start for axes in panels})
+    figure.colorbar(colours, ax=panels, label=LABEL, aspect=7 * height, pad=0.03).outline.set_visible(False)
+
+
+def draw_colours(
+    figure: Figure, panels: np.ndarray, fields: Sequence[Field], frame: Frame, closer: Window | None
+) -> bool:
+    """True if one bar serves the figure. A closer window's part would take all colours, so is left off."""
+    scales = colour_scales([temperatures_in(field, frame, but=closer) for field in fields])
+    has_one_bar = len(panels) == len(figure.axes) and all(colours is scales[0] for colours in scales)
+    for axes, field, colours in zip(panels, fields, scales, strict=True):
         draw_body(axes, frame, field, field.temperature[..., None], colours)
-        if strongest > 0:
+        if not has_one_bar:
+            extend = overflow(colours, temperatures_in(field, frame))
+            draw_own_bar(axes, frame, colours, label="" if closer else LABEL, extend=extend)
+    if has_one_bar:
+        draw_common_bar(figure, panels, frame, scales[0])
+    return has_one_bar
+
+
+def draw_streams(panels: np.ndarray, fields: Sequence[Field], frame: Frame) -> float:
+    """Returns the flux of the widest line."""
+    fluxes = [sample_flux(field, frame) for field in fields]
+    strongest = max(np.nanmax(np.linalg.norm(flux, axis=2), initial=0) for flux in fluxes)
+    if strongest > 0:
+        for axes, flux in zip(panels, fluxes, strict=True):
             draw_flux(axes, frame, flux, strongest)
-        axes.set(xlim=frame.limits[0], ylim=frame.limits[1], xlabel=x_label, ylabel=y_label)
-        axes.set(box_aspect=height / width, title=caption(solution) + joint + describe_range(field, colours))
-        axes.grid(False)
-        axes.spines[:].set_position(("outward", 5))
-        axes.label_outer()
-    bar = figure.colorbar(colours, ax=panels, label="Temperature (K)", aspect=7 * rows * height, pad=0.03)
-    bar.outline.set_visible(False)
+    return float(strongest)
+
+
+def write_titles(
+    panels: np.ndarray, solutions: Sequence[Solution], fields: Sequence[Field], frame: Frame
+) -> None:
+    shown = [temperatures_in(field, frame) for field in fields]
+    low, high = temperature_range(shown)
+    decimals = max(0, math.ceil(2 - math.log10(high - low) - 1e-3))
+    joint = ": " if frame.inches[0] > 0.075 * (len(caption(solutions[0])) + 24) else "\n"
+    for axes, solution, values in zip(panels, solutions, shown, strict=True):
+        axes.set_title(
+            f"{caption(solution)}{joint}{values.min():.{decimals}f} to {values.max():.{decimals}f} K"
+        )
+
+
+def describe_stretch(frames: Sequence[Frame]) -> list[str]:
+    places = [[""], [" on the left", " on the right"], [" on the left", " in the middle", " on the right"]]
+    return [
+        f"{'xyz'[frame.axes[frame.stretch.argmax()]]} is stretched {frame.stretch.max():,.0f} times{place}."
+        for frame, place in zip(frames, places[len(frames) - 1], strict=True)
+        if frame.stretch.max() > 1.01
+    ]
+
+
+def write_notes(figure: Figure, notes: Sequence[str]) -> None:
+    lines = [""]
+    for note in notes:
+        if len(lines[-1]) + len(note) > 16 * figure.get_figwidth():
+            lines.append("")
+        lines[-1] += f" {note} "
+    figure.supxlabel("\n".join(lines), color=FAINT)
+
+
+def draw_map(solutions: Sequence[Solution], plane: Plane | None, windows: Sequence[Window]) -> Figure:
+    """Each window lies within the one before. A 3D body needs a plane."""
+    fields = [section(solution.field, plane) if plane else solution.field for solution in solutions]
+    axes_of_mesh = plane.axes if plane else [0, 1]
+    if len(windows) == 1:
+        frames = [Frame.of(windows[0], axes_of_mesh)]
+        figure, panels = lay_out_whole(frames[0], len(fields))
+    else:
+        frames = [Frame.of(window, axes_of_mesh, SHARED_ROOM) for window in windows]
+        figure, panels = lay_out_windows(frames, len(fields))
+
+    shared, strongest = [], []
+    for column, frame, closer in zip(panels.T, frames, [*windows[1:], None], strict=True):
+        shared.append(draw_colours(figure, column, fields, frame, closer))
+        strongest.append(draw_streams(column, fields, frame))
+        write_titles(column, solutions, fields, frame)
+        for axes in column:
+            frame.fit(axes)
+            if closer:
+                mark_window(axes, frame, closer)
+            if len(frames) == 1:
+                axes.label_outer()
+    for row, field in zip(panels, fields, strict=True):
+        name_materials(row, frames, field, solutions[0].materials)
 
     notes = []
     if plane:
         depth = np.ptp(solutions[0].field.points[:, plane.axis])
         notes.append(f"Cut at {'xyz'[plane.axis]} = {coordinate(plane.position, depth)}.")
-    if strongest > 0:
-        notes.append(f"Lines follow the heat flux, and are widest at {with_unit(strongest, 'W/m²')}.")
-    if frame.stretch.max() > 1.01:
-        notes.append(
-            f"{'xyz'[frame.axes[frame.stretch.argmax()]]} is stretched {frame.stretch.max():,.0f} times."
-        )
-    figure.supxlabel("  ".join(notes), color=FAINT)
+    if len(frames) > 1:
+        notes.append("Each box is enlarged to its right.")
+    if strongest[-1] > 0:
+        widest = with_unit(strongest[-1], "W/m²") + " on the right" * (len(frames) > 1)
+        notes.append(f"Lines follow the heat flux, and are widest at {widest}.")
+    if not all(shared):
+        notes.append("The scales of colour differ.")
+    write_notes(figure, notes + describe_stretch(frames))
     return figure

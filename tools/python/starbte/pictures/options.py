@@ -1,5 +1,7 @@
-"""Reads the values of --slice and --line, and checks them against the mesh."""
+"""Reads the values of --slice, --line and --zoom, and checks them against the mesh."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -7,8 +9,19 @@ import numpy as np
 from starbte.errors import BadInput
 from starbte.pictures.cuts import Line, Plane, profile, section
 from starbte.pictures.field import Field
+from starbte.pictures.spot import Window
 
 SLACK = 1e-5  # of the extent, so that a bound may be copied from a message
+
+
+@dataclass(frozen=True)
+class Options:
+    """As typed."""
+
+    slices: Sequence[str] = ()
+    lines: Sequence[str] = ()
+    zoom: str = "auto"
+    measured: Path | None = None
 
 
 def outside(option: str, field: Field, folder: Path) -> BadInput:
@@ -57,3 +70,26 @@ def parse_line(text: str, field: Field, folder: Path) -> Line:
     if snapped is None or len(profile(field, line := Line(*snapped)).share) == 0:
         raise outside(option, field, folder)
     return line
+
+
+def parse_zoom(text: str, field: Field, plane: Plane | None, folder: Path) -> Window:
+    """The part of the window that lies within the bounds of the plane's map."""
+    option = f"--zoom {text}"
+    try:
+        lower, upper = np.sort(np.array(text.split(","), float).reshape(2, 2)).T
+    except ValueError:
+        raise BadInput(f"{option}: expected auto, none, or X0,X1,Y0,Y1 in metres") from None
+    if field.dimension == 1:
+        raise BadInput(f"{option} needs a map, but {folder / 'fields.vtu'} is 1D: try --line")
+    if (lower == upper).any():
+        raise BadInput(f"{option}: the window has no area; the order is X0,X1,Y0,Y1")
+    axes = plane.axes if plane else [0, 1]
+    corners = (section(field, plane) if plane else field).corners(axes)
+    whole = Window.around(corners)
+    lower, upper = np.maximum(lower, whole.lower), np.minimum(upper, whole.upper)
+    window = Window(lower, upper - lower)
+    if not (lower < upper).all() or not window.meets(corners).any():
+        raise outside(f"{option}, in {' and '.join('xyz'[axis] for axis in axes)},", field, folder)
+    if (window.extent > (1 - SLACK) * whole.extent).all():
+        raise BadInput(f"{option} holds the whole mesh: give the window in metres, or use --zoom none")
+    return window

@@ -17,15 +17,15 @@ def interpolate(start: np.ndarray, end: np.ndarray, column: int, position: np.nd
 def rasterise(corners: np.ndarray, values: np.ndarray, width: int, height: int) -> np.ndarray:
     """Values [triangle, corner, quantity] at the centres of pixels [row, column, quantity]; NaN outside.
 
-    The corners [triangle, corner, axis] lie in the unit square, which the pixels fill.
+    The corners [triangle, corner, axis] are scaled so that the pixels fill the unit square.
     """
     vertices = np.concatenate([corners * (width, height) - 0.5, values], axis=2)
     bottom, middle, top = np.take_along_axis(vertices, vertices[..., 1:2].argsort(axis=1), 1).swapaxes(0, 1)
     image = np.full((height, width, values.shape[2]), np.nan, np.float64)
     for low, high in ((bottom, middle), (middle, top)):
-        triangle, row = integers_within(low[:, 1], high[:, 1])
+        triangle, row = integers_within(low[:, 1].clip(0, height), high[:, 1].clip(0, height))
         one = interpolate(low[triangle], high[triangle], 1, row)
         other = interpolate(bottom[triangle], top[triangle], 1, row)
-        span, column = integers_within(np.minimum(one[:, 0], other[:, 0]), np.maximum(one[:, 0], other[:, 0]))
+        span, column = integers_within(*np.sort([one[:, 0], other[:, 0]], axis=0).clip(0, width))
         image[row[span], column] = interpolate(one[span], other[span], 0, column)[:, 2:]
     return image

@@ -22,6 +22,15 @@ CURVES: dict[str, dict[str, object]] = {
 PREFIXES = dict(
     zip(range(-5, 8), ["f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E", "Z"], strict=True)
 )
+CUSTOMARY = {"nK·m²/W": "m²·K/GW", "mK·m/W": "K·mm/W"}  # the same units, as engineers write them
+MEASURED = {
+    "linestyle": "",
+    "marker": "s",
+    "markerfacecolor": "white",
+    "capsize": 2,
+    "elinewidth": 1,
+    "zorder": 5,
+}
 SETTINGS = {
     "axes.edgecolor": FAINT,
     "axes.formatter.limits": (-5, 7),
@@ -67,13 +76,14 @@ class Unit:
         largest = float(np.nanmax(np.abs(values), initial=0))
         step = math.floor(math.log10(largest) / 3 + 1e-6) if largest > 0 else 0
         step = min(max(step, min(PREFIXES)), max(PREFIXES))
-        return Unit(1000.0**step, PREFIXES[step] + symbol)
+        symbol = PREFIXES[step] + symbol
+        return Unit(1000.0**step, CUSTOMARY.get(symbol, symbol))
 
     def number(self, value: float) -> str:
         return f"{float(f'{round(value / self.size, 6) + 0.0:.3g}'):g}"
 
     def label(self, quantity: str) -> str:
-        return f"{quantity} ({self.symbol})"
+        return f"{quantity} ({self.symbol})" if self.symbol else quantity
 
 
 def with_unit(value: float, symbol: str) -> str:

@@ -1,0 +1,1 @@
+"""The picture of a study: each quantity against the varied key."""
