@@ -7,13 +7,14 @@
 
 struct sorter {
     const struct bte_mesh *mesh;
+    const uint8_t *open_faces;
     const double *direction;
     struct bte_upwind *order;
     uint8_t *waiting; /* [cell] inflow faces whose cell has not been visited */
     int32_t n_queued, n_visited;
 };
 
-static void classify_faces(const struct sorter *s, const uint8_t *open_faces)
+static void classify_faces(const struct sorter *s)
 {
     const struct bte_mesh *mesh = s->mesh;
     for (int32_t cell = 0; cell < mesh->n_cells; cell++) {
@@ -24,9 +25,10 @@ static void classify_faces(const struct sorter *s, const uint8_t *open_faces)
             faces.in |= (flow < 0) << face;
             faces.out |= (flow > 0) << face;
         }
-        faces.in &= open_faces[cell];
-        faces.out &= open_faces[cell];
+        faces.in &= s->open_faces[cell];
+        faces.out &= s->open_faces[cell];
         s->order->faces[cell] = faces;
+        s->order->n_cells += s->open_faces[cell] != BTE_NOT_VISITED;
     }
 }
 
@@ -37,7 +39,7 @@ static void queue_first_level(struct sorter *s)
         s->waiting[cell] = 0;
         for (int face = 0; face < s->mesh->max_faces; face++)
             s->waiting[cell] += s->order->faces[cell].in >> face & 1;
-        if (s->waiting[cell] == 0)
+        if (s->waiting[cell] == 0 && s->open_faces[cell] != BTE_NOT_VISITED)
             s->order->cells[s->n_queued++] = cell;
     }
 }
@@ -68,7 +70,7 @@ static void visit_levels(struct sorter *s)
 static void visit_depth_first(struct sorter *s)
 {
     struct bte_upwind *order = s->order;
-    const int32_t n_cells = s->mesh->n_cells;
+    const int32_t n_cells = order->n_cells;
     int32_t top = n_cells + 1 - s->n_queued, n_visited = 0;
     memmove(order->cells + top, order->cells, s->n_queued * sizeof *order->cells);
     while (top <= n_cells) {
@@ -90,7 +92,7 @@ static bool visit_all(struct sorter *s, enum bte_walk walk)
 {
     queue_first_level(s);
     (walk == BTE_DEPTH_FIRST ? visit_depth_first : visit_levels)(s);
-    return s->n_visited == s->mesh->n_cells;
+    return s->n_visited == s->order->n_cells;
 }
 
 /* A side through which a cell that is still waiting flows into this waiting one. */
@@ -144,15 +146,16 @@ int bte_upwind_order(const struct bte_mesh *mesh, const uint8_t *open_faces, con
     BTE_ALLOCATE(order->cells, mesh->n_cells + 1, err);
     BTE_ALLOCATE(order->level_start, mesh->n_cells + 1, err);
     BTE_ALLOCATE(order->faces, mesh->n_cells, err);
-    struct sorter s = {.mesh = mesh, .direction = direction, .order = order, .waiting = waiting};
+    struct sorter s = {
+        .mesh = mesh, .open_faces = open_faces, .direction = direction, .order = order, .waiting = waiting};
 
-    classify_faces(&s, open_faces);
+    classify_faces(&s);
     if (visit_all(&s, walk))
         return BTE_OK;
 
     queue_first_level(&s);
     visit_levels(&s);
-    for (int32_t cell = 0; s.n_visited < mesh->n_cells; cell++)
+    for (int32_t cell = 0; s.n_visited < order->n_cells; cell++)
         while (waiting[cell] > 0) {
             cut_cycle(&s, cell);
             visit_levels(&s);

@@ -11,7 +11,7 @@ struct bte_upwind_faces {
 };
 
 struct bte_upwind {
-    int32_t n_levels, n_cuts;
+    int32_t n_cells, n_levels, n_cuts;
     int32_t *cells;                 /* in their order */
     int32_t *level_start;           /* [n_levels + 1] places in `cells`; no two of a level touch */
     struct bte_upwind_faces *faces; /* [cell] */
@@ -21,8 +21,10 @@ struct bte_upwind {
  * neighbour that is still in a core's cache. Both cut the same faces. */
 enum bte_walk { BTE_IN_WIDE_LEVELS, BTE_DEPTH_FIRST };
 
-/* `open_faces` is [cell]: the set of its inner faces that a sweep may cross, alike from both sides. Free the
- * order also after a failure. */
+enum { BTE_NOT_VISITED = 1 << 7 };
+
+/* `open_faces` is [cell]: the set of its inner faces that a sweep may cross, alike from both sides; or
+ * BTE_NOT_VISITED, to leave the cell out. Free the order also after a failure. */
 int bte_upwind_order(const struct bte_mesh *mesh, const uint8_t *open_faces, const double direction[3],
                      enum bte_walk walk, struct bte_upwind *order, struct bte_error *err);
 void bte_upwind_free(struct bte_upwind *order);

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from cases import BANDS, DIFFUSE, box, isothermal, mesh_file, table_text
+from cases import BANDS, DIFFUSE, SPECULAR, box, isothermal, mesh_file, table_text
 from meshing import DIMENSIONS, jittered_mesh
 
 SLOWER = BANDS * [0.6, 0.7, 0.9]  # a second solid
@@ -34,7 +34,14 @@ def patterned_mesh(starbte, shape, n, pattern=lambda centre: "a", wobble=0.0, gr
         grid[:, 0] += shear * grid[:, 1]
         return grid - grade * np.sin(4 * np.pi * grid) / (4 * np.pi) + wobble / n * stray
 
-    head, elements = jittered_mesh(shape, n, warp=warp).split("$Elements\n")
+    return starbte.write(
+        "cell.msh", with_regions(jittered_mesh(shape, n, warp=warp), dimension, "ab", pattern)
+    )
+
+
+def with_regions(text, dimension, names, pattern):
+    """A jittered mesh whose cells lie in the region that `pattern` names for their centre, or are left out."""
+    head, elements = text.split("$Elements\n")
     points = np.loadtxt(head.split("$Nodes\n")[1].splitlines()[1:-1], ndmin=2)[:, 1:]
     domain, rows = 2 * dimension + 1, []
     for row in ([int(word) for word in line.split()] for line in elements.splitlines()[1:-1]):
@@ -42,11 +49,53 @@ def patterned_mesh(starbte, shape, n, pattern=lambda centre: "a", wobble=0.0, gr
             region = pattern(np.round(points[np.array(row[5:]) - 1].mean(axis=0)[:dimension], 9))
             if region is None:
                 continue
-            row[3] = row[4] = domain + "ab".index(region)
+            row[3] = row[4] = domain + names.index(region)
         rows.append(" ".join(map(str, row)))
-    head = re.sub(r"(?<=PhysicalNames\n)\d+", str(domain + 1), head, count=1)
-    head = head.replace('"domain"', f'"a"\n{dimension} {domain + 1} "b"')
-    return starbte.write("cell.msh", "\n".join([f"{head}$Elements", str(len(rows)), *rows, "$EndElements\n"]))
+    head = re.sub(r"(?<=PhysicalNames\n)\d+", str(domain + len(names) - 1), head, count=1)
+    regions = "\n".join(f'{dimension} {domain + i} "{name}"' for i, name in enumerate(names))
+    head = head.replace(f'{dimension} {domain} "domain"', regions)
+    return "\n".join([f"{head}$Elements", str(len(rows)), *rows, "$EndElements\n"])
+
+
+def graded(thickness, finest, growth=1.5):
+    """The edges of cells that grow from both faces of a layer to its middle."""
+    n = max(int(np.log(thickness / 8 / finest) / np.log(growth)), 2)
+    half = np.r_[0, np.geomspace(finest, thickness / 8, n), np.linspace(thickness / 8, thickness / 2, 7)[1:]]
+    return np.r_[half, thickness - half[-2::-1]]
+
+
+def layers(starbte, shape, stacked, width, across=2, **more):
+    """Layers a, b, ... along x, between mirrors. `stacked` has each one's material and its cells' edges, in m."""
+    dimension, names = DIMENSIONS.get(shape, 3), "abcde"[: len(stacked)]
+    starts = np.cumsum([0, *(edges[-1] for _, edges in stacked)])
+    edges = np.r_[0, *(start + edges[1:] for start, (_, edges) in zip(starts, stacked, strict=False))]
+    n, faces = len(edges) - 1, np.cumsum([0, *(len(edges) - 1 for _, edges in stacked)])
+
+    def warp(points):
+        index = np.where(
+            np.isin(np.round(points[:, 0] * n), faces), np.round(points[:, 0] * n), points[:, 0] * n
+        )
+        return 1e9 * np.c_[np.interp(index, np.arange(n + 1), edges), width * points[:, 1:]]
+
+    text = jittered_mesh(shape, [n, across, across][:dimension], warp=warp)
+    text = with_regions(
+        text, dimension, names, lambda centre: names[np.searchsorted(1e9 * starts, centre[0]) - 1]
+    )
+    return {
+        "mesh": mesh_file(starbte.write("layers.msh", text), 1e-9),
+        "materials": {
+            name: material | {"regions": name} for name, (material, _) in zip(names, stacked, strict=True)
+        },
+        "default_boundary": SPECULAR,
+    } | more
+
+
+def convective(coefficient, temperature=0):
+    return {"type": "convective", "coefficient": coefficient, "temperature": temperature}
+
+
+def between(pair, **keys):
+    return {"between": list(pair)} | keys
 
 
 def in_core(centre):
@@ -134,7 +183,51 @@ def stack(starbte, shape, n, materials, size, walls=None, **mesh):
     )
 
 
-SMALL_DEVICES = ["film", "porous", "porous 3D", "inclusion", "superlattice", "transmission", "sheet"]
+SMALL_DEVICES = [
+    "film",
+    "porous",
+    "porous 3D",
+    "inclusion",
+    "superlattice",
+    "transmission",
+    "sheet",
+    "convective",
+]
+WHOLE_DEVICES = ["oxide cell", "contacts", "contacts in time", "solids", "solids in time", "clad wire"]
+OXIDE = {"conductivity": [1.4, 2, 3], "heat_capacity": 1.6e6}
+METAL = {"conductivity": 170, "heat_capacity": 2.42e6}
+
+
+def whole_device(starbte, name):
+    """Likewise with Fourier cells: beside phonons or alone, steady or not, and with every kind of wall."""
+    phonons = two_solids(starbte)[0]
+    cells = np.linspace(0, 5e-8, 4)
+
+    def contacts(middle):
+        walls = {"xmin": {"type": "flux", "power": 1e-6}, "xmax": isothermal(1), "ymin": convective(1e8)}
+        return layers(
+            starbte, "hybrid", [(METAL, cells), (middle, cells), (OXIDE, cells)], 1e-7, boundaries=walls
+        ) | {
+            "interfaces": [between("ab", resistance=1e-8)],
+            "sources": [{"power": "1e-6 * (1 + 1e10 * t)", "power_density": "x"}],
+        }
+
+    time = {
+        "time": {"end": 2e-10, "step": 1e-10, "tolerance": 0.3},
+        "probes": {"metal": [0, 0, 0], "middle": [7e-8, 0, 0]},
+    }
+    makers = {
+        "oxide cell": lambda: inclusion(starbte, "triangle", 8, (phonons, OXIDE), 1e-7, wobble=0.2),
+        "contacts": lambda: contacts(phonons),
+        "contacts in time": lambda: contacts(phonons) | time,
+        "solids": lambda: contacts({"conductivity": 20}),
+        "solids in time": lambda: contacts(METAL | {"conductivity": 20}) | time,
+        "clad wire": lambda: (
+            inclusion(starbte, "quadrilateral", 8, (OXIDE, phonons), 1e-7)
+            | {"boundaries": {"xmin": isothermal(0), "xmax": isothermal(1)}, "gradient": [0, 0, 1e7]}
+        ),
+    }
+    return makers[name]() | {"angles": {"polar": 2, "azimuthal": 3}, "output": {"band_temperatures": True}}
 
 
 def small_device(starbte, name, order=2):
@@ -154,6 +247,11 @@ def small_device(starbte, name, order=2):
             | {"interfaces": [{"between": ["a", "b"], "transmission": "crossing.csv"}]}
         ),
         "sheet": lambda: film(first | {"dimension": 2}, 1e-7, cells=(2, 8)),
+        "convective": lambda: (
+            stack(starbte, "triangle", 4, (first, second), 1e-7, {"ymin": convective(1e8)})
+            | heated
+            | {"interfaces": [between("ab", resistance=1e-8)]}
+        ),
     }
     settings = {"angles": {"polar": 2, "azimuthal": 3}, "solver": {"order": order}}
     return makers[name]() | settings | {"output": {"band_temperatures": True}}

@@ -26,17 +26,22 @@ materials:
   b: {<<: [*solid, {dimension: 3}], regions: 2}
   d: *solid
   c: {gray: {velocity: 1e3, relaxation_time: 1e-11, heat_capacity: 1e6}, regions: 3, dimension: 3}
+  e: {conductivity: [1, 2, 3], heat_capacity: 1e6, regions: 4}
 interfaces:
+  - {between: [e, a], conductance: 1e8}
   - {between: [a, b], transmission: transmission.csv}
-  - {between: [a, c], matching: pooled}
+  - {between: [a, c], matching: pooled, resistance: 1e-8}
 boundaries:
   xmin: {type: flux, heat_flux: "x < 1 ? sin(t) : y^2"}
+  xmax: {type: convective, coefficient: 1e6, temperature: 300}
   ymin: {type: periodic, partner: ymax, temperature_jump: 1}
 default_boundary: {type: diffuse, specularity: 0.5}
 sources:
   - power_density: {points: heat.csv, scale: [1e-9, 1e-9, 1e-9], outside: 0}
     modulation: ~
-solver: {order: 1, linear: bicgstab, iteration: source, start: earlier}
+  - {power: 1 + t, power_density: x, modulation: t}
+angles: auto
+solver: {linear: sweep, iteration: gmres, accuracy: 0.02, start: earlier}
 output: {band_temperatures: yes}
 """
 
@@ -57,7 +62,7 @@ def as_bytes(text):
 
 
 def case(_):
-    for name in ("film", "finfet", "grating", "pulse", "stack"):
+    for name in ("film", "fin", "finfet", "grating", "nanowire", "pulse", "stack"):
         yield (ROOT / f"examples/{name}/{name}.yaml").read_bytes() + packed(
             {"heat.csv": "x z Q\n0 0 1\n1 1 2\n"}
         )
@@ -67,7 +72,7 @@ def case(_):
             f"default_boundary: {{type: flux, heat_flux: '{formula}'}}\ntime: {{end: 1, tolerance: auto}}\n"
         )
     tables = {"bands.csv": BANDS, "transmission.csv": "0.5,0.5\n0.25,0.25\n", "heat.csv": "0 1\n1 2\n"}
-    for settings in ("", "interfaces.0.transmission=0.5\ninterfaces.1={between: [c, b]}\nsolver=\n"):
+    for settings in ("", "interfaces.1.transmission=0.5\ninterfaces.2={between: [c, b]}\nsolver=\n"):
         yield RICH_CASE.encode() + packed(tables | {"settings": f"sources.0.modulation=\n{settings}"})
 
 

@@ -67,7 +67,8 @@ def block_cells(shape, origin):
 def jittered_elements(shape, n, mirrored=False, warp=None):
     """Points, and each element's dimension, group and vertices. Groups count the sides, then the body."""
     dimension = 3 if shape in SOLIDS else DIMENSIONS[shape]
-    grid = np.array(list(np.ndindex(*[n + 1] * dimension)))
+    n = np.broadcast_to(n, dimension)
+    grid = np.array(list(np.ndindex(*n + 1)))
     jitter = np.random.default_rng(1).uniform(-0.18, 0.18, grid.shape) * (grid % n != 0)
     points = np.pad((grid + jitter) / n, [(0, 0), (0, 3 - dimension)])
     points = list(warp(points) if warp else points)
@@ -84,10 +85,10 @@ def jittered_elements(shape, n, mirrored=False, warp=None):
         return dimension, group, [index(vertices[i]) for i in order]
 
     faces, cells = [], []
-    for origin in map(np.array, np.ndindex(*[n] * dimension)):
+    for origin in map(np.array, np.ndindex(*n)):
         cells += [element(dimension, 2 * dimension + 1, cell) for cell in block_cells(shape, origin)]
         for axis, end in np.ndindex(dimension, 2):
-            if origin[axis] == end * (n - 1):
+            if origin[axis] == end * (n[axis] - 1):
                 group = 2 * axis + end + 1
                 faces += [
                     element(dimension - 1, group, face) for face in block_faces(shape, origin, axis, end)

@@ -8,6 +8,7 @@
 #define BTE_UNROLL _Pragma("unroll")
 #define BTE_EXTERN extern "C"
 #define BTE_WIDE
+#define BTE_FUSED
 #define BTE_INDEPENDENT
 #else
 #define BTE_INLINE static inline __attribute__((always_inline))
@@ -15,6 +16,7 @@
 #define BTE_UNROLL _Pragma("GCC unroll 8")
 #define BTE_EXTERN extern
 #define BTE_WIDE __attribute__((target_clones("avx2", "default"))) /* for loops that vectorise */
+#define BTE_FUSED __attribute__((target_clones("fma", "default"))) /* for those that call fma */
 #ifdef __clang__
 #define BTE_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else

@@ -1,5 +1,6 @@
 /* The CUDA twins of the codelets that are written once: see codelet.h. */
 #include "codelets/bicgstab/bicgstab.c"
+#include "codelets/diffusion/fourier.c"
 #include "codelets/moments/band_temperature.c"
 #include "codelets/moments/lattice.c"
 #include "codelets/moments/rank_sum.c"

@@ -123,7 +123,7 @@ static hypre_ParCSRMatrix *import_matrix(const struct bte_matrix *matrix)
 }
 
 static int coarsen(struct bte_pack *pack, struct bte_hierarchy *hierarchy, const struct bte_matrix *matrix,
-                   struct bte_error *err)
+                   double threshold, struct bte_error *err)
 {
     enum { HMIS_COARSENING = 10, EXTENDED_INTERPOLATION = 6, JACOBI = 0 };
     const double n_rows = matrix->n_rows, n_entries = (double)matrix->row_start[matrix->n_rows];
@@ -137,7 +137,7 @@ static int coarsen(struct bte_pack *pack, struct bte_hierarchy *hierarchy, const
     HYPRE_BoomerAMGCreate(&amg);
     HYPRE_BoomerAMGSetCoarsenType(amg, HMIS_COARSENING);
     HYPRE_BoomerAMGSetInterpType(amg, EXTENDED_INTERPOLATION);
-    HYPRE_BoomerAMGSetStrongThreshold(amg, 0.55); /* less would coarsen stretched boxes along their length */
+    HYPRE_BoomerAMGSetStrongThreshold(amg, threshold);
     HYPRE_BoomerAMGSetRelaxType(amg, JACOBI);
     HYPRE_BoomerAMGSetMaxCoarseSize(amg, DENSE_ROWS);
     HYPRE_BoomerAMGSetMaxLevels(amg, matrix->n_rows <= DENSE_ROWS ? 1 : BTE_MAX_LEVELS - hierarchy->n_levels);
@@ -154,7 +154,7 @@ static int coarsen(struct bte_pack *pack, struct bte_hierarchy *hierarchy, const
 
 /* A hypre that was built for GPUs keeps its arrays there by default. The host program may rely on that. */
 int bte_add_algebraic_levels(struct bte_pack *pack, struct bte_hierarchy *hierarchy,
-                             const struct bte_matrix *matrix, struct bte_error *err)
+                             const struct bte_matrix *matrix, double threshold, struct bte_error *err)
 {
     HYPRE_MemoryLocation callers_location;
     HYPRE_ExecutionPolicy callers_policy;
@@ -163,7 +163,7 @@ int bte_add_algebraic_levels(struct bte_pack *pack, struct bte_hierarchy *hierar
     HYPRE_GetExecutionPolicy(&callers_policy);
     HYPRE_SetMemoryLocation(HYPRE_MEMORY_HOST);
     HYPRE_SetExecutionPolicy(HYPRE_EXEC_HOST);
-    const int status = coarsen(pack, hierarchy, matrix, err);
+    const int status = coarsen(pack, hierarchy, matrix, threshold, err);
     HYPRE_SetMemoryLocation(callers_location);
     HYPRE_SetExecutionPolicy(callers_policy);
     return status;

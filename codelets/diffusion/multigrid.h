@@ -9,9 +9,9 @@ int bte_add_restriction(struct bte_pack *pack, struct bte_level *level, int32_t 
                         struct bte_error *err);
 
 /* Appends the levels that solve a symmetric positive definite matrix, which must lie outside `pack`.
- * MPI must be running. Not collective. */
+ * Couplings below `threshold` x a row's strongest count as weak. MPI must be running. Not collective. */
 int bte_add_algebraic_levels(struct bte_pack *pack, struct bte_hierarchy *hierarchy,
-                             const struct bte_matrix *matrix, struct bte_error *err);
+                             const struct bte_matrix *matrix, double threshold, struct bte_error *err);
 
 const char *bte_hypre_version(void);
 

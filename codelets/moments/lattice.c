@@ -10,7 +10,8 @@ struct lattice_update {
     struct bte_arrays arrays;
     bool with_loads;
     double rate;
-    const double *arrivals, *temperature, *diffuse;
+    const double *arrivals, *temperature, *diffuse, *wall_loads;
+    double *heat; /* NULL below its level of detail */
     double *deviation, *defect, *lattice_residual, *wall_residual;
 };
 
@@ -39,22 +40,41 @@ BTE_KERNEL double cross(const struct lattice_update *u, const struct bte_boundar
     return arrived + received + shares[t->n_bands] * ((u->with_loads ? bdof->jump : 0) - arrived);
 }
 
-/* A diffuse wall sends each band back at the mean intensity with which it arrived. */
+/* K, of the sink or the Fourier cell that it absorbs for. */
+BTE_KERNEL double find_absorber(const struct lattice_update *u, size_t index)
+{
+    const struct bte_boundary_dof *bdof = u->arrays.bdofs + index;
+    if (bdof->partner == BTE_NONE)
+        return u->with_loads ? u->wall_loads[index] : 0;
+    return u->temperature[u->arrays.bdofs[bdof->partner].dof] + (u->with_loads ? bdof->jump : 0);
+}
+
+/* A diffuse wall sends each band back at the mean intensity with which it arrived. What it absorbs of that,
+ * it emits at the absorber's temperature. */
 BTE_KERNEL void update_bdof(const struct lattice_update *u, size_t index)
 {
     const struct bte_transport *t = &u->transport;
     const struct bte_boundary_dof *bdof = u->arrays.bdofs + index;
     const struct bte_band_terms *bands = u->arrays.bands + bdof->material * t->n_bands;
-    double astray = 0;
+    const bool absorbs = bte_absorbs(bdof), crosses = !absorbs && bdof->crossing != BTE_NONE;
+    const double absorptance = absorbs ? bte_absorptance(&u->arrays, index) : 0,
+                 absorber = absorbs ? find_absorber(u, index) : 0;
+    double astray = 0, absorbed = 0;
     for (int band = 0; band < t->n_bands; band++) {
         const size_t at = index * t->n_bands + band;
         const double arrived = u->arrivals[at] / u->arrays.half_range[index];
-        const double residual =
-            (bdof->crossing == BTE_NONE ? arrived : cross(u, bdof, band, arrived)) - u->diffuse[at];
+        const double lost = absorptance * (arrived - absorber);
+        const double residual = (crosses ? cross(u, bdof, band, arrived) : arrived - lost) - u->diffuse[at];
+        absorbed += u->arrays.half_range[index] * bands[band].conductance * lost;
         u->wall_residual[at] = residual;
         astray += bte_scattered_share(&bands[band], u->rate) * bands[band].conductance * residual;
     }
     u->defect[index] += (1 - bdof->specularity) * u->arrays.half_range[index] * astray;
+    if (!absorbs || bdof->partner == BTE_NONE)
+        return;
+    u->defect[bdof->partner] = absorbed;
+    if (u->heat)
+        u->heat[bdof->partner] = -absorbed;
 }
 
 void BTE_TWIN(bte_lattice)(void *buffers[], void *cl_arg)
@@ -73,6 +93,8 @@ void BTE_TWIN(bte_lattice)(void *buffers[], void *cl_arg)
         .arrivals = moments + layout.by_band,
         .temperature = unknowns + t->block_start[BTE_LATTICE_BLOCK],
         .diffuse = unknowns + t->block_start[BTE_WALL_BLOCK],
+        .wall_loads = bte_doubles(buffers[BTE_LATTICE_LOADS]) + t->n_dofs,
+        .heat = arguments->detail >= BTE_FIELDS ? moments + layout.heat : NULL,
         .deviation = moments,
         .defect = moments + layout.defect,
         .lattice_residual = residual + t->block_start[BTE_LATTICE_BLOCK],

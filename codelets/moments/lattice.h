@@ -7,8 +7,10 @@
 /* The lattice temperature, the diffuse walls and the interfaces: the part of the residual that every rank
  * holds. */
 enum {
-    BTE_LATTICE_UNKNOWNS = BTE_N_PACKS,
-    BTE_LATTICE_MOMENTS, /* over all bands and directions; the diffuse walls add to its defect */
+    BTE_LATTICE_LOADS = BTE_N_PACKS,
+    BTE_LATTICE_UNKNOWNS,
+    BTE_LATTICE_MOMENTS, /* over all bands and directions; the diffuse walls add to its defect, and give
+                            Fourier cells their heat */
     BTE_LATTICE_RESIDUAL,
     BTE_LATTICE_N_BUFFERS
 };
@@ -16,7 +18,7 @@ enum {
 struct bte_lattice_arguments {
     const struct bte_transport *transport;
     enum bte_detail detail;
-    bool with_loads; /* here, the temperature jumps */
+    bool with_loads; /* here, the temperature jumps and the convective walls */
     double rate;
 };
 

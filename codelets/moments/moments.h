@@ -14,6 +14,8 @@ enum bte_detail { BTE_RESIDUAL_ONLY, BTE_FIELDS, BTE_BAND_FIELDS };
  *   flux     [cell][axis]       W/m^2; from BTE_FIELDS
  *   energy   [dof]              the energy-weighted temperature less the lattice's; likewise, if transient
  *
+ * In a Fourier cell the first is W/m^3 out of balance, and the defect W that phonons bring it.
+ *
  * From `by_band` on follow n_rows rows with a column for each band:
  *
  *   0               [diffuse bdof]             sum of weight x (s . normal) t over outgoing directions

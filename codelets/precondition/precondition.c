@@ -29,13 +29,17 @@ BTE_KERNEL void change_bdof(const struct spread *s, size_t index)
 {
     const struct bte_transport *t = &s->transport;
     const struct bte_boundary_dof *bdofs = s->arrays.bdofs, *bdof = &bdofs[index];
+    const bool absorbs = bte_absorbs(bdof), crosses = !absorbs && bdof->crossing != BTE_NONE;
+    const double absorptance = absorbs ? bte_absorptance(&s->arrays, index) : 0,
+                 beyond = bdof->crossing == BTE_NONE ? 0 : s->change[bdofs[bdof->partner].dof];
     double *residual = s->walls + index * t->n_bands;
     for (int band = 0; band < t->n_bands; band++) {
-        double change = s->change[bdof->dof];
-        if (bdof->crossing != BTE_NONE)
+        double change = (1 - absorptance) * s->change[bdof->dof];
+        if (crosses)
             change += s->arrays.crossings[bte_crossing_row(t, bdof->crossing, band) + t->n_bands] *
-                      (s->change[bdofs[bdof->partner].dof] - change);
-        residual[band] += s->rate > 0 ? following(s, bdof->material, band) * change : change;
+                      (beyond - change);
+        residual[band] +=
+            (s->rate > 0 ? following(s, bdof->material, band) * change : change) + absorptance * beyond;
     }
 }
 

@@ -31,7 +31,7 @@ BTE_KERNEL void prefetch_entry(const struct bte_sweep *sweep, const struct bte_p
 /* The copies are private, so the compiler knows that writing rows cannot change them. */
 BTE_KERNEL void walk_schedule(struct bte_sweep sweep, struct bte_packet packet, struct bte_scheme scheme)
 {
-    const int32_t n_entries = sweep.transport.n_cells, lookahead = 12;
+    const int32_t n_entries = sweep.transport.n_swept_cells, lookahead = 12;
     for (int32_t entry = 0; entry < n_entries; entry++) {
         if (entry + lookahead < n_entries)
             prefetch_entry(&sweep, &packet, entry + lookahead, scheme);

@@ -26,7 +26,7 @@ template <int order, int dimension, bool all_simplices, bool all_bricks, bool pl
 BTE_KERNEL void walk_schedule(const bte_sweep &sweep, const bte_packet &packet, bte_scheme scheme)
 {
     const int32_t *level_start = BTE_PACKED(const int32_t, sweep.arrays.schedules, packet.beam->level_start);
-    const int32_t n_levels = packet.beam->n_levels, last = sweep.transport.n_cells - 1;
+    const int32_t n_levels = packet.beam->n_levels, last = sweep.transport.n_swept_cells - 1;
     const int crew = bte_team_member() / packet.width, n_crews = bte_team_size() / packet.width;
     bte_entry next = bte_read_entry(&packet, min(crew, last), scheme);
     for (int32_t level = 0, first = 0, end = level_start[1]; level < n_levels; level++) {

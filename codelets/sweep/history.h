@@ -8,7 +8,8 @@
 BTE_KERNEL double *bte_history_row(const struct bte_sweep *sweep, const struct bte_packet *packet,
                                    int32_t dof)
 {
-    return sweep->history + packet->history + (size_t)dof * bte_tile_lanes(&sweep->tile);
+    const size_t row = bte_history_row_of(&sweep->transport, &sweep->arrays, dof);
+    return sweep->history + packet->history + row * bte_tile_lanes(&sweep->tile);
 }
 
 /* Rows are not padded, so the lanes that only fill up a vector see the next row, or zeros after the last. */

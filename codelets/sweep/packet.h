@@ -77,7 +77,7 @@ BTE_KERNEL void bte_open_packet(const struct bte_sweep *sweep, int beam, int fir
     packet->terms = (bte_lanes *)scratch + packet->first_vector;
     packet->rows = bte_terms(packet, t->n_materials, 0);
     packet->history =
-        (size_t)beam * t->n_dofs * bte_tile_lanes(tile) + first_lane + packet->first_vector * BTE_LANES;
+        (size_t)beam * t->n_swept_dofs * bte_tile_lanes(tile) + first_lane + packet->first_vector * BTE_LANES;
 
     const struct bte_polar *polar = sweep->arrays.polar + tile->first_polar;
     for (int l = 0; l < packet->n_vectors * BTE_LANES; l++) {

@@ -61,7 +61,7 @@ struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_argument
         .rate = arguments->rate,
         .advance = arguments->advance,
         .history = history,
-        .history_end = history ? history + (size_t)bte_tile_pairs(&arguments->tile) * t->n_dofs : NULL,
+        .history_end = history ? history + (size_t)bte_tile_pairs(&arguments->tile) * t->n_swept_dofs : NULL,
     };
 }
 
@@ -132,8 +132,8 @@ uint32_t bte_tile_footprint(const struct bte_sweep_arguments *arguments, int cos
                             t->schedules.level_cells > 0,
                             t->n_histories > 0,
                             arguments->with_loads && (arguments->heats_cells || t->n_histories > 0),
-                            t->n_cells,
-                            t->n_dofs,
+                            t->n_swept_cells,
+                            t->n_swept_dofs,
                             t->n_bdofs,
                             arguments->tile.n_beams,
                             bte_tile_lanes(&arguments->tile),

@@ -6,8 +6,8 @@
 
 #include "codelets/moments/moments.h"
 
-/* After these, a transient task with loads has the history [beam][dof][polar][band], and then a kernel that
- * keeps a state has that [pair][], and its counts [pair][]. */
+/* After these, a transient task with loads has the history [beam][swept dof][polar][band], and then a kernel
+ * that keeps a state has that [pair][], and its counts [pair][]. */
 enum {
     BTE_SWEEP_ENTRIES = BTE_N_PACKS, /* the schedules of the tile's beams, one after another */
     BTE_SWEEP_LOADS, /* [dof] W/m^3, then [bdof] W/m^2 where it re-emits, and otherwise the K that it emits */

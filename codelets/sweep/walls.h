@@ -31,7 +31,8 @@ BTE_KERNEL void bte_add_heat(const struct bte_sweep *sweep, const struct bte_pac
     bte_add_lanes(packet, &sweep->heat[bdof_index], bte_bdof_flow(packet, bdof) * flux);
 }
 
-/* K. A flux raises every band's inflow by the one temperature that carries it. */
+/* K. A flux raises every band's inflow by the one temperature that carries it. What a convective wall
+ * emits is among the unknowns. */
 BTE_KERNEL double bte_emission(const struct bte_sweep *sweep, int32_t index)
 {
     const struct bte_arrays *arrays = &sweep->arrays;
@@ -39,7 +40,9 @@ BTE_KERNEL double bte_emission(const struct bte_sweep *sweep, int32_t index)
     if (load == 0 || index >= sweep->transport.n_diffuse_bdofs)
         return load;
     const struct bte_boundary_dof *bdof = &arrays->bdofs[index];
-    return load * bdof->area / (arrays->half_range[index] * arrays->conductance[bdof->material]);
+    return bte_absorbs(bdof)
+               ? 0
+               : load * bdof->area / (arrays->half_range[index] * arrays->conductance[bdof->material]);
 }
 
 /* t = emission + (1 - specularity) diffuse intensity + sum of weight x lagged outflow */

@@ -2,6 +2,7 @@
 #ifndef BTE_CODELETS_TRANSPORT_GEOMETRY_H
 #define BTE_CODELETS_TRANSPORT_GEOMETRY_H
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -41,11 +42,18 @@ struct bte_boundary_dof {
     double normal[3];   /* int p n dA, outward */
     double area;        /* int p dA */
     double specularity; /* the share of the inflow that comes from lagged outflows */
+    double resistance;  /* m^2 K/W to a sink or, if either obeys Fourier's law, to its partner; or INFINITY */
     double jump;        /* K by which it is hotter than its partner */
     int32_t dof, material;
     int32_t partner;  /* the boundary dof that it meets across a period or an interface, or BTE_NONE */
     int32_t crossing; /* BTE_NONE unless it is on an interface */
 };
+
+/* Whether it gives its phonons' heat to a temperature: a sink's, or that of a Fourier cell. */
+BTE_INLINE bool bte_absorbs(const struct bte_boundary_dof *bdof)
+{
+    return bdof->resistance < INFINITY;
+}
 
 /* A crossing is an interface as its first material (0) or its second (1) sees it. */
 BTE_INLINE int bte_crossing(int interface, int material)
@@ -61,7 +69,7 @@ BTE_INLINE int bte_crossed_interface(int crossing)
 /* Its arrays are offsets into the pack; struct bte_arrays has their types. */
 struct bte_geometry {
     struct bte_cell_run runs[BTE_MAX_CELL_RUNS];
-    size_t records, record_start, across, dof_share, bdofs, material_of;
+    size_t records, record_start, across, dof_share, bdofs, material_of, history_rows;
 };
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef BTE_CODELETS_TRANSPORT_PROBLEM_H
 #define BTE_CODELETS_TRANSPORT_PROBLEM_H
 
-#include "codelets/transport/transport.h"
+#include "codelets/diffusion/fourier.h"
 #include "codelets/vector/layout.h"
 
 struct bte_problem {
@@ -12,6 +12,8 @@ struct bte_problem {
     struct bte_arrays arrays; /* in those */
     int32_t *entries;         /* [beam] a schedule each */
     struct bte_layout layout;
+    struct bte_fourier fourier;
+    struct bte_pack fourier_pack; /* empty if all cells are swept */
 };
 
 #endif

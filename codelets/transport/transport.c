@@ -13,6 +13,7 @@ struct bte_arrays bte_unpack(const struct bte_transport *t, const char *const pa
         .dof_share = BTE_PACKED(const double, geometry, t->geometry.dof_share),
         .bdofs = BTE_PACKED(const struct bte_boundary_dof, geometry, t->geometry.bdofs),
         .material_of = BTE_PACKED(const uint8_t, geometry, t->geometry.material_of),
+        .history_rows = BTE_PACKED(const int32_t, geometry, t->geometry.history_rows),
         .schedules = schedules,
         .polar = BTE_PACKED(const struct bte_polar, schedules, t->schedules.polar),
         .beams = BTE_PACKED(const struct bte_beam, schedules, t->schedules.beams),

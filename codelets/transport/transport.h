@@ -19,6 +19,7 @@ enum bte_unknown { BTE_LATTICE_BLOCK, BTE_WALL_BLOCK, BTE_LAGGED_BLOCK, BTE_N_UN
 struct bte_transport {
     struct bte_scheme scheme;
     int32_t n_cells, n_dofs, n_bdofs, n_diffuse_bdofs;
+    int32_t n_swept_cells, n_swept_dofs, n_swept_bdofs; /* the others obey Fourier's law */
     int n_materials, n_bands, n_polar, n_beams;
     int first_own_band, n_own_bands;
     int n_histories; /* angular fields that are kept: 0 if steady, and 2 if a time step can be undone */
@@ -51,7 +52,8 @@ struct bte_arrays {
     const uint32_t *across;     /* [cell][faces] 4 bits for each dof: the dof that it meets in the link */
     const double *dof_share;    /* [dof] int p / volume */
     const struct bte_boundary_dof *bdofs;
-    const uint8_t *material_of; /* [cell] */
+    const uint8_t *material_of;  /* [cell] */
+    const int32_t *history_rows; /* [dof] only if there is a history, and some are not swept */
 
     const char *schedules; /* the pack, for the lists of each beam */
     const struct bte_polar *polar;
@@ -69,6 +71,22 @@ struct bte_arrays {
 BTE_EXTERN struct bte_arrays bte_unpack(const struct bte_transport *transport,
                                         const char *const packs[BTE_N_PACKS]);
 BTE_EXTERN struct bte_arrays bte_unpack_buffers(const struct bte_transport *transport, void *buffers[]);
+
+/* BTE_NONE for a dof that is not swept. */
+BTE_INLINE int32_t bte_history_row_of(const struct bte_transport *t, const struct bte_arrays *arrays,
+                                      int32_t dof)
+{
+    return t->n_swept_dofs < t->n_dofs ? arrays->history_rows[dof] : dof;
+}
+
+/* The share of every band that a boundary dof absorbs. With it, the resistance is the jump of the
+ * flux-weighted temperature over the flux. */
+BTE_INLINE double bte_absorptance(const struct bte_arrays *arrays, size_t index)
+{
+    const struct bte_boundary_dof *bdof = &arrays->bdofs[index];
+    const double black = arrays->conductance[bdof->material] * arrays->half_range[index] / bdof->area;
+    return fmin(1, 1 / (0.5 + bdof->resistance * black));
+}
 
 BTE_INLINE size_t bte_crossing_row(const struct bte_transport *t, int32_t crossing, int band)
 {

@@ -176,7 +176,8 @@ static int set_up_solver(struct starbte_model *model, enum bte_solver_use use)
         return bte_solver_reset(solver, &model->phases, &context->err);
     BTE_TRY(
         bte_solver_init(solver, model->model, &context->runtime, &options, &model->phases, &context->err));
-    if (bte_ranks_max(context->ranks, solver->decomposition.n_beams == 0) > 0)
+    if (model->model->boundary.n_swept_cells > 0 &&
+        bte_ranks_max(context->ranks, solver->decomposition.n_beams == 0) > 0)
         BTE_TELL_CALLER(context, "a split by %s leaves some ranks without work",
                         bte_split_names[solver->decomposition.split]);
     return BTE_OK;

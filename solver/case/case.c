@@ -1,43 +1,16 @@
 #include "solver/case/case.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "solver/case/readers.h"
-
-static void drop_interfaces(struct bte_case *spec)
-{
-    while (spec->n_interfaces > 0)
-        free(spec->interfaces[--spec->n_interfaces].exchange);
-}
-
-/* Fourier's law is solved as the limit of short free paths, where mirrors, interfaces and angles do not
- * count. */
-static void simplify_for_fourier(struct bte_case *spec)
-{
-    drop_interfaces(spec);
-    for (struct bte_wall *wall = spec->walls; wall < spec->walls + spec->n_walls; wall++)
-        if (!wall->partner.text)
-            wall->specularity = 0;
-    spec->quadrature.n_polar = spec->quadrature.n_azimuthal = 2;
-    spec->chooses_angles = false;
-    spec->settings.order = 2;
-    spec->settings.linear = BTE_SWEEP;
-    spec->settings.iteration = BTE_GMRES;
-    spec->settings.tolerance = fmax(spec->settings.tolerance, 1e-8); /* rounding soon stops it below that */
-    if (!bte_is_transient(spec)) {
-        free(spec->start.folder);
-        spec->start = (struct bte_start){0};
-    }
-}
 
 static int read_document(struct bte_case *spec, const char *const settings[], int n_settings,
                          struct bte_error *err)
 {
     static bte_section_reader *const readers[] = {
         bte_read_mesh_source, bte_read_materials, bte_read_walls,    bte_read_interfaces, bte_read_sources,
-        bte_read_probes,      bte_read_settings,  bte_read_timeline, bte_read_gradient};
+        bte_read_probes,      bte_read_settings,  bte_read_timeline, bte_read_gradient,   bte_read_equation};
     for (int s = 0; s < n_settings; s++)
         BTE_TRY(bte_document_set(spec->document, settings[s], err));
     const struct bte_yaml_node *root = &spec->document->root;
@@ -49,8 +22,6 @@ static int read_document(struct bte_case *spec, const char *const settings[], in
                            err));
     for (int r = 0; r < BTE_COUNT(readers); r++)
         BTE_TRY(readers[r](spec, root, err));
-    if (spec->settings.equation == BTE_FOURIERS_LAW)
-        simplify_for_fourier(spec);
     return BTE_OK;
 }
 
@@ -94,18 +65,22 @@ void bte_case_destroy(struct bte_case *spec)
         free(spec->materials[m].spectrum.bands);
         free(spec->material_regions[m].items);
     }
-    for (int w = 0; w < spec->n_walls; w++)
+    for (int w = 0; w < spec->n_walls; w++) {
         bte_formula_destroy(spec->walls[w].value);
+        bte_formula_destroy(spec->walls[w].power);
+    }
     for (int s = 0; s < spec->n_sources; s++) {
         free(spec->sources[s].regions.items);
         bte_formula_destroy(spec->sources[s].power_density);
         bte_formula_destroy(spec->sources[s].modulation);
+        bte_formula_destroy(spec->sources[s].power);
     }
     for (int p = 0; p < spec->n_probes; p++) {
         free(spec->probes[p].boundaries.items);
         bte_formula_destroy(spec->probes[p].weight);
     }
-    drop_interfaces(spec);
+    for (int i = 0; i < spec->n_interfaces; i++)
+        free(spec->interfaces[i].exchange);
     bte_formula_destroy(spec->time.initial_temperature);
     free(spec->start.folder);
     free(spec->interfaces);
@@ -124,7 +99,15 @@ void bte_case_destroy(struct bte_case *spec)
 int bte_case_n_bands(const struct bte_case *spec)
 {
     int n_bands = 1;
-    for (int m = 0; spec->settings.equation == BTE_BOLTZMANN_EQUATION && m < spec->n_materials; m++)
-        n_bands = BTE_MAX(n_bands, spec->materials[m].spectrum.n_bands);
+    for (int m = 0; m < spec->n_materials; m++)
+        n_bands = BTE_MAX(n_bands, bte_n_swept_bands(&spec->materials[m]));
     return n_bands;
+}
+
+int bte_count_fourier_materials(const struct bte_case *spec)
+{
+    int count = 0;
+    for (int m = 0; m < spec->n_materials; m++)
+        count += spec->materials[m].obeys_fourier;
+    return count;
 }

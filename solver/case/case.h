@@ -23,10 +23,13 @@ struct bte_mesh_source {
 struct bte_wall {
     struct bte_word name;
     const char *type;
-    bool is_black;             /* it absorbs all that arrives, and emits at its temperature */
-    struct bte_formula *value; /* K if it is black, and otherwise W/m^2 into the solid; may be NULL */
+    bool is_sink;              /* it holds a temperature */
+    double resistance;         /* m^2 K/W before that */
+    struct bte_formula *value; /* K if it is a sink, and otherwise W/m^2 into the solid; may be NULL */
+    struct bte_formula *power; /* as in struct bte_source */
     double specularity;
-    struct bte_word partner; /* if it is periodic */
+    struct bte_place specularity_place; /* if that is given */
+    struct bte_word partner;            /* if it is periodic */
     bool has_jump;
     double jump; /* K by which it is hotter than that */
 };
@@ -35,7 +38,9 @@ struct bte_source {
     struct bte_place place;
     struct bte_words regions;          /* none for the whole mesh */
     struct bte_formula *power_density; /* W/m^3 */
-    struct bte_formula *modulation;    /* a factor of t alone, or NULL; a density of t already has it */
+    struct bte_formula
+        *modulation;           /* a factor of t alone, or NULL; a power or a density of t already has it */
+    struct bte_formula *power; /* W, of t alone, for which the density is only the shape; or NULL */
 };
 
 /* A point, or the mean over some boundaries. */
@@ -102,7 +107,7 @@ struct bte_case {
     bool has_default_wall;
     struct bte_source *sources;
     struct bte_probe *probes;
-    double mean_temperature; /* K, if no wall is black */
+    double mean_temperature; /* K, if no wall is a sink */
 
     /* Where these are given. The boundaries have the file's place if they are not, and the mean has none. */
     struct bte_place materials_place, boundaries_place, mean_place;
@@ -143,7 +148,10 @@ static inline int bte_n_listed_walls(const struct bte_case *spec)
     return spec->n_walls - spec->has_default_wall;
 }
 
-/* Of the material with most. */
+/* Of the swept material with most, and at least 1. */
 int bte_case_n_bands(const struct bte_case *spec);
+
+/* The number of materials that obey Fourier's law. */
+int bte_count_fourier_materials(const struct bte_case *spec);
 
 #endif

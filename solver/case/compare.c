@@ -44,6 +44,7 @@ bool bte_differ_only_in_loads(const struct bte_case *spec, const struct bte_case
                  are_alike(&spec->document->root, &other->document->root,
                            BTE_NAMES("sources", "boundaries", "default_boundary"));
     for (int w = 0; alike && w < spec->n_walls; w++)
-        alike = are_alike(find_wall(spec, w), find_wall(other, w), BTE_NAMES("temperature", "heat_flux"));
+        alike = are_alike(find_wall(spec, w), find_wall(other, w),
+                          BTE_NAMES("temperature", "heat_flux", "power"));
     return alike;
 }

@@ -31,3 +31,22 @@ int bte_read_formula(const struct bte_yaml_node *node, const char *case_file, st
     BTE_TRY(bte_read_word(node, &word, err));
     return word.text ? bte_formula_parse(word, formula, err) : BTE_OK;
 }
+
+int bte_read_heating(const struct bte_yaml_node *map, const char *key, const char *case_file,
+                     struct bte_formula **density, struct bte_formula **power, struct bte_error *err)
+{
+    const struct bte_yaml_node *shape = bte_yaml_get(map, key), *watts = bte_yaml_get(map, "power");
+    if (!shape && !watts)
+        return BTE_REJECT(err, map->place, "%s needs '%s', or a 'power' in watts", map->key, key);
+    BTE_TRY(shape ? bte_read_formula(shape, case_file, density, err)
+                  : bte_formula_parse((struct bte_word){"1", key, watts->place}, density, err));
+    if (!watts)
+        return BTE_OK;
+    BTE_TRY(bte_read_formula(watts, case_file, power, err));
+    if (bte_formula_varies_in_space(*power))
+        return BTE_REJECT(err, watts->place,
+                          "power may depend on t alone; give its shape in x, y and z as %s", key);
+    if (shape && bte_formula_varies_in_time(*density))
+        return BTE_REJECT(err, shape->place, "beside a power, %s is only a shape; put t in the power", key);
+    return BTE_OK;
+}

@@ -1,4 +1,6 @@
 /* The interfaces that a case lists. */
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "solver/case/readers.h"
@@ -36,21 +38,68 @@ static int read_transmission(const struct bte_case *spec, const struct bte_yaml_
     return bte_interface_by_transmission(interface, spec->materials, transmission, err);
 }
 
+int bte_read_as_resistance(const struct bte_yaml_node *node, double *resistance, struct bte_error *err)
+{
+    double conductance = 0;
+    BTE_TRY(bte_read_number(node, BTE_POSITIVE, &conductance, err));
+    if (node && !isfinite(1 / conductance))
+        return BTE_REJECT(err, node->place, "%s is too small to be solved for", node->key);
+    *resistance = node ? 1 / conductance : *resistance;
+    return BTE_OK;
+}
+
+static int read_resistance(const struct bte_yaml_node *map, double *resistance, struct bte_error *err)
+{
+    const struct bte_yaml_node *node = bte_yaml_get(map, "resistance");
+    *resistance = NAN;
+    BTE_TRY(bte_read_number(node, BTE_ANY, resistance, err));
+    if (*resistance < 0)
+        return BTE_REJECT(err, node->place, "resistance cannot be negative; it is in m^2 K/W");
+    return bte_read_as_resistance(bte_yaml_get(map, "conductance"), resistance, err);
+}
+
+/* At most one key says how much crosses, and those that speak of bands need some on both sides. */
+static int check_keys(const struct bte_case *spec, const struct bte_yaml_node *map, const int pair[2],
+                      struct bte_error *err)
+{
+    const struct bte_material *first = &spec->materials[pair[0]],
+                              *bandless = bte_has_bands(first) ? &spec->materials[pair[1]] : first;
+    const char *amount = NULL;
+    for (const struct bte_yaml_node *key = map->children; key < map->children + map->n_children; key++) {
+        if (!bte_has_bands(bandless) && bte_find_name(BTE_NAMES("transmission", "matching"), key->key) >= 0)
+            return BTE_REJECT(err, key->place,
+                              "%s has no bands, so this takes no '%s'; give a resistance or a conductance",
+                              bandless->name.text, key->key);
+        if (bte_find_name(BTE_NAMES("resistance", "conductance", "transmission"), key->key) < 0)
+            continue;
+        if (amount)
+            return BTE_REJECT(err, key->place, "an interface takes a %s or a %s, but not both", amount,
+                              key->key);
+        amount = key->key;
+    }
+    return BTE_OK;
+}
+
 static int read_interface(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
 {
     struct bte_interface *interface = &spec->interfaces[spec->n_interfaces];
     const struct bte_yaml_node *between, *transmission = bte_yaml_get(node, "transmission");
     struct bte_word matching;
-    BTE_TRY(bte_expect_map(node, BTE_NAMES("between", "transmission", "matching"), err));
+    double resistance;
+    BTE_TRY(bte_expect_map(
+        node, BTE_NAMES("between", "resistance", "conductance", "transmission", "matching"), err));
     BTE_TRY(bte_require(node, "between", &between, err));
     BTE_TRY(read_pair(spec, between, interface->materials, err));
+    BTE_TRY(check_keys(spec, node, interface->materials, err));
+    BTE_TRY(read_resistance(node, &resistance, err));
     BTE_TRY(bte_read_word(bte_yaml_get(node, "matching"), &matching, err));
     spec->n_interfaces++;
     if (transmission && matching.text)
         return BTE_REJECT(err, transmission->place,
                           "a transmission goes band by band, so it takes no 'matching'");
     return transmission ? read_transmission(spec, transmission, interface, err)
-                        : bte_interface_by_mismatch(interface, spec->materials, matching, node->place, err);
+                        : bte_interface_by_resistance(interface, spec->materials, resistance, matching,
+                                                      node->place, err);
 }
 
 int bte_read_interfaces(struct bte_case *spec, const struct bte_yaml_node *root, struct bte_error *err)

@@ -1,4 +1,4 @@
-/* The materials of a case, and where their bands come from. */
+/* The materials of a case, and where their bands or conductivities come from. */
 #include <math.h>
 #include <string.h>
 
@@ -41,10 +41,10 @@ static int read_listed_bands(const struct bte_yaml_node *list, struct bte_spectr
 }
 
 static int read_spectrum(const struct bte_case *spec, const struct bte_yaml_node *material,
-                         struct bte_spectrum *spectrum, struct bte_error *err)
+                         const struct bte_yaml_node *source, struct bte_spectrum *spectrum,
+                         struct bte_error *err)
 {
-    const struct bte_yaml_node *source, *bands = bte_yaml_get(material, "bands");
-    BTE_TRY(bte_require_one(material, BTE_NAMES("table", "builtin", "gray"), &source, err));
+    const struct bte_yaml_node *bands = bte_yaml_get(material, "bands");
     if (strcmp(source->key, "builtin") == 0) {
         int which, n_bands = 16;
         BTE_TRY(bte_read_choice(source, BTE_NAMES("silicon"), &which, err));
@@ -77,29 +77,82 @@ static int read_dimension(const struct bte_yaml_node *node, const struct bte_spe
     return BTE_OK;
 }
 
+static int share_dimension(struct bte_case *spec, const struct bte_material *material, int dimension,
+                           struct bte_error *err)
+{
+    for (const struct bte_material *other = spec->materials; other < material; other++)
+        if (bte_has_bands(other) && spec->quadrature.is_sheet != (dimension == 2))
+            return BTE_REJECT(err, material->name.place,
+                              "%s and %s differ in dimension, but all materials share one set of directions",
+                              other->name.text, material->name.text);
+    spec->quadrature.is_sheet = dimension == 2;
+    return BTE_OK;
+}
+
+static int read_boltzmann_material(struct bte_case *spec, const struct bte_yaml_node *node,
+                                   const struct bte_yaml_node *source, struct bte_material *material,
+                                   struct bte_error *err)
+{
+    const struct bte_yaml_node *capacity = bte_yaml_get(node, "heat_capacity");
+    int dimension;
+    if (capacity)
+        return BTE_REJECT(
+            err, capacity->place,
+            "%s has the heat capacity of its bands; only a material with a 'conductivity' takes this key",
+            node->key);
+    BTE_TRY(read_spectrum(spec, node, source, &material->spectrum, err));
+    BTE_TRY(read_dimension(node, &material->spectrum, &dimension, err));
+    BTE_TRY(share_dimension(spec, material, dimension, err));
+    material->bulk = bte_spectrum_bulk(&material->spectrum, dimension);
+    material->mean_cosine = dimension == 2 ? M_1_PI : 0.25;
+    for (int k = 0; k < dimension; k++)
+        material->conductivity[k] = material->bulk.conductivity;
+    return BTE_OK;
+}
+
+static int read_fourier_material(const struct bte_yaml_node *node, const struct bte_yaml_node *conductivity,
+                                 struct bte_material *material, struct bte_error *err)
+{
+    for (const char *const *key = BTE_NAMES("bands", "dimension"); *key; key++)
+        if (bte_yaml_get(node, *key))
+            return BTE_REJECT(err, bte_yaml_get(node, *key)->place,
+                              "%s obeys Fourier's law and has no phonons, so it takes no '%s'", node->key,
+                              *key);
+    double *k = material->conductivity;
+    int n_axes;
+    BTE_TRY(bte_read_axes(conductivity, BTE_POSITIVE, k, &n_axes, err));
+    if (n_axes == 2)
+        return BTE_REJECT(err, conductivity->place,
+                          "conductivity needs one number, or three along x, y and z");
+    if (n_axes == 1)
+        k[1] = k[2] = k[0];
+    material->obeys_fourier = true;
+    material->bulk.conductivity = n_axes == 1 ? k[0] : (k[0] + k[1] + k[2]) / 3;
+    return bte_read_number(bte_yaml_get(node, "heat_capacity"), BTE_POSITIVE, &material->bulk.heat_capacity,
+                           err);
+}
+
 static int read_material(struct bte_case *spec, const struct bte_yaml_node *node, bool is_alone,
                          struct bte_error *err)
 {
     struct bte_words *regions = &spec->material_regions[spec->n_materials];
     struct bte_material *material = &spec->materials[spec->n_materials++];
+    const struct bte_yaml_node *source;
     material->name = bte_name_of(node);
-    BTE_TRY(
-        bte_expect_map(node, BTE_NAMES("table", "builtin", "bands", "gray", "regions", "dimension"), err));
+    BTE_TRY(bte_expect_map(node,
+                           BTE_NAMES("table", "builtin", "bands", "gray", "conductivity", "heat_capacity",
+                                     "regions", "dimension"),
+                           err));
     BTE_TRY(bte_read_words(bte_yaml_get(node, "regions"), regions, err));
     if (!is_alone && regions->count == 0)
         return BTE_REJECT(err, node->place, "%s needs 'regions', since there are several materials",
                           node->key);
-    BTE_TRY(read_spectrum(spec, node, &material->spectrum, err));
-
-    int dimension;
-    BTE_TRY(read_dimension(node, &material->spectrum, &dimension, err));
-    if (material > spec->materials && spec->quadrature.is_sheet != (dimension == 2))
-        return BTE_REJECT(err, node->place,
-                          "%s and %s differ in dimension, but all materials share one set of directions",
-                          spec->materials->name.text, node->key);
-    spec->quadrature.is_sheet = dimension == 2;
-    material->bulk = bte_spectrum_bulk(&material->spectrum, dimension);
-    if (!isnormal(material->bulk.conductivity) || !isnormal(material->bulk.relaxation))
+    BTE_TRY(bte_require_one(node, BTE_NAMES("table", "builtin", "gray", "conductivity"), &source, err));
+    BTE_TRY(strcmp(source->key, "conductivity") == 0
+                ? read_fourier_material(node, source, material, err)
+                : read_boltzmann_material(spec, node, source, material, err));
+    if (!isnormal(material->bulk.conductivity) ||
+        (bte_has_bands(material) && !isnormal(material->bulk.relaxation)))
         return BTE_REJECT(err, node->place, "%s has a conductivity of %g W/m/K, which cannot be solved for",
                           node->key, material->bulk.conductivity);
     return BTE_OK;

@@ -5,12 +5,11 @@
 static int read_source(const struct bte_yaml_node *node, const char *case_file, struct bte_source *source,
                        struct bte_error *err)
 {
-    const struct bte_yaml_node *power, *regions = bte_yaml_get(node, "region"),
-                                       *modulation = bte_yaml_get(node, "modulation");
+    const struct bte_yaml_node *regions = bte_yaml_get(node, "region"),
+                               *modulation = bte_yaml_get(node, "modulation");
     source->place = node->place;
-    BTE_TRY(bte_expect_map(node, BTE_NAMES("region", "power_density", "modulation"), err));
-    BTE_TRY(bte_require(node, "power_density", &power, err));
-    BTE_TRY(bte_read_formula(power, case_file, &source->power_density, err));
+    BTE_TRY(bte_expect_map(node, BTE_NAMES("region", "power_density", "power", "modulation"), err));
+    BTE_TRY(bte_read_heating(node, "power_density", case_file, &source->power_density, &source->power, err));
     BTE_TRY(bte_read_words(regions, &source->regions, err));
     if (regions && source->regions.count == 0)
         return BTE_REJECT(err, regions->place, "region needs a name; leave it out to heat the whole mesh");
@@ -20,7 +19,9 @@ static int read_source(const struct bte_yaml_node *node, const char *case_file, 
     if (bte_formula_varies_in_space(source->modulation))
         return BTE_REJECT(err, modulation->place,
                           "modulation may depend on t alone; put x, y and z in power_density");
-    if (bte_formula_varies_in_time(source->power_density))
+    if (source->power)
+        bte_formula_modulate(source->power, source->modulation);
+    else if (bte_formula_varies_in_time(source->power_density))
         bte_formula_modulate(source->power_density, source->modulation);
     return BTE_OK;
 }

@@ -5,16 +5,16 @@
 
 static const struct wall_type {
     const char *name;
-    const char *value_key; /* which it needs; NULL if it has no value */
-    const char *other_keys[3];
-    bool is_black, is_periodic;
+    const char *needed[3], *optional[3]; /* keys */
+    bool is_sink, heats;
     double specularity; /* by default */
 } types[] = {
-    {"isothermal", "temperature", .is_black = true},
-    {"diffuse", .other_keys = {"specularity"}},
+    {"isothermal", .needed = {"temperature"}, .is_sink = true},
+    {"convective", .needed = {"temperature", "coefficient"}, .is_sink = true},
+    {"diffuse", .optional = {"specularity"}},
     {"specular", .specularity = 1},
-    {"flux", .value_key = "heat_flux"},
-    {"periodic", .other_keys = {"partner", "temperature_jump"}, .is_periodic = true, .specularity = 1},
+    {"flux", .optional = {"heat_flux", "power"}, .heats = true},
+    {"periodic", .needed = {"partner"}, .optional = {"temperature_jump"}, .specularity = 1},
 };
 
 static int read_type(const struct bte_yaml_node *node, const struct wall_type **type, struct bte_error *err)
@@ -24,37 +24,43 @@ static int read_type(const struct bte_yaml_node *node, const struct wall_type **
         names[t] = types[t].name;
     const struct bte_yaml_node *given;
     int index = 0;
-    BTE_TRY(bte_expect_map(
-        node, BTE_NAMES("type", "temperature", "heat_flux", "specularity", "partner", "temperature_jump"),
-        err));
+    BTE_TRY(bte_expect_map(node,
+                           BTE_NAMES("type", "temperature", "coefficient", "heat_flux", "power",
+                                     "specularity", "partner", "temperature_jump"),
+                           err));
     BTE_TRY(bte_require(node, "type", &given, err));
     BTE_TRY(bte_read_choice(given, names, &index, err));
     *type = &types[index];
     for (const struct bte_yaml_node *child = node->children; child < node->children + node->n_children;
          child++)
-        if (bte_find_name(BTE_NAMES("type", (*type)->value_key), child->key) < 0 &&
-            bte_find_name((*type)->other_keys, child->key) < 0)
+        if (child != given && bte_find_name((*type)->needed, child->key) < 0 &&
+            bte_find_name((*type)->optional, child->key) < 0)
             return BTE_REJECT(err, child->place, "a wall of type %s takes no '%s'", given->text, child->key);
+    for (const char *const *key = (*type)->needed; *key; key++)
+        BTE_TRY(bte_require(node, *key, &given, err));
     return BTE_OK;
 }
 
 static int read_wall(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
 {
     const struct wall_type *type;
-    const struct bte_yaml_node *value = NULL, *partner = NULL, *jump = bte_yaml_get(node, "temperature_jump");
+    const struct bte_yaml_node *specularity = bte_yaml_get(node, "specularity"),
+                               *jump = bte_yaml_get(node, "temperature_jump");
     BTE_TRY(read_type(node, &type, err));
-    if (type->value_key)
-        BTE_TRY(bte_require(node, type->value_key, &value, err));
-    if (type->is_periodic)
-        BTE_TRY(bte_require(node, "partner", &partner, err));
 
     struct bte_wall *wall = &spec->walls[spec->n_walls++];
-    *wall = (struct bte_wall){bte_name_of(node), type->name, type->is_black, .specularity = type->specularity,
+    *wall = (struct bte_wall){bte_name_of(node),
+                              type->name,
+                              type->is_sink,
+                              .specularity = type->specularity,
+                              .specularity_place = specularity ? specularity->place : BTE_NOWHERE,
                               .has_jump = jump != NULL};
-    BTE_TRY(bte_read_word(partner, &wall->partner, err));
+    BTE_TRY(bte_read_word(bte_yaml_get(node, "partner"), &wall->partner, err));
     BTE_TRY(bte_read_number(jump, BTE_ANY, &wall->jump, err));
-    BTE_TRY(bte_read_number(bte_yaml_get(node, "specularity"), BTE_FRACTION, &wall->specularity, err));
-    return bte_read_formula(value, spec->file, &wall->value, err);
+    BTE_TRY(bte_read_number(specularity, BTE_FRACTION, &wall->specularity, err));
+    BTE_TRY(bte_read_as_resistance(bte_yaml_get(node, "coefficient"), &wall->resistance, err));
+    return type->heats ? bte_read_heating(node, "heat_flux", spec->file, &wall->value, &wall->power, err)
+                       : bte_read_formula(bte_yaml_get(node, "temperature"), spec->file, &wall->value, err);
 }
 
 int bte_read_walls(struct bte_case *spec, const struct bte_yaml_node *root, struct bte_error *err)

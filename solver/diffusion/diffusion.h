@@ -3,23 +3,31 @@
 #ifndef BTE_SOLVER_DIFFUSION_DIFFUSION_H
 #define BTE_SOLVER_DIFFUSION_DIFFUSION_H
 
+#include "codelets/common/matrix.h"
 #include "solver/model/couplings/boundary.h"
 
 struct bte_diffusion_medium {
-    double conductivity[3];  /* W/m/K along x, y and z */
-    double absorption;       /* W/m^3/K */
-    double jump_conductance; /* W/m^2/K that its inner faces have beside the scheme's own; may be 0 */
+    double conductivity[3]; /* W/m/K along x, y and z */
+    double absorption;      /* W/m^3/K */
+
+    /* W/m^2/K that its inner faces have beside the scheme's own, where it stands for an upwind scheme. With 0
+     * it is a solid in its own right, whose wall faces are imposed by Nitsche's method and may conduct
+     * without limit. */
+    double jump_conductance;
+};
+
+/* In W/m^2/K, from the cell's value on a wall face. */
+struct bte_diffusion_face {
+    double conductance; /* to its partner's, or to 0 K if it has none */
+    double loss;        /* to 0 K, beside a partner */
 };
 
 /* It borrows all of these. */
 struct bte_diffusion {
     const struct bte_boundary *boundary; /* an exterior face that it lacks is insulated */
     const struct bte_diffusion_medium *media;
-    const uint8_t *medium_of; /* [cell] */
-
-    /* [wall face] W/m^2/K from the cell's value on the face to its partner's, or to 0 K if it has none. A
-     * transparent face counts as an inner one. */
-    const double *face_conductance;
+    const uint8_t *medium_of;               /* [cell] */
+    const struct bte_diffusion_face *faces; /* [wall face] a transparent one counts as an inner one */
 
     int32_t anchor_cell;       /* or BTE_NO_CELL */
     double anchor_conductance; /* W/K from its mean to 0 K */
@@ -32,5 +40,20 @@ struct bte_diffusion_rows {
 };
 
 void bte_diffusion_rows(const struct bte_diffusion *diffusion, int32_t cell, struct bte_diffusion_rows *rows);
+
+/* Adds one side's terms. Unless it is NULL, by_load[i][j] gets the W that row i gains from a unit at the
+ * cell's dof j of the face: of the K beyond it, or of its jump, or if it does not conduct of the W/m^2 that
+ * enter. */
+void bte_add_diffusion_face(const struct bte_diffusion *diffusion, int32_t side,
+                            struct bte_diffusion_rows *rows, double by_load[BTE_MAX_DOFS][BTE_MAX_DOFS]);
+
+/* Whether coarse levels may take the temperature as continuous through a side that has a cell beyond it. */
+bool bte_is_tight(const struct bte_diffusion *diffusion, int32_t side);
+
+/* A cell's rows as those of a matrix from `first_row` on, where each has this length. */
+size_t bte_diffusion_row_length(const struct bte_boundary *boundary, int32_t cell);
+void bte_put_diffusion_rows(const struct bte_boundary *boundary, int32_t cell,
+                            const struct bte_diffusion_rows *rows, const struct bte_matrix *matrix,
+                            int32_t first_row);
 
 #endif

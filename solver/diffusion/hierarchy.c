@@ -1,27 +1,17 @@
 #include "solver/diffusion/hierarchy.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sets.h"
 #include "codelets/common/dense.h"
 #include "codelets/diffusion/multigrid.h"
-#include "mesh/vector3.h"
 
 struct assembly {
     const struct bte_diffusion *diffusion;
     struct bte_matrix matrix, smoother;
 };
-
-/* The same for each of a cell's rows. */
-static size_t row_length(const struct bte_boundary *boundary, int32_t cell)
-{
-    const struct bte_space *space = boundary->space;
-    size_t length = bte_cell_n_dofs(space, cell);
-    for (int32_t side = bte_side(space->mesh, cell, 0); side < bte_side(space->mesh, cell + 1, 0); side++)
-        if (bte_cell_beyond(boundary, side) != BTE_NO_CELL)
-            length += bte_cell_n_dofs(space, bte_cell_beyond(boundary, side));
-    return length;
-}
 
 static int assemble_cell(void *context, int32_t cell, struct bte_error *err)
 {
@@ -40,16 +30,9 @@ static int assemble_cell(void *context, int32_t cell, struct bte_error *err)
         inverse[i] = rows.own[i / n][i % n] / damping;
     bte_invert_dense(inverse, n);
 
-    for (int i = 0; i < n; i++) {
+    for (int i = 0; i < n; i++)
         bte_put_entries(&a->smoother, a->smoother.row_start[first + i], first, &inverse[i * n], n);
-        size_t at = bte_put_entries(&a->matrix, a->matrix.row_start[first + i], first, rows.own[i], n);
-        for (int face = 0; face < space->mesh->max_faces; face++) {
-            const int32_t neighbour = bte_cell_beyond(boundary, bte_side(space->mesh, cell, face));
-            if (neighbour != BTE_NO_CELL)
-                at = bte_put_entries(&a->matrix, at, space->first_dof[neighbour], rows.across[face][i],
-                                     bte_cell_n_dofs(space, neighbour));
-        }
-    }
+    bte_put_diffusion_rows(boundary, cell, &rows, &a->matrix, first);
     return BTE_OK;
 }
 
@@ -60,7 +43,7 @@ static int assemble(const struct bte_diffusion *diffusion, struct bte_level *lev
     size_t n_entries = 0, n_own_entries = 0;
     for (int32_t cell = 0; cell < space->mesh->n_cells; cell++) {
         const size_t n = bte_cell_n_dofs(space, cell);
-        n_entries += n * row_length(diffusion->boundary, cell);
+        n_entries += n * bte_diffusion_row_length(diffusion->boundary, cell);
         n_own_entries += n * n;
     }
     BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, n_entries, &level->matrix, err));
@@ -69,7 +52,7 @@ static int assemble(const struct bte_diffusion *diffusion, struct bte_level *lev
     struct assembly a = {diffusion, bte_unpack_matrix(pack, &level->matrix),
                          bte_unpack_matrix(pack, &level->smoother)};
     for (int32_t cell = 0; cell < space->mesh->n_cells; cell++) {
-        const size_t length = row_length(diffusion->boundary, cell);
+        const size_t length = bte_diffusion_row_length(diffusion->boundary, cell);
         for (int32_t row = space->first_dof[cell]; row < space->first_dof[cell + 1]; row++) {
             a.matrix.row_start[row + 1] = a.matrix.row_start[row] + length;
             a.smoother.row_start[row + 1] = a.smoother.row_start[row] + bte_cell_n_dofs(space, cell);
@@ -78,40 +61,11 @@ static int assemble(const struct bte_diffusion *diffusion, struct bte_level *lev
     return bte_parallel_for(assemble_cell, &a, space->mesh->n_cells, bte_grain(4), err);
 }
 
-/* Whether a face is the square-cut end of a long thin cell: the cell's other faces are either parallel to it,
- * or much larger. The edges of a flat cell are not, since algebraic levels cope badly with jumps along two
- * axes. */
-static bool is_end(const struct bte_mesh *mesh, int32_t cell, int32_t side)
-{
-    const double *normal = mesh->normal[side], area = bte_length(normal);
-    int n_flanks = 0;
-    for (int face = 0; face < bte_cell_shape(mesh, cell)->n_faces; face++) {
-        const double *other = mesh->normal[bte_side(mesh, cell, face)];
-        const double cosine = fabs(bte_dot(normal, other)) / (area * bte_length(other));
-        const bool is_flank = cosine < 0.1 && bte_length(other) > 10 * area;
-        if (!is_flank && cosine < 0.99)
-            return false;
-        n_flanks += is_flank;
-    }
-    return n_flanks > 0;
-}
-
-/* Whether coarse levels may take the temperature as continuous through a side that has a cell beyond it. At
- * an interface, or at the end of a long thin cell, they must keep the jump: smoothing would not find it. */
-static bool is_tight(const struct bte_boundary *boundary, int32_t side)
-{
-    const struct bte_mesh *mesh = boundary->space->mesh;
-    const struct bte_wall_face *face = bte_wall_at(boundary, side);
-    if (face && !bte_is_transparent(face))
-        return false;
-    return !is_end(mesh, bte_side_cell(mesh, side), side) ||
-           !is_end(mesh, bte_cell_beyond(boundary, side), side);
-}
-
 /* Dofs that meet across tight faces become one unknown. At order 1 each stays by itself. */
-static int add_transfers(const struct bte_boundary *boundary, struct bte_level *level, struct bte_pack *pack,
-                         struct bte_error *err)
+static int add_transfers(const struct bte_diffusion *diffusion, struct bte_level *level,
+                         struct bte_pack *pack, struct bte_error *err)
 {
+    const struct bte_boundary *boundary = diffusion->boundary;
     const struct bte_space *space = boundary->space;
     const struct bte_mesh *mesh = space->mesh;
     BTE_TRY(bte_reserve_matrix(pack, space->n_dofs, space->n_dofs, &level->prolongation, err));
@@ -119,7 +73,7 @@ static int add_transfers(const struct bte_boundary *boundary, struct bte_level *
     bte_sets_start(prolongation.columns, space->n_dofs);
     for (int32_t side = 0; space->scheme.order == 2 && side < bte_n_sides(mesh); side++) {
         const int32_t cell = bte_side_cell(mesh, side), neighbour = bte_cell_beyond(boundary, side);
-        if (neighbour < cell || !is_tight(boundary, side))
+        if (neighbour < cell || !bte_is_tight(diffusion, side))
             continue;
         int dofs[BTE_MAX_FACE_DOFS], across[BTE_MAX_DOFS];
         bte_meet_beyond(boundary, side, across);
@@ -139,13 +93,14 @@ struct row_sum {
     double *values;
     bool *used;
     int32_t *columns, n_columns;
+    double largest; /* of its terms */
 };
 
 /* Moves the sum into the next row. What the jump terms leave when they cancel is rounding, and is dropped. */
 static int flush_row(struct row_sum *sum, struct bte_matrix *coarse, struct bte_error *err)
 {
     const int32_t row = coarse->n_rows++;
-    const double negligible = 1e-9 * fabs(sum->values[row]);
+    const double negligible = fmin(1e-14 * sum->largest, 1e-9 * fabs(sum->values[row]));
     for (int32_t c = 0; c < sum->n_columns; c++)
         if (fabs(sum->values[sum->columns[c]]) < negligible)
             sum->values[row] += sum->values[sum->columns[c]];
@@ -161,6 +116,7 @@ static int flush_row(struct row_sum *sum, struct bte_matrix *coarse, struct bte_
         sum->used[column] = false;
     }
     coarse->row_start[row + 1] = n_values;
+    sum->largest = 0;
     return BTE_OK;
 }
 
@@ -179,7 +135,7 @@ static int contract(const struct bte_pack *pack, const struct bte_level *level, 
     BTE_ALLOCATE(columns, members.n_rows + 1, err);
     BTE_ALLOCATE(coarse->row_start, members.n_rows + 1, err);
 
-    struct row_sum sum = {values, used, columns, 0};
+    struct row_sum sum = {values, used, columns, .n_columns = 0};
     for (int32_t row = 0; row < members.n_rows; row++) {
         for (size_t m = members.row_start[row]; m < members.row_start[row + 1]; m++)
             for (size_t at = fine.row_start[members.columns[m]]; at < fine.row_start[members.columns[m] + 1];
@@ -189,6 +145,7 @@ static int contract(const struct bte_pack *pack, const struct bte_level *level, 
                 sum.n_columns += !used[column];
                 used[column] = true;
                 values[column] += fine.values[at];
+                sum.largest = fmax(sum.largest, fabs(fine.values[at]));
             }
         BTE_TRY(flush_row(&sum, coarse, err));
     }
@@ -200,12 +157,15 @@ int bte_build_hierarchy(const struct bte_diffusion *diffusion, struct bte_hierar
 {
     *hierarchy = (struct bte_hierarchy){.n_levels = 1};
     BTE_TRY(assemble(diffusion, &hierarchy->levels[0], pack, err));
-    BTE_TRY(add_transfers(diffusion->boundary, &hierarchy->levels[0], pack, err));
+    BTE_TRY(add_transfers(diffusion, &hierarchy->levels[0], pack, err));
 
+    /* Less would coarsen stretched boxes along their length, and among solids stretched prisms. */
+    const struct bte_boundary *boundary = diffusion->boundary;
+    const double threshold = boundary->n_swept_dofs < boundary->space->n_dofs ? 0.7 : 0.55;
     struct bte_matrix coarse = {0};
     int status = contract(pack, &hierarchy->levels[0], &coarse, err);
     if (status == BTE_OK)
-        status = bte_add_algebraic_levels(pack, hierarchy, &coarse, err);
+        status = bte_add_algebraic_levels(pack, hierarchy, &coarse, threshold, err);
     free(coarse.row_start);
     free(coarse.columns);
     free(coarse.values);

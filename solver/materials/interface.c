@@ -59,27 +59,78 @@ static int choose_matching(struct bte_interface *interface, const struct bte_mat
     return BTE_OK;
 }
 
-static double sum_exchange(const struct bte_interface *interface, const struct bte_material *materials)
+/* What black bodies on its two sides would find of the resistance, beside the interface's own. */
+static double black_resistances(const struct bte_interface *interface, const struct bte_material *materials)
 {
-    double total = 0;
-    for (size_t i = 0; i < bte_exchange_size(interface, materials); i++)
-        total += interface->exchange[i];
-    return total;
+    return bte_black_resistance(&materials[interface->materials[0]]) +
+           bte_black_resistance(&materials[interface->materials[1]]);
 }
 
-int bte_interface_by_mismatch(struct bte_interface *interface, const struct bte_material *materials,
-                              struct bte_word matching, struct bte_place place, struct bte_error *err)
+static void sum_exchange(struct bte_interface *interface, const struct bte_material *materials)
+{
+    const double mean_cosine = materials[interface->materials[0]].mean_cosine;
+    interface->total = 0;
+    for (size_t i = 0; i < bte_exchange_size(interface, materials); i++)
+        interface->total += interface->exchange[i];
+    interface->resistance =
+        fmax(1 / (mean_cosine * interface->total) - black_resistances(interface, materials), 0);
+}
+
+/* The largest share of any band's phonons that crosses. */
+static double highest_transmission(const struct bte_interface *interface,
+                                   const struct bte_material *materials)
+{
+    double highest = 0;
+    for (int side = 0; side < 2; side++) {
+        const struct bte_spectrum *near = &materials[interface->materials[side]].spectrum,
+                                  *far = &materials[interface->materials[1 - side]].spectrum;
+        for (int b = 0; b < near->n_bands; b++) {
+            double sum = 0;
+            for (int c = 0; c < far->n_bands; c++)
+                sum += interface->exchange[side == 0 ? b * far->n_bands + c : c * near->n_bands + b];
+            highest = sum > 0 ? fmax(highest, sum / (near->bands[b].heat_capacity * near->bands[b].velocity))
+                              : highest;
+        }
+    }
+    return highest;
+}
+
+/* As near to the stated resistance as can be, while no band passes more than all of its phonons. */
+static void scale_exchange(struct bte_interface *interface, const struct bte_material *materials)
+{
+    const double black = black_resistances(interface, materials),
+                 factor = fmin(1 / (materials[interface->materials[0]].mean_cosine * interface->total *
+                                    (interface->stated + black)),
+                               1 / highest_transmission(interface, materials));
+    for (size_t i = 0; i < bte_exchange_size(interface, materials); i++)
+        interface->exchange[i] *= factor;
+    sum_exchange(interface, materials);
+    if (interface->resistance < interface->stated + 1e-9 * (interface->stated + black)) /* but for rounding */
+        interface->resistance = interface->stated;
+}
+
+int bte_interface_by_resistance(struct bte_interface *interface, const struct bte_material *materials,
+                                double resistance, struct bte_word matching, struct bte_place place,
+                                struct bte_error *err)
 {
     const struct bte_material *first = &materials[interface->materials[0]],
                               *second = &materials[interface->materials[1]];
+    interface->stated = resistance;
+    if (!bte_has_bands(first) || !bte_has_bands(second)) {
+        interface->resistance = fmax(resistance, black_resistances(interface, materials));
+        interface->is_black = !(resistance >= interface->resistance);
+        return BTE_OK;
+    }
     BTE_ALLOCATE(interface->exchange, bte_exchange_size(interface, materials), err);
     BTE_TRY(choose_matching(interface, first, second, matching, err));
     BTE_TRY(bte_diffuse_mismatch(&first->spectrum, &second->spectrum, interface->matching,
                                  interface->exchange, err));
-    interface->total = sum_exchange(interface, materials);
+    sum_exchange(interface, materials);
     if (interface->total == 0)
         return BTE_REJECT(err, place, "%s and %s have no %s in common, so no heat could cross between them",
                           first->name.text, second->name.text, bte_matching_names[interface->matching]);
+    if (!isnan(resistance))
+        scale_exchange(interface, materials);
     return BTE_OK;
 }
 
@@ -89,11 +140,12 @@ int bte_interface_by_transmission(struct bte_interface *interface, const struct 
     const struct bte_material *first = &materials[interface->materials[0]],
                               *second = &materials[interface->materials[1]];
     BTE_ALLOCATE(interface->exchange, bte_exchange_size(interface, materials), err);
-    BTE_TRY(bte_transmit(first, second, transmission, interface->exchange, err));
+    BTE_TRY(bte_transmit(first, second, transmission, interface->exchange, &interface->matching, err));
     interface->has_transmission = true;
-    interface->matching = BTE_BY_BAND;
-    interface->shifts_frequency = frequencies_differ(&first->spectrum, &second->spectrum);
-    interface->total = sum_exchange(interface, materials);
+    interface->stated = NAN;
+    interface->shifts_frequency =
+        interface->matching == BTE_BY_BAND && frequencies_differ(&first->spectrum, &second->spectrum);
+    sum_exchange(interface, materials);
     if (interface->total == 0)
         return BTE_REJECT(
             err, transmission.place,

@@ -20,12 +20,19 @@ struct bte_interface {
      * ways, which conserves energy and keeps equilibrium. The owner frees it, also after a failure. */
     double *exchange;
     double total; /* of all its entries */
+
+    /* m^2 K/W: the jump of the flux-weighted temperature over the flux. */
+    double resistance;
+    double stated; /* by the case, which may be less than is possible; or NAN */
+    bool is_black; /* between bands and a material without, it absorbs every phonon */
 };
 
 /* Both complete an interface that has only its indices into `materials`, and reject one that no heat crosses.
- * A matching that is not given is chosen. A transmission is a number, or else the path of a table. */
-int bte_interface_by_mismatch(struct bte_interface *interface, const struct bte_material *materials,
-                              struct bte_word matching, struct bte_place place, struct bte_error *err);
+ * A resistance that is NAN, and a matching that is not given, are chosen. A transmission is a number, or else
+ * the path of a table, and needs bands on both sides. */
+int bte_interface_by_resistance(struct bte_interface *interface, const struct bte_material *materials,
+                                double resistance, struct bte_word matching, struct bte_place place,
+                                struct bte_error *err);
 int bte_interface_by_transmission(struct bte_interface *interface, const struct bte_material *materials,
                                   struct bte_word transmission, struct bte_error *err);
 

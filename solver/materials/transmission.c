@@ -31,6 +31,12 @@ static double rounding(double value)
     return unit / 2;
 }
 
+/* To the rounding of the transmission and of the band tables, for these C v. */
+static bool can_return(double transmission, double near, double far)
+{
+    return (0.999 * transmission - rounding(transmission)) * near <= far;
+}
+
 /* In equilibrium, transmission x C v is the same both ways. The reverse transmission may be NAN. */
 static int balance_band(const struct crossing *c, int band, const double transmission[N_WAYS],
                         struct bte_place place, struct bte_error *err)
@@ -49,7 +55,7 @@ static int balance_band(const struct crossing *c, int band, const double transmi
                           "band %d breaks detailed balance, so heat would flow at one temperature: "
                           "transmission x C v is %.6g W/m^2/K from %s, but %.6g from %s",
                           band + 1, forward, first, reverse, second);
-    if (forward > far + rounding(transmission[FORWARD]) * near + 1e-3 * forward)
+    if (!can_return(transmission[FORWARD], near, far))
         return BTE_REJECT(err, place,
                           "band %d breaks detailed balance: %s cannot send back as much as it receives, so "
                           "the transmission from %s can be at most %.6g",
@@ -96,12 +102,48 @@ static int apply_table(const struct crossing *c, const char *path, const struct 
     return BTE_OK;
 }
 
+/* Whether each band has one of its number beyond, which can send back what it receives. */
+static bool pairs_off(const struct crossing *c, double transmission)
+{
+    bool pairs = true;
+    for (int band = 0; band < BTE_MAX(c->from[FORWARD]->spectrum.n_bands, c->from[REVERSE]->spectrum.n_bands);
+         band++) {
+        const double near = conductance(c->from[FORWARD], band), far = conductance(c->from[REVERSE], band);
+        pairs &= (near > 0) == (far > 0) && can_return(transmission, near, far);
+    }
+    return pairs;
+}
+
+/* Every band passes the same share, which those beyond take up in proportion to their C v. */
+static int pool_bands(const struct crossing *c, double transmission, struct bte_place place,
+                      struct bte_error *err)
+{
+    const struct bte_material *first = c->from[FORWARD], *second = c->from[REVERSE];
+    const double near = first->bulk.conductance, far = second->bulk.conductance;
+    if (!can_return(transmission, near, far))
+        return BTE_REJECT(err, place,
+                          "this breaks detailed balance: %s cannot send back as much as it receives, so "
+                          "the transmission from %s can be at most %.6g",
+                          second->name.text, first->name.text, far / near);
+    for (int b = 0; b < first->spectrum.n_bands; b++)
+        for (int other = 0; other < second->spectrum.n_bands; other++)
+            c->exchange[b * second->spectrum.n_bands + other] =
+                fmin(transmission, far / near) * conductance(first, b) * conductance(second, other) / far;
+    return BTE_OK;
+}
+
 int bte_transmit(const struct bte_material *first, const struct bte_material *second,
-                 struct bte_word transmission, double *exchange, struct bte_error *err)
+                 struct bte_word transmission, double *exchange, enum bte_matching *matching,
+                 struct bte_error *err)
 {
     const struct crossing c = {{first, second}, exchange};
     double uniform[N_WAYS] = {0, NAN};
+    *matching = BTE_BY_BAND;
     if (bte_parse_number(transmission.text, &uniform[FORWARD])) {
+        if (uniform[FORWARD] >= 0 && uniform[FORWARD] <= 1 && !pairs_off(&c, uniform[FORWARD])) {
+            *matching = BTE_POOLED;
+            return pool_bands(&c, uniform[FORWARD], transmission.place, err);
+        }
         for (int band = 0; band < first->spectrum.n_bands; band++)
             BTE_TRY(balance_band(&c, band, uniform, transmission.place, err));
         return BTE_OK;

@@ -8,8 +8,10 @@
 int bte_diffuse_mismatch(const struct bte_spectrum *first, const struct bte_spectrum *second,
                          enum bte_matching matching, double *exchange, struct bte_error *err);
 
-/* Band to band, by a number or the path of a table. Rejects one that breaks detailed balance. */
+/* By a number or the path of a table. It goes band to band, but a number pools the bands where those do not
+ * pair off. Rejects one that breaks detailed balance. */
 int bte_transmit(const struct bte_material *first, const struct bte_material *second,
-                 struct bte_word transmission, double *exchange, struct bte_error *err);
+                 struct bte_word transmission, double *exchange, enum bte_matching *matching,
+                 struct bte_error *err);
 
 #endif

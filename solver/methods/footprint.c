@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "solver/methods/stages.h"
 #include "solver/precondition/dsa.h"
+#include "solver/transport/fourier.h"
 #include "solver/transport/geometry.h"
 #include "solver/transport/problem.h"
 #include "solver/transport/schedules.h"
@@ -17,7 +18,7 @@ static struct bte_footprint add_up(const struct bte_case *spec, struct bte_trans
     t.n_materials = spec->n_materials;
     t.n_bands = bte_case_n_bands(spec);
     t.n_polar = size.n_polar;
-    t.n_beams = size.n_beams;
+    t.n_beams = t.n_swept_cells > 0 ? size.n_beams : 0;
     t.n_own_bands = size.n_bands;
     t.n_histories = bte_n_histories(spec);
     t.schedules.size = inner->schedule_size(&t);
@@ -31,7 +32,7 @@ static struct bte_footprint add_up(const struct bte_case *spec, struct bte_trans
     return (struct bte_footprint){bte_model_bytes(t.scheme, t.n_cells, t.n_dofs) +
                                       bte_geometry_bytes(&t, records_size) + bte_schedules_bytes(&t) +
                                       bte_sweeper_bytes(&problem, bte_output_detail(spec), size.n_workers) +
-                                      bte_dsa_bytes(&t) + n_vectors * vector +
+                                      bte_fourier_bytes(&t) + bte_dsa_bytes(&t) + n_vectors * vector +
                                       (bte_is_transient(spec) ? bte_stepper_bytes(&problem) : 0),
                                   vector};
 }
@@ -39,8 +40,13 @@ static struct bte_footprint add_up(const struct bte_case *spec, struct bte_trans
 struct bte_footprint bte_rank_footprint(const struct bte_model *model, struct bte_rank_size size)
 {
     const struct bte_boundary *boundary = &model->boundary;
-    const struct bte_transport counts = {model->space.scheme, model->mesh->n_cells, model->space.n_dofs,
-                                         boundary->n_bdofs, .n_diffuse_bdofs = boundary->n_diffuse_bdofs};
+    const struct bte_transport counts = {model->space.scheme,
+                                         model->mesh->n_cells,
+                                         model->space.n_dofs,
+                                         boundary->n_bdofs,
+                                         .n_diffuse_bdofs = boundary->n_diffuse_bdofs,
+                                         .n_swept_cells = boundary->n_swept_cells,
+                                         .n_swept_dofs = boundary->n_swept_dofs};
     int32_t n_mirror_bdofs = 0;
     for (int32_t p = 0; p < boundary->n_bdofs; p++)
         n_mirror_bdofs += boundary->bdofs[p].specularity > 0;
@@ -64,7 +70,9 @@ struct bte_footprint bte_least_footprint(const struct bte_case *spec, struct bte
                                          double n_cells, int n_ranks)
 {
     const int32_t few = 1 << 16;
-    const struct bte_transport counts = {scheme, few, .n_dofs = few * bte_scheme_dofs(scheme)};
+    const int32_t n_swept = bte_count_fourier_materials(spec) > 0 ? 0 : few;
+    const struct bte_transport counts = {scheme, few, few * bte_scheme_dofs(scheme), .n_swept_cells = n_swept,
+                                         .n_swept_dofs = n_swept * bte_scheme_dofs(scheme)};
     const struct bte_footprint sample = add_up(spec, counts, divide_beams(spec, scheme.dimension, n_ranks),
                                                (size_t)few * bte_short_record_size(scheme), 0);
     return (struct bte_footprint){sample.fixed * n_cells / few, sample.vector * n_cells / few};

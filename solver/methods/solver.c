@@ -16,7 +16,8 @@ static int decompose(struct bte_solver *s, struct bte_quadrature quadrature, str
     const struct bte_model *model = s->model;
     BTE_TRY(bte_ordinates_init(&s->ordinates, &model->boundary, quadrature, err));
     const struct bte_workload work = {model->mesh, &model->media, &s->ordinates,
-                                      bte_inner_solver(model->spec->settings.linear)};
+                                      bte_inner_solver(model->spec->settings.linear),
+                                      model->boundary.n_swept_cells};
     return bte_decompose(&s->decomposition, work, s->options.split, bte_role(s->runtime->ranks), err);
 }
 

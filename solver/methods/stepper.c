@@ -16,8 +16,8 @@ static const double first_stage = BTE_FIRST_STAGE;
 static int allocate(struct bte_stepper *s, struct bte_error *err)
 {
     const struct bte_model *model = s->solver->model;
-    double **fields[] = {&s->now.lattice,   &s->now.energy,    &s->staged.lattice,
-                         &s->staged.energy, &s->ahead.lattice, &s->ahead.energy};
+    double **fields[] = {&s->now.lattice,   &s->now.energy,   &s->staged.lattice, &s->staged.energy,
+                         &s->ahead.lattice, &s->ahead.energy, &s->history};
     for (int f = 0; f < BTE_COUNT(fields); f++)
         BTE_ALLOCATE(*fields[f], model->space.n_dofs, err);
     BTE_ALLOCATE(s->loads, model->loads.n_values, err);
@@ -42,8 +42,11 @@ int bte_stepper_init(struct bte_stepper *s, struct bte_solver *solver, struct bt
 void bte_stepper_free(struct bte_stepper *s)
 {
     struct bte_error unused;
-    if (s->solver && s->solver->unknowns)
+    if (s->solver && s->solver->unknowns) {
         (void)bte_solver_set_loads(s->solver, s->solver->model->loads.values, &unused);
+        (void)bte_sweeper_set_fourier_history(&s->solver->sweeper, NULL, &unused);
+    }
+    free(s->history);
     bte_buffer_destroy(s->previous);
     free(s->loads);
     free(s->final_loads);
@@ -87,6 +90,14 @@ static int load_second_stage(struct bte_stepper *s, struct bte_error *err)
         return BTE_OK;
     BTE_SWAP(s->loads, s->final_loads);
     return apply_loads(s, err);
+}
+
+/* Fourier cells keep no history of their own, since it follows from the temperatures. */
+static int set_history(struct bte_stepper *s, double advance, struct bte_error *err)
+{
+    for (int32_t dof = 0; s->solver->sweeper.fourier_pack && dof < s->solver->model->space.n_dofs; dof++)
+        s->history[dof] = s->now.lattice[dof] + advance * (s->staged.lattice[dof] - s->now.lattice[dof]);
+    return bte_sweeper_set_fourier_history(&s->solver->sweeper, s->history, err);
 }
 
 static void read_lattice(const struct bte_stepper *s, double *lattice)
@@ -149,7 +160,7 @@ static void impose_fluxes(const struct bte_boundary *boundary, const double *loa
     const double *fluxes = loads + boundary->space->n_dofs;
     for (int32_t f = 0; f < boundary->n_faces; f++) {
         const struct bte_wall_face *face = &boundary->faces[f];
-        if (face->is_black || face->partner_side != BTE_NONE)
+        if (face->is_sink || face->partner_side != BTE_NONE)
             continue;
         face_heat[f] = 0;
         for (int32_t p = face->first_bdof; p < face->end_bdof; p++)
@@ -282,7 +293,9 @@ int bte_try_step(struct bte_stepper *s, double end, struct bte_error *err)
     s->flows = (struct bte_flows){0};
     BTE_TRY(set_rate(s->solver, bte_stage_rate(step), err));
     BTE_TRY(load_first_stage(s, second.time, err));
+    BTE_TRY(set_history(s, 0, err));
     BTE_TRY(solve_stage(s, first, err));
+    BTE_TRY(set_history(s, first.advance, err));
     BTE_TRY(load_second_stage(s, err));
     return solve_stage(s, second, err);
 }
@@ -322,6 +335,7 @@ int bte_preview_run(struct bte_stepper *s, struct bte_error *err)
     if (!average_to_end(s))
         return BTE_OK;
     BTE_TRY(apply_loads(s, err));
+    BTE_TRY(set_history(s, 0, err));
     BTE_TRY(set_rate(solver, 1 / (solver->model->spec->time.end - s->state.time), err));
     BTE_TRY(
         bte_submit_combination(&solver->vectors, s->previous, 0, &solver->unknowns, &(double){1}, 1, err));

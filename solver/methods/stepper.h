@@ -50,6 +50,7 @@ struct bte_stepper {
     struct bte_buffer *previous;
     struct bte_temperatures now;           /* at the state's time */
     struct bte_temperatures staged, ahead; /* of the two stages of the step that is being tried */
+    double *history;                       /* [dof] from which Fourier cells start the stage */
     double *loads;                         /* those applied, as in struct bte_loads */
     double *final_loads;                   /* those at the step's end */
     double heating, cooling;               /* W, of those applied */
@@ -57,7 +58,7 @@ struct bte_stepper {
     struct bte_flows flows;                /* of it, so far */
     int n_jumps;                           /* the last steps that were too long, but as short as can be */
     double residual;                       /* the larger of the last step's two */
-    double drain_time;                     /* in which black walls all round would take out the body's heat */
+    double drain_time;                     /* in which sinks all round would take out the body's heat */
     double memory;                         /* for which a phonon carries an error */
     bool converged;                        /* every stage so far */
 };

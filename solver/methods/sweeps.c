@@ -10,7 +10,9 @@ int bte_submit_sweep(const struct bte_solver *s, struct bte_pass pass, struct bt
         BTE_TRY(bte_submit_band_temperature(sweeper, &pass, group, err)); /* T_b = <t_b> */
     }
     BTE_TRY(bte_submit_exchange(&s->exchanger, sweeper, &pass, err)); /* sum over the ranks */
-    return bte_submit_lattice_temperature(sweeper, &pass, err); /* T = sum w_b T_b, and the walls' inflows */
+    BTE_TRY(
+        bte_submit_lattice_temperature(sweeper, &pass, err)); /* T = sum w_b T_b, and the walls' inflows */
+    return bte_submit_fourier(sweeper, &pass, err);           /* Q + div(k grad T), in the other cells */
 }
 
 /* Gathering results takes longer, so only the other sweeps tell where the beams belong. */

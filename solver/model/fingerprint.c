@@ -34,7 +34,7 @@ static void measure_materials(const struct bte_model *model, double fingerprint[
     for (int32_t cell = 0; cell < model->mesh->n_cells; cell++)
         fingerprint[BTE_OF_REGIONS] += term(cell, media->material_of[cell]);
     for (int m = 0; m < media->n_materials; m++)
-        for (int b = 0; b < media->materials[m].spectrum.n_bands; b++) {
+        for (int b = 0; b < bte_n_swept_bands(&media->materials[m]); b++) {
             const struct bte_band *band = &media->materials[m].spectrum.bands[b];
             const double values[] = {band->velocity, band->relaxation_time, band->heat_capacity};
             for (size_t v = 0; band->heat_capacity > 0 && v < 3; v++)
@@ -50,11 +50,13 @@ static void measure_walls(const struct bte_model *model, double fingerprint[BTE_
     const struct bte_boundary *boundary = &model->boundary;
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++) {
-        const int kind = 1 + face->is_black + 2 * (face->specularity > 0) + 4 * (face->specularity < 1) +
-                         8 * (face->partner_side != BTE_NONE);
+        const int kind = 1 + bte_is_black(face) + 2 * (face->specularity > 0) + 4 * (face->specularity < 1) +
+                         8 * (face->partner_side != BTE_NONE) + 16 * !face->is_swept +
+                         32 * (face->is_sink && !bte_is_black(face));
         fingerprint[BTE_OF_WALL_KINDS] += term(face->side, kind);
         fingerprint[BTE_OF_WALL_VALUES] +=
-            term(face->side, face->specularity) + term(face->side + 1, face->jump);
+            term(face->side, face->specularity) + term(face->side + 1, face->jump) +
+            (isfinite(face->resistance) ? term(face->side, log1p(1e12 * face->resistance)) : 0);
     }
     fingerprint[BTE_OF_WALL_VALUES] +=
         term(0, model->loads.reference_temperature) +

@@ -30,8 +30,8 @@ int bte_gradient_init(struct bte_gradient *gradient, const struct bte_case *spec
     gradient->span = gradient->slope * width;
     for (int32_t cell = 0; cell < mesh->n_cells; cell++) {
         const struct bte_bulk *bulk = &bte_cell_material(media, cell)->bulk;
-        gradient->heat +=
-            gradient->slope * mesh->volume[cell] * fmin(bulk->conductivity / width, bulk->conductance / 4);
+        const double ballistic = bte_is_swept(media, cell) ? bulk->conductance / 4 : INFINITY;
+        gradient->heat += gradient->slope * mesh->volume[cell] * fmin(bulk->conductivity / width, ballistic);
     }
     return BTE_OK;
 }

@@ -1,9 +1,9 @@
 #include "solver/model/media.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "mesh/vector3.h"
 
 enum { UNASSIGNED = BTE_MAX_MATERIALS };
 
@@ -25,23 +25,14 @@ static int copy_materials(struct bte_media *media, const struct bte_case *spec, 
     return BTE_OK;
 }
 
-/* Fourier's law is the limit of a gray solid whose free path is far below the size of any cell. At order 2
- * the sweeps then keep the temperature continuous, and DSA does the work. The path is short enough to leave
- * no error beside the mesh's, and long enough to keep the digits of the flux. */
-static void take_fourier_limit(struct bte_media *media, const struct bte_mesh *mesh)
+static void find_originals(struct bte_media *media, int32_t n_cells)
 {
-    double thinnest = INFINITY;
-    for (int32_t side = 0; side < bte_n_sides(mesh); side++)
-        thinnest = fmin(thinnest, mesh->volume[bte_side_cell(mesh, side)] / bte_length(mesh->normal[side]));
-    const int dimension = media->is_sheet ? 2 : 3;
-    const double free_path = 1e-3 * thinnest;
-    for (struct bte_material *m = media->materials; m < media->materials + media->n_materials; m++) {
-        const double velocity = dimension * m->bulk.conductivity / (m->bulk.heat_capacity * free_path);
-        m->spectrum.n_bands = 1;
-        m->spectrum.bands[0] =
-            (struct bte_band){velocity, free_path / velocity, m->bulk.heat_capacity, NAN, NAN};
-        m->bulk = bte_spectrum_bulk(&m->spectrum, dimension);
-    }
+    for (int m = 0; m < media->n_materials; m++)
+        while (media->original[m] < m &&
+               !bte_are_alike(&media->materials[media->original[m]], &media->materials[m]))
+            media->original[m]++;
+    for (int32_t cell = 0; cell < n_cells; cell++)
+        media->original_of[cell] = media->original[media->material_of[cell]];
 }
 
 static int fill_region(struct bte_media *media, const struct bte_mesh *mesh, int material,
@@ -78,14 +69,17 @@ int bte_media_init(struct bte_media *media, const struct bte_case *spec, const s
                    struct bte_error *err)
 {
     *media = (struct bte_media){.n_bands = bte_case_n_bands(spec), .is_sheet = spec->quadrature.is_sheet};
-    if (media->is_sheet && mesh->dimension == 3)
-        return BTE_REJECT(err, spec->materials->name.place,
-                          "%s is two-dimensional, so it needs a 1D or 2D mesh", spec->materials->name.text);
+    for (const struct bte_material *m = spec->materials; m < spec->materials + spec->n_materials; m++)
+        if (media->is_sheet && mesh->dimension == 3 && bte_has_bands(m))
+            return BTE_REJECT(err, m->name.place, "%s is two-dimensional, so it needs a 1D or 2D mesh",
+                              m->name.text);
     BTE_TRY(copy_materials(media, spec, err));
-    if (spec->settings.equation == BTE_FOURIERS_LAW)
-        take_fourier_limit(media, mesh);
     BTE_ALLOCATE(media->material_of, mesh->n_cells, err);
-    return spec->material_regions[0].count > 0 ? fill_regions(media, spec, mesh, err) : BTE_OK;
+    BTE_ALLOCATE(media->original_of, mesh->n_cells, err);
+    if (spec->material_regions[0].count > 0)
+        BTE_TRY(fill_regions(media, spec, mesh, err));
+    find_originals(media, mesh->n_cells);
+    return BTE_OK;
 }
 
 void bte_media_free(struct bte_media *media)
@@ -97,6 +91,14 @@ void bte_media_free(struct bte_media *media)
     free(media->materials);
     free(media->interfaces);
     free(media->material_of);
+    free(media->original_of);
+}
+
+bool bte_media_are_parted(const struct bte_media *media, int first, int second)
+{
+    return first != second &&
+           (media->original[first] != media->original[second] ||
+            bte_find_interface(media->interfaces, media->n_interfaces, first, second) < media->n_interfaces);
 }
 
 int bte_media_join(struct bte_media *media, int first, int second, int *index, struct bte_error *err)
@@ -106,6 +108,7 @@ int bte_media_join(struct bte_media *media, int first, int second, int *index, s
         return BTE_OK;
     const struct bte_interface interface = {.materials = {BTE_MIN(first, second), BTE_MAX(first, second)}};
     BTE_APPEND(media->interfaces, media->n_interfaces, interface, err);
-    return bte_interface_by_mismatch(&media->interfaces[*index], media->materials, (struct bte_word){0},
-                                     media->materials[interface.materials[1]].name.place, err);
+    return bte_interface_by_resistance(&media->interfaces[*index], media->materials, NAN,
+                                       (struct bte_word){0},
+                                       media->materials[interface.materials[1]].name.place, err);
 }

@@ -7,11 +7,15 @@
 
 struct bte_media {
     int n_materials, n_interfaces;
-    int n_bands; /* of the material with most */
+    int n_bands; /* of the swept material with most, and at least 1 */
     bool is_sheet;
     struct bte_material *materials;   /* as they are solved, in the case's order */
     struct bte_interface *interfaces; /* those listed, and then those that the mesh turns out to have */
     uint8_t *material_of;             /* [cell] */
+
+    /* Zones that are one material under several names are swept as the first of them. */
+    uint8_t original[BTE_MAX_MATERIALS];
+    uint8_t *original_of; /* [cell] */
 };
 
 /* Borrows only the materials' names. Free the media also after a failure. */
@@ -19,12 +23,20 @@ int bte_media_init(struct bte_media *media, const struct bte_case *spec, const s
                    struct bte_error *err);
 void bte_media_free(struct bte_media *media);
 
-/* The index of the interface between two materials. One that is not listed is added, by diffuse mismatch. */
+/* Whether there is an interface where two materials meet. Zones of one have none, unless it is listed. */
+bool bte_media_are_parted(const struct bte_media *media, int first, int second);
+
+/* The index of that. One that is not listed is added. */
 int bte_media_join(struct bte_media *media, int first, int second, int *index, struct bte_error *err);
 
 static inline const struct bte_material *bte_cell_material(const struct bte_media *media, int32_t cell)
 {
     return &media->materials[media->material_of[cell]];
+}
+
+static inline bool bte_is_swept(const struct bte_media *media, int32_t cell)
+{
+    return !bte_cell_material(media, cell)->obeys_fourier;
 }
 
 #endif

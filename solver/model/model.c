@@ -11,7 +11,11 @@ static int couple(struct bte_model *model, struct bte_error *err)
     BTE_TRY(bte_assign_walls(&model->boundary, model->spec, err));
     BTE_TRY(bte_add_interfaces(&model->boundary, &model->media, err));
     BTE_TRY(bte_find_bodies(&model->bodies, model->spec, &model->boundary, err));
-    return bte_boundary_finish(&model->boundary, model->media.material_of, err);
+    bool is_swept[BTE_MAX_MATERIALS];
+    for (int m = 0; m < model->media.n_materials; m++)
+        is_swept[m] = !model->media.materials[m].obeys_fourier;
+    BTE_TRY(bte_boundary_finish(&model->boundary, model->media.original_of, is_swept, err));
+    return bte_check_mirrors(&model->boundary, model->spec, err);
 }
 
 int bte_model_build(struct bte_model *model, struct bte_phases *phases, struct bte_error *err)

@@ -8,7 +8,8 @@
 /* The value of a face's wall: 0 if it has none, and NAN if it is not one number. */
 static double wall_value(const struct bte_case *spec, const struct bte_wall_face *face)
 {
-    const struct bte_formula *formula = face->wall == BTE_NONE ? NULL : spec->walls[face->wall].value;
+    const struct bte_wall *wall = face->wall == BTE_NONE ? NULL : &spec->walls[face->wall];
+    const struct bte_formula *formula = !wall ? NULL : wall->power ? wall->power : wall->value;
     double value = 0;
     return !formula || bte_formula_is_constant(formula, &value) ? value : NAN;
 }
@@ -31,9 +32,9 @@ static double conductivity_between_walls(const struct bte_solution *solution, in
     for (int32_t f = 0; f < model->boundary.n_faces; f++) {
         const struct bte_wall_face *face = &model->boundary.faces[f];
         const double value = wall_value(model->spec, face);
-        if (isnan(value) || (!face->is_black && value != 0))
+        if (isnan(value) || (!bte_is_black(face) && (face->is_sink || value != 0)))
             return NAN;
-        if (!face->is_black)
+        if (!face->is_sink)
             continue;
         const int end = lies_in_plane(mesh, face->side, axis, 1);
         if (!lies_in_plane(mesh, face->side, axis, end) || fabs(temperature[end] - value) > 0)
@@ -52,7 +53,7 @@ static double conductivity_across_periods(const struct bte_solution *solution)
     const struct bte_boundary *boundary = &solution->model->boundary;
     double sum = 0;
     for (int32_t f = 0; f < boundary->n_faces; f++) {
-        if (boundary->faces[f].is_black || wall_value(solution->model->spec, &boundary->faces[f]) != 0)
+        if (boundary->faces[f].is_sink || wall_value(solution->model->spec, &boundary->faces[f]) != 0)
             return NAN;
         sum -= boundary->faces[f].jump * solution->face_heat[f] / 2; /* each pair comes twice */
     }

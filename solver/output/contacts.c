@@ -7,8 +7,8 @@
 #include "mesh/vector3.h"
 #include "solver/output/solution.h"
 
-/* The conductance is the slope that fits the faces' heat fluxes to their jumps best. That holds also where
- * heat enters an inclusion and leaves it again. */
+/* The conductance is the slope that fits the faces' heat fluxes to their flux-weighted jumps best. That holds
+ * also where heat enters an inclusion and leaves it again. */
 struct fit {
     double heat_by_jump, area_by_jump_squared;
 };
@@ -58,9 +58,41 @@ static int connect_faces(const struct bte_model *model, const int32_t *listed, i
     return BTE_OK;
 }
 
-/* The centre and the jump are left as integrals over the area. */
-static void add_face(const struct bte_solution *solution, int32_t f, struct bte_contact *contact,
-                     struct fit *fit)
+/* The integral over a swept face of the mean, weighted by C v, of what arrives and what leaves. */
+static double weigh_by_flux(const struct bte_solution *solution, const struct bte_problem *problem,
+                            const double *emitted, int32_t f)
+{
+    const struct bte_wall_face *face = &solution->model->boundary.faces[f];
+    const struct bte_arrays *arrays = &problem->arrays;
+    const int n_bands = problem->transport.n_bands, material = arrays->bdofs[face->first_bdof].material;
+    double leaving = 0, area = 0, half_range = 0;
+    for (int32_t p = face->first_bdof; p < face->end_bdof; p++) {
+        for (int band = 0; band < n_bands; band++)
+            leaving += arrays->bdofs[p].area * arrays->bands[material * n_bands + band].conductance *
+                       emitted[(size_t)p * n_bands + band];
+        area += arrays->bdofs[p].area;
+        half_range += arrays->half_range[p];
+    }
+    return (leaving + area * solution->face_heat[f] / (2 * half_range)) / arrays->conductance[material];
+}
+
+/* Its integral over the area. Beside a Fourier cell, it is the resistance times the heat. */
+static double flux_weighted_jump(const struct bte_solution *solution, const struct bte_problem *problem,
+                                 const double *emitted, int32_t f)
+{
+    const struct bte_model *model = solution->model;
+    const struct bte_wall_face *face = &model->boundary.faces[f];
+    if (isfinite(face->resistance))
+        return model->media.interfaces[bte_crossed_interface(face->crossing)].resistance *
+               solution->face_heat[f];
+    return weigh_by_flux(solution, problem, emitted, f) -
+           weigh_by_flux(solution, problem, emitted, model->boundary.face_of_side[face->partner_side]) -
+           face->jump * bte_length(model->mesh->normal[face->side]);
+}
+
+/* The centre and the lattice's jump are left as integrals over the area. */
+static void add_face(const struct bte_solution *solution, int32_t f, double weighted_jump,
+                     struct bte_contact *contact, struct fit *fit)
 {
     const struct bte_boundary *boundary = &solution->model->boundary;
     const struct bte_wall_face *face = &boundary->faces[f];
@@ -74,14 +106,16 @@ static void add_face(const struct bte_solution *solution, int32_t f, struct bte_
         jump_area += bdof->area *
                      (temperature[bdof->dof] - temperature[boundary->bdofs[bdof->partner].dof] - bdof->jump);
     }
+    if (!face->is_swept && !bte_wall_at(boundary, face->partner_side)->is_swept)
+        jump_area = weighted_jump; /* the cells' own values also differ by the mesh's error */
     bte_side_centre(solution->model->mesh, face->side, centre);
     bte_add_scaled(contact->centre, area, centre);
     contact->interface = bte_crossed_interface(face->crossing);
     contact->area += area;
     contact->heat_flow += heat;
     contact->temperature_jump += jump_area;
-    fit->heat_by_jump += heat * jump_area / area;
-    fit->area_by_jump_squared += jump_area * jump_area / area;
+    fit->heat_by_jump += heat * weighted_jump / area;
+    fit->area_by_jump_squared += weighted_jump * weighted_jump / area;
 }
 
 /* K that the iteration may have left in a temperature, with a margin. */
@@ -93,7 +127,20 @@ static double find_noise(const struct bte_solution *solution)
     return 1e3 * solution->model->spec->settings.tolerance * largest;
 }
 
-int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err)
+/* By place, so that a contact keeps its number on another mesh. */
+static int compare_contacts(const void *left, const void *right, void *of_mesh)
+{
+    const struct bte_contact *a = left, *b = right;
+    const struct bte_mesh *mesh = of_mesh;
+    int order = a->interface - b->interface;
+    for (int k = 0; order == 0 && k < mesh->dimension; k++)
+        if (fabs(a->centre[k] - b->centre[k]) > 1e-6 * (mesh->upper[k] - mesh->lower[k]))
+            order = a->centre[k] < b->centre[k] ? -1 : 1;
+    return order;
+}
+
+int bte_measure_contacts(struct bte_solution *solution, const struct bte_solver *solver,
+                         struct bte_error *err)
 {
     const struct bte_model *model = solution->model;
     BTE_SCOPED int32_t *listed = NULL, *part = NULL;
@@ -104,17 +151,24 @@ int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err)
     BTE_TRY(connect_faces(model, listed, n_listed, part, &solution->n_contacts, err));
     BTE_ALLOCATE(solution->contacts, solution->n_contacts, err);
     BTE_ALLOCATE(fit, solution->n_contacts, err);
+    const struct bte_block *walls = &solver->problem.layout.blocks[BTE_WALL_BLOCK];
+    BTE_SCOPED double *emitted = NULL;
+    BTE_ALLOCATE(emitted, bte_block_size(walls), err);
+    bte_buffer_read(solver->unknowns, walls->start, bte_block_size(walls), emitted);
     for (int32_t i = 0; i < n_listed; i++)
-        add_face(solution, listed[i], &solution->contacts[part[i]], &fit[part[i]]);
+        add_face(solution, listed[i], flux_weighted_jump(solution, &solver->problem, emitted, listed[i]),
+                 &solution->contacts[part[i]], &fit[part[i]]);
     const double noise = find_noise(solution);
     for (int c = 0; c < solution->n_contacts; c++) {
         struct bte_contact *contact = &solution->contacts[c];
-        const bool has_jump = fit[c].area_by_jump_squared > contact->area * noise * noise &&
-                              model->spec->settings.equation != BTE_FOURIERS_LAW;
+        const bool has_jump =
+            fit[c].area_by_jump_squared > contact->area * noise * noise && fit[c].heat_by_jump > 0;
         contact->conductance = has_jump ? fit[c].heat_by_jump / fit[c].area_by_jump_squared : NAN;
         contact->temperature_jump /= contact->area;
         for (int k = 0; k < 3; k++)
             contact->centre[k] /= contact->area;
     }
+    qsort_r(solution->contacts, solution->n_contacts, sizeof *solution->contacts, compare_contacts,
+            (void *)model->mesh);
     return BTE_OK;
 }

@@ -63,10 +63,42 @@ static void describe_interface(const struct bte_model *model, int index, FILE *s
                               *second = &model->media.materials[interface->materials[1]];
     fprintf(stream, "interface   %s to %s: %d faces, ", first->name.text, second->name.text,
             bte_count_interface_faces(&model->boundary, index));
-    if (!interface->has_transmission)
-        fprintf(stream, "diffuse mismatch (matching: %s), ", bte_matching_names[interface->matching]);
-    fprintf(stream, "mean transmission %.3g, and %.3g back\n", interface->total / first->bulk.conductance,
-            interface->total / second->bulk.conductance);
+    const bool has_bands = !first->obeys_fourier && !second->obeys_fourier;
+    if (has_bands && !interface->has_transmission)
+        fprintf(stream, "%sdiffuse mismatch (matching: %s), ", isnan(interface->stated) ? "" : "scaled ",
+                bte_matching_names[interface->matching]);
+    if (has_bands)
+        fprintf(stream, "mean transmission %.3g, and %.3g back, ", interface->total / first->bulk.conductance,
+                interface->total / second->bulk.conductance);
+    fprintf(stream, "resistance %.3g m^2 K/W\n", interface->resistance);
+}
+
+static void describe_material(const struct bte_material *material, FILE *stream)
+{
+    const double *k = material->conductivity;
+    fprintf(stream, "material    %s: ", material->name.text);
+    if (!material->obeys_fourier)
+        fprintf(stream, "%d bands, bulk conductivity %.5g W/m/K", material->spectrum.n_bands,
+                material->bulk.conductivity);
+    else if (bte_has_bands(material) || (k[0] == k[1] && k[0] == k[2]))
+        fprintf(stream, "Fourier's law, conductivity %.5g W/m/K", material->bulk.conductivity);
+    else
+        fprintf(stream, "Fourier's law, conductivity (%.5g, %.5g, %.5g) W/m/K", k[0], k[1], k[2]);
+    if (material->bulk.heat_capacity > 0)
+        fprintf(stream, ", heat capacity %.4g J/m^3/K", material->bulk.heat_capacity);
+    fputc('\n', stream);
+}
+
+static void describe_size(const struct bte_model *model, struct bte_angles angles, FILE *stream)
+{
+    const int32_t n_swept = model->boundary.n_swept_cells, n_others = model->mesh->n_cells - n_swept;
+    fputs("size        ", stream);
+    if (n_swept > 0)
+        fprintf(stream, "%d cells x %d bands x %d directions (%d swept), ", n_swept, model->media.n_bands,
+                angles.n_directions, angles.n_beams * angles.n_polar);
+    if (n_others > 0)
+        fprintf(stream, "%d cells by Fourier's law, ", n_others);
+    fprintf(stream, "order %d\n", model->spec->settings.order);
 }
 
 static void describe_load(const struct bte_model *model, const struct bte_load *load, FILE *stream)
@@ -130,8 +162,8 @@ static void describe_loads(const struct bte_model *model, FILE *stream)
 static void describe_timeline(const struct bte_model *model, struct bte_angles angles, FILE *stream)
 {
     const struct bte_timeline *time = &model->spec->time;
-    const double field =
-        (double)model->space.n_dofs * model->media.n_bands * angles.n_beams * angles.n_polar * sizeof(double);
+    const double field = (double)model->boundary.n_swept_dofs * model->media.n_bands * angles.n_beams *
+                         angles.n_polar * sizeof(double);
     const double n_steps = fmax(ceil(time->end / time->step - 1e-6), 1);
     if (time->control == BTE_FIXED_STEPS)
         fprintf(stream, "time        to %g s, in %.0f steps of %g s\n", time->end, n_steps, time->step);
@@ -141,10 +173,11 @@ static void describe_timeline(const struct bte_model *model, struct bte_angles a
     else
         fprintf(stream, "time        to %g s, in %.0f steps of %g s, divided as needed\n", time->end, n_steps,
                 time->step);
-    fprintf(
-        stream,
-        "history     %.0f MB of the memory below, which ranks share out; a checkpoint holds %.0f MB of it\n",
-        ceil(1e-6 * field * bte_n_histories(model->spec)), ceil(1e-6 * field));
+    if (field > 0)
+        fprintf(stream,
+                "history     %.0f MB of the memory below, which ranks share out; a checkpoint holds %.0f MB "
+                "of it\n",
+                ceil(1e-6 * field * bte_n_histories(model->spec)), ceil(1e-6 * field));
 }
 
 void bte_describe_model(const struct bte_model *model, FILE *stream)
@@ -152,11 +185,8 @@ void bte_describe_model(const struct bte_model *model, FILE *stream)
     const struct bte_case *spec = model->spec;
     const struct bte_mesh *mesh = model->mesh;
     describe_cells(mesh, stream);
-    for (const struct bte_material *m = model->media.materials;
-         m < model->media.materials + model->media.n_materials; m++)
-        fprintf(stream,
-                "material    %s: %d bands, bulk conductivity %.5g W/m/K, heat capacity %.4g J/m^3/K\n",
-                m->name.text, m->spectrum.n_bands, m->bulk.conductivity, m->bulk.heat_capacity);
+    for (int m = 0; m < model->media.n_materials; m++)
+        describe_material(&model->media.materials[m], stream);
     for (int g = 0; g < mesh->regions.count; g++)
         describe_region(model, &mesh->regions.items[g], stream);
     for (int g = 0; g < mesh->boundaries.count; g++)
@@ -175,8 +205,7 @@ void bte_describe_model(const struct bte_model *model, FILE *stream)
     const struct bte_angles angles = bte_count_angles(mesh->dimension, spec->quadrature);
     const struct bte_footprint footprint = bte_model_footprint(model, 1);
     const int restart = spec->settings.iteration == BTE_GMRES ? spec->settings.restart : 0;
-    fprintf(stream, "size        %d cells x %d bands x %d directions (%d swept), order %d\n", mesh->n_cells,
-            model->media.n_bands, angles.n_directions, angles.n_beams * angles.n_polar, spec->settings.order);
+    describe_size(model, angles, stream);
     if (spec->chooses_angles)
         fprintf(stream, "angles      automatic, to %g%%; the sizes here are those of the first %d x %d\n",
                 100 * spec->settings.accuracy, spec->quadrature.n_polar, spec->quadrature.n_azimuthal);
@@ -207,9 +236,36 @@ static void describe_contacts(json_t *contacts, const char *unit, FILE *stream)
         fprintf(stream, "interface     %zu more are in summary.json\n", count - shown);
 }
 
+/* Those of a device. A long list is left to the file. */
+static void describe_regions(json_t *regions, const char *unit, FILE *stream)
+{
+    const char *name;
+    json_t *region;
+    if (json_object_size(regions) < 2 || json_object_size(regions) > 12)
+        return;
+    json_object_foreach (regions, name, region) {
+        fprintf(stream, "region        %s: up to %.7g K, mean %.7g K", name,
+                number_at(region, "temperature.max"), number_at(region, "temperature.mean"));
+        if (number_at(region, "power") != 0)
+            fprintf(stream, ", heated by %.6g %s", number_at(region, "power"), unit);
+        fputc('\n', stream);
+    }
+}
+
+static void describe_outflow(const char *name, json_t *boundary, const char *unit, FILE *stream)
+{
+    const double share = number_at(boundary, "heat_share");
+    fprintf(stream, "heat out      %s: %.6g %s", name, number_at(boundary, "heat_flow"), unit);
+    if (share > 1e-6 && share < 1 - 1e-6)
+        fprintf(stream, ", %.3g%% of all that leaves", 100 * share);
+    fputc('\n', stream);
+}
+
 void bte_describe_summary(json_t *summary, FILE *stream)
 {
-    const char *unit = heat_units[(int)number_at(summary, "size.dimension") - 1], *name;
+    static const char *const resistance_units[] = {"m^2 K/W", "m K/W", "K/W"};
+    const int dimension = (int)number_at(summary, "size.dimension");
+    const char *unit = heat_units[dimension - 1], *name;
     json_t *entry;
     fprintf(stream, "%s after %.0f sweeps and %.3g s: residual %.2g, energy imbalance %.2g\n",
             json_is_true(json_object_get(summary, "converged")) ? "converged" : "NOT CONVERGED",
@@ -225,10 +281,14 @@ void bte_describe_summary(json_t *summary, FILE *stream)
                 number_at(summary, "time.sweeps_per_step"));
     fprintf(stream, "temperature   %.7g to %.7g K, mean %.7g K\n", number_at(summary, "temperature.min"),
             number_at(summary, "temperature.max"), number_at(summary, "temperature.mean"));
+    if (json_object_get(summary, "thermal_resistance"))
+        fprintf(stream, "resistance    %.6g %s, from the peak to the sinks\n",
+                number_at(summary, "thermal_resistance"), resistance_units[dimension - 1]);
+    describe_regions(json_object_get(summary, "regions"), unit, stream);
     json_object_foreach (json_object_get(summary, "probes"), name, entry)
         fprintf(stream, "probe         %s: %.7g K\n", name, number_at(entry, "temperature"));
     json_object_foreach (json_object_get(summary, "boundaries"), name, entry)
-        fprintf(stream, "heat out      %s: %.6g %s\n", name, number_at(entry, "heat_flow"), unit);
+        describe_outflow(name, entry, unit, stream);
     describe_contacts(json_object_get(summary, "interfaces"), unit, stream);
     if (bte_summary_value(summary, "conductivity.effective"))
         fprintf(stream, "conductivity  effective: %.6g W/m/K\n",

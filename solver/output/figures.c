@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "mesh/vector3.h"
+#include "solver/model/time_scales.h"
 #include "solver/output/conductivity.h"
 
 static int add(struct bte_figures *figures, double value, double scale, struct bte_error *err)
@@ -12,7 +12,7 @@ static int add(struct bte_figures *figures, double value, double scale, struct b
     return BTE_OK;
 }
 
-/* K, with the black walls, the jumps and the gradient. */
+/* K, with the sinks, the jumps and the gradient. */
 static double find_range(const struct bte_solution *solution, double origin)
 {
     const struct bte_model *model = solution->model;
@@ -25,7 +25,7 @@ static double find_range(const struct bte_solution *solution, double origin)
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++)
         for (int32_t p = face->first_bdof; p < face->end_bdof; p++) {
-            const double emitted = face->is_black ? model->loads.values[model->space.n_dofs + p] : origin;
+            const double emitted = face->is_sink ? model->loads.values[model->space.n_dofs + p] : origin;
             coldest = fmin(coldest, emitted);
             hottest = fmax(hottest, emitted);
             imposed = fmax(imposed, fabs(boundary->bdofs[p].jump));
@@ -60,11 +60,8 @@ static double find_heat_noise(const struct bte_model *model, double kelvins)
     double sum = 0;
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++)
-        if (face->is_black || face->partner_side != BTE_NONE)
-            sum +=
-                kelvins * bte_length(model->mesh->normal[face->side]) *
-                bte_cell_material(&model->media, bte_side_cell(model->mesh, face->side))->bulk.conductance /
-                4;
+        if (face->is_sink || (face->is_swept && face->partner_side != BTE_NONE))
+            sum += kelvins * bte_face_conductance(&model->media, model->mesh, face);
     return sum;
 }
 
@@ -85,7 +82,7 @@ static int add_flows(struct bte_figures *figures, const struct bte_solution *sol
         for (int32_t m = 0; m < group->n_members; m++) {
             const struct bte_wall_face *face = bte_wall_at(boundary, group->members[m]);
             const double heat = solution->face_heat[face - boundary->faces];
-            sum += face->is_black || face->partner_side != BTE_NONE ? heat * (heat > 0 ? balance : 1) : 0;
+            sum += face->is_sink || face->partner_side != BTE_NONE ? heat * (heat > 0 ? balance : 1) : 0;
         }
         BTE_TRY(add(figures, sum, passing, err));
     }

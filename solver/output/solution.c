@@ -24,6 +24,37 @@ static void compose_flux(const struct bte_model *model, const double *parts, siz
         bte_add_scaled(flux, parts[dimension * stride], model->gradient.direction);
 }
 
+/* The mean of -k grad T. */
+static void find_fourier_flux(const struct bte_solution *solution, int32_t cell, double flux[3])
+{
+    const struct bte_model *model = solution->model;
+    const double *temperature = solution->dof_temperature + model->space.first_dof[cell];
+    double gradient[3] = {0};
+    struct bte_patch patch;
+    bte_cell_patch(&model->space, cell, &patch);
+    bte_add_scaled(gradient, model->gradient.slope, model->gradient.direction);
+    for (const struct bte_sample *at = patch.samples; at < patch.samples + patch.n_samples; at++)
+        for (int i = 1; i < patch.n_dofs; i++)
+            bte_add_scaled(gradient,
+                           at->measure / model->mesh->volume[cell] * (temperature[i] - temperature[0]),
+                           at->gradient[i]);
+    for (int k = 0; k < 3; k++)
+        flux[k] = 0 - bte_cell_material(&model->media, cell)->conductivity[k] * gradient[k];
+}
+
+/* With the loads of the last sweep. */
+static int gather_power(struct bte_solution *solution, const struct bte_solver *solver, struct bte_error *err)
+{
+    const struct bte_space *space = &solution->model->space;
+    BTE_SCOPED double *density = NULL;
+    BTE_ALLOCATE(density, space->n_dofs, err);
+    BTE_ALLOCATE(solution->power, space->mesh->n_cells, err);
+    bte_buffer_read(solver->sweeper.loads, 0, space->n_dofs, density);
+    for (int32_t cell = 0; cell < space->mesh->n_cells; cell++)
+        solution->power[cell] = space->mesh->volume[cell] * bte_cell_mean(space, density, cell);
+    return BTE_OK;
+}
+
 /* Adds a cell's volume x each band's flux along the total. parts is [axis][band]. */
 static void add_band_heat(const struct bte_solution *solution, int32_t cell, const double *parts)
 {
@@ -77,10 +108,14 @@ int bte_solution_gather(struct bte_solution *solution, const struct bte_solver *
     for (int32_t cell = 0; cell < t->n_cells; cell++) {
         solution->temperature[cell] = model->loads.reference_temperature +
                                       bte_cell_mean(&model->space, solution->dof_temperature, cell);
-        compose_flux(model, flux + cell * n_axes, 1, solution->heat_flux[cell]);
+        if (bte_is_swept(&model->media, cell))
+            compose_flux(model, flux + cell * n_axes, 1, solution->heat_flux[cell]);
+        else
+            find_fourier_flux(solution, cell, solution->heat_flux[cell]);
     }
+    BTE_TRY(gather_power(solution, solver, err));
     BTE_TRY(bte_read_face_heat(solver, &solution->face_heat, err));
-    BTE_TRY(bte_measure_contacts(solution, err));
+    BTE_TRY(bte_measure_contacts(solution, solver, err));
     if (t->n_sampled_cells > 0)
         BTE_TRY(gather_band_heat(solution, solver, err));
     return solver->output_detail == BTE_BAND_FIELDS ? gather_bands(solution, solver, err) : BTE_OK;
@@ -127,6 +162,7 @@ void bte_solution_free(struct bte_solution *solution)
     free(solution->series.values);
     free(solution->series.frame_times);
     free(solution->temperature);
+    free(solution->power);
     free(solution->heat_flux);
     free(solution->band_temperature);
     free(solution->band_heat);

@@ -28,8 +28,8 @@ struct bte_contact {
     int interface;
     double area, centre[3];  /* m^(dimension - 1) and m */
     double heat_flow;        /* W */
-    double temperature_jump; /* K, the mean over its area */
-    double conductance;      /* W/m^2/K; NAN if its jumps are within the iteration's error */
+    double temperature_jump; /* K, of the lattice: the mean over its area */
+    double conductance;      /* W/m^2/K, by the flux-weighted temperature; NAN if that does not tell */
 };
 
 /* A row of a time series has these, and then each probe's lattice and energy-weighted temperature. */
@@ -69,13 +69,14 @@ struct bte_solution {
     double *dof_temperature;  /* [dof] K, from the model's reference */
     double *dof_energy;       /* [dof] likewise, weighted by energy; NULL if steady */
     double *temperature;      /* [cell] K */
+    double *power;            /* [cell] W of its sources */
     double (*heat_flux)[3];   /* [cell] W/m^2 */
     double *band_temperature; /* [cell][band] K; NULL unless the case asks */
     double *band_heat; /* [material][band] volume x flux along the total, in some cells; NULL if transient */
     double *face_heat; /* [wall face] W that leave */
     double source_power, energy_imbalance;
     int n_contacts;
-    struct bte_contact *contacts; /* in the order of the interfaces */
+    struct bte_contact *contacts; /* by interface, and then by x, y and z */
 };
 
 /* Reads the fields that the solver's last sweep left. Not collective. */
@@ -83,7 +84,8 @@ int bte_solution_gather(struct bte_solution *solution, const struct bte_solver *
                         struct bte_error *err);
 
 /* A step of that. */
-int bte_measure_contacts(struct bte_solution *solution, struct bte_error *err);
+int bte_measure_contacts(struct bte_solution *solution, const struct bte_solver *solver,
+                         struct bte_error *err);
 
 /* Describes a solver and the tasks that have run since the last report, and ends bte_usage_start. Collective.
  */

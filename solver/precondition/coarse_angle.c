@@ -201,17 +201,17 @@ static int build_block(void *context, int32_t index, struct bte_error *err)
     return bte_reduce_to_hessenberg(matrix, taus, (int)n, err);
 }
 
-/* Whether black walls take so much of some beams' outflow that a few sweeps drain them. */
+/* Whether walls absorb so much of some beams' outflow that a few sweeps drain them. */
 static bool drain(const struct bte_problem *problem, int first_beam, int end_beam)
 {
     const struct bte_transport *t = &problem->transport;
     const struct bte_arrays *arrays = &problem->arrays;
     double all = 0, absorbed = 0;
     for (const struct bte_beam *beam = arrays->beams + first_beam; beam < arrays->beams + end_beam; beam++)
-        for (int32_t p = 0; p < t->n_bdofs; p++) {
+        for (int32_t p = 0; p < t->n_swept_bdofs; p++) {
             const double flow = beam->weight * fmax(bte_dot(beam->direction, arrays->bdofs[p].normal), 0);
             all += flow;
-            absorbed += p >= t->n_diffuse_bdofs && arrays->bdofs[p].specularity == 0 ? flow : 0;
+            absorbed += bte_absorbs(&arrays->bdofs[p]) ? flow * bte_absorptance(arrays, p) : 0;
         }
     return absorbed > 0.25 * all;
 }

@@ -12,10 +12,9 @@ static void add_losses(const struct bte_boundary *boundary, const struct bte_pro
     double volume[BTE_MAX_MATERIALS] = {0}, black[BTE_MAX_MATERIALS] = {0};
     for (int32_t cell = 0; cell < mesh->n_cells; cell++)
         volume[arrays->material_of[cell]] += mesh->volume[cell];
-    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
-         face++)
-        for (int32_t p = face->first_bdof; face->is_black && p < face->end_bdof; p++)
-            black[arrays->bdofs[p].material] += arrays->half_range[p];
+    for (int32_t p = 0; p < boundary->n_swept_bdofs; p++)
+        if (bte_absorbs(&arrays->bdofs[p]))
+            black[arrays->bdofs[p].material] += bte_absorptance(arrays, p) * arrays->half_range[p];
 
     for (size_t row = 0; row < n; row++) {
         const struct bte_band_terms *band = &arrays->bands[row];
@@ -31,20 +30,21 @@ static void add_exchange(const struct bte_media *media, const struct bte_problem
 {
     const struct bte_interface *interface = &media->interfaces[index];
     const size_t n = bte_n_coarse_bands(&problem->transport);
-    const int n_first = media->materials[interface->materials[0]].spectrum.n_bands,
-              n_second = media->materials[interface->materials[1]].spectrum.n_bands;
+    const int n_first = bte_n_swept_bands(&media->materials[interface->materials[0]]),
+              n_second = bte_n_swept_bands(&media->materials[interface->materials[1]]);
     double half_range = 0;
     for (int32_t p = 0; p < problem->transport.n_diffuse_bdofs; p++)
         half_range +=
             problem->arrays.bdofs[p].crossing == bte_crossing(index, 0) ? problem->arrays.half_range[p] : 0;
     for (int b = 0; b < n_first; b++)
         for (int c = 0; c < n_second; c++) {
-            const size_t i = interface->materials[0] * media->n_bands + b,
-                         j = interface->materials[1] * media->n_bands + c;
+            const size_t i = media->original[interface->materials[0]] * media->n_bands + b,
+                         j = media->original[interface->materials[1]] * media->n_bands + c;
             const double conductance = half_range * interface->exchange[b * n_second + c];
             matrix[i * n + i] += conductance;
             matrix[j * n + j] += conductance;
-            matrix[i * n + j] = matrix[j * n + i] = -conductance;
+            matrix[i * n + j] -= conductance;
+            matrix[j * n + i] -= conductance;
         }
 }
 

@@ -4,7 +4,8 @@
  * than a free path, a band sheds its error only by the little that it scatters, and gray diffusion does not
  * see that. With e constant in a band, and D the heat that the band's walls have left astray:
  *
- *   (V C / tau + what isothermal walls absorb) e + sum of exchange x (e - e beyond an interface) = D */
+ *   (V C / tau + what sinks and Fourier cells absorb) e + sum of exchange x (e - e beyond an interface) = D
+ */
 #ifndef BTE_SOLVER_PRECONDITION_COARSE_BAND_H
 #define BTE_SOLVER_PRECONDITION_COARSE_BAND_H
 

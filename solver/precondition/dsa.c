@@ -1,12 +1,15 @@
 /* In a time step, with s the share of each band that scatters, the error diffuses as in a material whose sums
- * over bands are weighted by s, and which absorbs the heat that it stores. */
+ * over bands are weighted by s, and which absorbs the heat that it stores. Fourier cells take part as they
+ * are. */
 #include "solver/precondition/dsa.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "codelets/diffusion/multigrid.h"
+#include "mesh/vector3.h"
 #include "solver/diffusion/hierarchy.h"
 #include "solver/model/couplings/bodies.h"
 
@@ -15,9 +18,9 @@ struct dsa {
     const struct bte_media *media;
     const struct bte_band_terms *bands;
     double rate;
-    double mean_cosine; /* of s . n over all directions, counting only those that leave */
     struct bte_diffusion_medium gray[BTE_MAX_MATERIALS];
-    double relaxation[BTE_MAX_MATERIALS]; /* sum s C / tau, W/m^3/K */
+    double relaxation[BTE_MAX_MATERIALS];         /* sum s C / tau, W/m^3/K; or 1 by Fourier's law */
+    double wall_scattering[BTE_MAX_MATERIALS][3]; /* 1/m, of the flow along each axis */
     struct bte_matrix load;
 };
 
@@ -26,21 +29,49 @@ static const struct bte_band_terms *bands_of(const struct dsa *d, int material)
     return d->bands + (size_t)material * d->media->n_bands;
 }
 
+/* Rough walls slow the flow along them, as if they scattered twice in each mean chord 4 V / A. */
+static void find_wall_scattering(struct dsa *d)
+{
+    const struct bte_mesh *mesh = d->boundary->space->mesh;
+    double volume[BTE_MAX_MATERIALS] = {0};
+    for (int32_t cell = 0; cell < mesh->n_cells; cell++)
+        volume[d->media->original_of[cell]] += mesh->volume[cell];
+    for (int32_t p = 0; p < d->boundary->n_diffuse_bdofs; p++) {
+        const struct bte_boundary_dof *bdof = &d->boundary->bdofs[p];
+        for (int k = 0; k < 3; k++) {
+            const double along = 1 - bdof->normal[k] * bdof->normal[k] / bte_dot(bdof->normal, bdof->normal);
+            d->wall_scattering[bdof->material][k] +=
+                2 * (1 - bdof->specularity) * along * bdof->area / (4 * volume[bdof->material]);
+        }
+    }
+}
+
 /* Its jump conductance is that of the upwind flux. */
 static void make_gray(struct dsa *d, int material)
 {
     const struct bte_bulk *bulk = &d->media->materials[material].bulk;
+    const double mean_cosine = d->media->materials[material].mean_cosine;
     struct bte_diffusion_medium *gray = &d->gray[material];
     for (int b = 0; b < d->media->n_bands; b++) {
         const struct bte_band_terms *band = &bands_of(d, material)[b];
         const double s = bte_scattered_share(band, d->rate);
+        const double path = s * band->free_path,
+                     *per_metre = d->wall_scattering[d->media->original[material]];
         for (int k = 0; k < 3; k++)
             gray->conductivity[k] +=
-                s * s * s * band->conductance * band->free_path / (d->media->is_sheet ? 2 : 3);
+                s * s * band->conductance * path / (1 + path * per_metre[k]) / (d->media->is_sheet ? 2 : 3);
         gray->absorption += s * d->rate * band->capacity * bulk->heat_capacity;
-        gray->jump_conductance += s * d->mean_cosine * band->conductance;
+        gray->jump_conductance += s * mean_cosine * band->conductance;
         d->relaxation[material] += s * band->weight * bulk->relaxation;
     }
+}
+
+static void make_solid(struct dsa *d, int material)
+{
+    const struct bte_material *given = &d->media->materials[material];
+    memcpy(d->gray[material].conductivity, given->conductivity, sizeof given->conductivity);
+    d->gray[material].absorption = d->rate * given->bulk.heat_capacity;
+    d->relaxation[material] = 1;
 }
 
 /* W/m^2/K between black bodies on its two sides. */
@@ -49,11 +80,11 @@ static double ballistic_conductance(const struct dsa *d, const struct bte_interf
     const int *pair = interface->materials;
     const double *exchange = interface->exchange;
     double total = 0;
-    for (int b = 0; b < d->media->materials[pair[0]].spectrum.n_bands; b++)
-        for (int c = 0; c < d->media->materials[pair[1]].spectrum.n_bands; c++)
+    for (int b = 0; b < bte_n_swept_bands(&d->media->materials[pair[0]]); b++)
+        for (int c = 0; c < bte_n_swept_bands(&d->media->materials[pair[1]]); c++)
             total += *exchange++ * bte_scattered_share(&bands_of(d, pair[0])[b], d->rate) *
                      bte_scattered_share(&bands_of(d, pair[1])[c], d->rate);
-    return d->mean_cosine * total;
+    return d->media->materials[pair[0]].mean_cosine * total;
 }
 
 static const struct bte_diffusion_medium *gray_at(const struct dsa *d, int32_t side)
@@ -67,11 +98,19 @@ static double half_cell(const struct dsa *d, int32_t side)
     return bte_side_distance(d->boundary->space->mesh, side) / gray_at(d, side)->conductivity[0];
 }
 
-/* Marshak's condition, and at order 1 the half cell before it. */
-static double black_conductance(const struct dsa *d, int32_t side)
+/* Of a swept face that absorbs: Marshak's condition, and at order 1 the half cell before it. The loss is the
+ * absorber's, by the phonons that do not scatter within a time step. */
+static struct bte_diffusion_face absorbing_face(const struct dsa *d, const struct bte_wall_face *face)
 {
-    const double jump = gray_at(d, side)->jump_conductance;
-    return d->boundary->space->scheme.order == 2 ? 2 * jump : jump + 1 / (half_cell(d, side) + 1 / jump);
+    const struct bte_material *material =
+        bte_cell_material(d->media, bte_side_cell(d->boundary->space->mesh, face->side));
+    const double black = material->mean_cosine * material->bulk.conductance,
+                 absorptance = fmin(1, 1 / (0.5 + face->resistance * black)),
+                 scattering = gray_at(d, face->side)->jump_conductance, jump = absorptance * scattering;
+    const double conductance = d->boundary->space->scheme.order == 2
+                                   ? jump / (1 - absorptance / 2)
+                                   : absorptance * jump + 1 / (half_cell(d, face->side) + 1 / jump);
+    return (struct bte_diffusion_face){conductance, absorptance * (black - scattering)};
 }
 
 /* With Marshak's condition on each side. */
@@ -85,7 +124,8 @@ static double interface_conductance(const struct dsa *d, const struct bte_wall_f
     return ballistic / fmax(1 - transmitted, 0.1);
 }
 
-static int find_face_conductances(const struct dsa *d, double *conductance, struct bte_error *err)
+static int find_face_conductances(const struct dsa *d, struct bte_diffusion_face *faces,
+                                  struct bte_error *err)
 {
     BTE_SCOPED double *ballistic = NULL;
     BTE_ALLOCATE(ballistic, d->media->n_interfaces, err);
@@ -93,10 +133,16 @@ static int find_face_conductances(const struct dsa *d, double *conductance, stru
         ballistic[i] = ballistic_conductance(d, &d->media->interfaces[i]);
     for (int32_t f = 0; f < d->boundary->n_faces; f++) {
         const struct bte_wall_face *face = &d->boundary->faces[f];
-        if (face->is_black)
-            conductance[f] = black_conductance(d, face->side);
-        if (face->crossing != BTE_NONE)
-            conductance[f] = interface_conductance(d, face, ballistic[bte_crossed_interface(face->crossing)]);
+        const struct bte_wall_face *partner =
+            face->partner_side == BTE_NONE ? NULL : bte_wall_at(d->boundary, face->partner_side);
+        if (!face->is_swept)
+            faces[f] = partner && partner->is_swept ? absorbing_face(d, partner)
+                                                    : (struct bte_diffusion_face){1 / face->resistance, 0};
+        else if (isfinite(face->resistance))
+            faces[f].conductance = absorbing_face(d, face).conductance;
+        else if (face->crossing != BTE_NONE)
+            faces[f].conductance =
+                interface_conductance(d, face, ballistic[bte_crossed_interface(face->crossing)]);
     }
     return BTE_OK;
 }
@@ -183,15 +229,17 @@ int bte_add_dsa(const struct bte_boundary *boundary, const struct bte_media *med
                 struct bte_pack *pack, struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
-    struct dsa d = {boundary, media, bands, rate, .mean_cosine = media->is_sheet ? M_1_PI : 0.25};
+    struct dsa d = {boundary, media, bands, .rate = rate};
+    if (boundary->space->scheme.order == 2) /* at order 1 the upwind flux outweighs it */
+        find_wall_scattering(&d);
     for (int m = 0; m < media->n_materials; m++)
-        make_gray(&d, m);
-    BTE_SCOPED double *face_conductance = NULL;
-    BTE_ALLOCATE(face_conductance, boundary->n_faces, err);
-    BTE_TRY(find_face_conductances(&d, face_conductance, err));
+        (media->materials[m].obeys_fourier ? make_solid : make_gray)(&d, m);
+    BTE_SCOPED struct bte_diffusion_face *faces = NULL;
+    BTE_ALLOCATE(faces, boundary->n_faces, err);
+    BTE_TRY(find_face_conductances(&d, faces, err));
     BTE_TRY(add_load(&d, &coarse->load, pack, err));
 
-    struct bte_diffusion diffusion = {boundary, d.gray, media->material_of, face_conductance, anchor_cell, 0};
+    struct bte_diffusion diffusion = {boundary, d.gray, media->material_of, faces, anchor_cell, 0};
     if (anchor_cell != BTE_NO_CELL)
         diffusion.anchor_conductance = bte_anchor_strength(media, mesh, anchor_cell) *
                                        d.relaxation[media->material_of[anchor_cell]] *

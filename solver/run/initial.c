@@ -9,11 +9,15 @@
 static int equilibrate(const struct bte_solver *solver, struct bte_error *err)
 {
     const struct bte_transport *t = &solver->problem.transport;
-    BTE_SCOPED double *values = NULL;
-    BTE_ALLOCATE(values, (size_t)t->n_dofs * t->n_bands, err);
-    bte_read_lattice(solver, solver->unknowns, values);
-    for (size_t i = (size_t)t->n_dofs * t->n_bands; i-- > 0;)
-        values[i] = values[i / t->n_bands];
+    BTE_SCOPED double *lattice = NULL, *values = NULL;
+    BTE_ALLOCATE(lattice, t->n_dofs, err);
+    BTE_ALLOCATE(values, (size_t)t->n_swept_dofs * t->n_bands, err);
+    bte_read_lattice(solver, solver->unknowns, lattice);
+    for (int32_t dof = 0; dof < t->n_dofs; dof++) {
+        const int32_t row = bte_history_row_of(t, &solver->problem.arrays, dof);
+        for (int band = 0; row != BTE_NONE && band < t->n_bands; band++)
+            values[(size_t)row * t->n_bands + band] = lattice[dof];
+    }
     for (int beam = 0; beam < t->n_beams; beam++)
         for (int polar = 0; polar < t->n_polar; polar++)
             bte_history_write(&solver->sweeper, beam, polar, values);
@@ -40,15 +44,14 @@ static int solve_again(struct bte_run *run, double *n_sweeps)
     struct bte_solver *solver = run->solver;
     const struct bte_model *model = solver->model;
     const struct bte_settings *settings = &model->spec->settings;
-    const double drain = bte_drain_time(&model->media, &model->boundary),
-                 flight = bte_flight_time(&model->media, &model->boundary);
     BTE_SCOPED double *lattice = NULL;
     BTE_ALLOCATE(lattice, model->space.n_dofs, run->err);
     bte_read_lattice(solver, solver->unknowns, lattice);
     double square;
     BTE_TRY(bte_dot_products(&solver->vectors, solver->unknowns, &solver->unknowns, 1, &square, run->err));
     BTE_TRY(bte_solver_precondition_for(
-        solver, model->bodies.is_insulated ? 1e-3 / (flight + drain * drain / flight) : 0, run->err));
+        solver, model->bodies.is_insulated ? 1e-3 / bte_settling_time(&model->media, &model->boundary) : 0,
+        run->err));
 
     struct bte_convergence convergence = {.first_norm = sqrt(square)};
     const struct bte_stopping_rule rule = {settings->tolerance, settings->max_sweeps, .needs_no_final = true};

@@ -2,7 +2,7 @@
 
 static void write_bands(const struct bte_material *material, struct bte_band_terms *terms)
 {
-    for (int b = 0; b < material->spectrum.n_bands; b++) {
+    for (int b = 0; b < bte_n_swept_bands(material); b++) {
         const struct bte_band *band = &material->spectrum.bands[b];
         if (band->heat_capacity > 0)
             terms[b] = (struct bte_band_terms){
@@ -21,14 +21,14 @@ static void write_crossing(const struct bte_transport *t, const struct bte_media
                            double *crossings)
 {
     const struct bte_interface *interface = &media->interfaces[index];
-    const struct bte_spectrum *near = &media->materials[interface->materials[side]].spectrum,
-                              *far = &media->materials[interface->materials[1 - side]].spectrum;
-    for (int b = 0; b < near->n_bands; b++) {
-        const double conductance = near->bands[b].heat_capacity * near->bands[b].velocity;
+    const struct bte_material *near = &media->materials[interface->materials[side]],
+                              *far = &media->materials[interface->materials[1 - side]];
+    const int n_near = bte_n_swept_bands(near), n_far = bte_n_swept_bands(far);
+    for (int b = 0; b < n_near; b++) {
+        const double conductance = near->spectrum.bands[b].heat_capacity * near->spectrum.bands[b].velocity;
         double *shares = crossings + bte_crossing_row(t, bte_crossing(index, side), b);
-        for (int c = 0; conductance > 0 && c < far->n_bands; c++) {
-            shares[c] =
-                interface->exchange[side == 0 ? b * far->n_bands + c : c * near->n_bands + b] / conductance;
+        for (int c = 0; conductance > 0 && c < n_far; c++) {
+            shares[c] = interface->exchange[side == 0 ? b * n_far + c : c * n_near + b] / conductance;
             shares[t->n_bands] += shares[c];
         }
     }

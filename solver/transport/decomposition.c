@@ -122,7 +122,7 @@ int bte_decompose(struct bte_decomposition *decomposition, struct bte_workload w
     struct division d = {work, n_busy, 1, cost_below, orbit_start, first_band};
     choose_groups(&d, split);
     decomposition->split = split_made(&d, split);
-    if (role.rank >= n_busy)
+    if (role.rank >= n_busy || work.n_swept_cells == 0)
         return BTE_OK;
 
     const int group = role.rank * d.n_groups / n_busy;

@@ -25,6 +25,7 @@ struct bte_workload {
     const struct bte_media *media;
     const struct bte_ordinates *ordinates;
     const struct bte_inner_solver *inner;
+    int32_t n_swept_cells;
 };
 
 /* Makes the busiest rank's cost least. Not collective. */

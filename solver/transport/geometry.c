@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "mesh/upwind.h"
 
 struct writer {
     const struct bte_boundary *boundary;
@@ -141,6 +142,21 @@ double bte_geometry_bytes(const struct bte_transport *t, size_t records_size)
                     t->n_bdofs * sizeof(struct bte_boundary_dof) + t->n_cells);
 }
 
+static int pack_history_rows(struct bte_problem *problem, const struct bte_boundary *boundary,
+                             struct bte_error *err)
+{
+    struct bte_transport *t = &problem->transport;
+    struct bte_pack *pack = &problem->packs[BTE_GEOMETRY];
+    if (t->n_histories == 0 || t->n_swept_dofs == t->n_dofs)
+        return BTE_OK;
+    BTE_TRY(bte_pack_add(pack, NULL, t->n_dofs * sizeof(int32_t), &t->geometry.history_rows, err));
+    int32_t *rows = BTE_PACKED(int32_t, pack->bytes, t->geometry.history_rows), n_rows = 0;
+    for (int32_t cell = 0; cell < t->n_cells; cell++)
+        for (int i = 0; i < bte_cell_n_dofs(boundary->space, cell); i++)
+            *rows++ = boundary->open_faces[cell] == BTE_NOT_VISITED ? BTE_NONE : n_rows++;
+    return BTE_OK;
+}
+
 int bte_pack_geometry(struct bte_problem *problem, const struct bte_boundary *boundary,
                       const uint8_t *material_of, struct bte_error *err)
 {
@@ -150,6 +166,7 @@ int bte_pack_geometry(struct bte_problem *problem, const struct bte_boundary *bo
     struct bte_pack *pack = &problem->packs[BTE_GEOMETRY];
     const size_t n_starts = bte_is_general(t->scheme) ? t->n_cells + 1 : 0;
     BTE_TRY(bte_pack_add(pack, boundary->bdofs, t->n_bdofs * sizeof *boundary->bdofs, &g->bdofs, err));
+    BTE_TRY(pack_history_rows(problem, boundary, err));
     BTE_TRY(bte_pack_add(pack, material_of, t->n_cells, &g->material_of, err));
     BTE_TRY(bte_pack_add(pack, space->dof_share, t->n_dofs * sizeof(double), &g->dof_share, err));
     BTE_TRY(bte_pack_add(pack, NULL, count_across(t) * sizeof(uint32_t), &g->across, err));

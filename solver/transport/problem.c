@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "solver/transport/coefficients.h"
+#include "solver/transport/fourier.h"
 #include "solver/transport/geometry.h"
 #include "solver/transport/schedules.h"
 #include "solver/transport/settling.h"
@@ -23,9 +24,12 @@ static int count_coarse_materials(const struct bte_model *model)
     const int most_rows = 600; /* inverting their matrix costs the cube of that */
     const struct bte_media *media = &model->media;
     bool is_enclosed = model->bodies.is_insulated;
-    for (int32_t f = 0; f < model->boundary.n_faces; f++)
+    for (int32_t f = 0; f < model->boundary.n_swept_faces; f++)
         is_enclosed |= model->boundary.faces[f].partner_side != BTE_NONE;
-    return is_enclosed && media->n_bands * media->n_materials <= most_rows ? media->n_materials : 0;
+    return is_enclosed && model->boundary.n_swept_cells > 0 &&
+                   media->n_bands * media->n_materials <= most_rows
+               ? media->n_materials
+               : 0;
 }
 
 /* A few cells tell each band's share of the heat, at little cost. The stride is odd, so that it does not
@@ -34,7 +38,8 @@ static void choose_sampled_cells(struct bte_transport *t)
 {
     const int32_t most = 1024;
     t->sample_stride = BTE_CEIL_DIV(t->n_cells, most) | 1;
-    t->n_sampled_cells = t->n_histories > 0 ? 0 : BTE_CEIL_DIV(t->n_cells, t->sample_stride);
+    t->n_sampled_cells =
+        t->n_histories > 0 || t->n_swept_cells == 0 ? 0 : BTE_CEIL_DIV(t->n_cells, t->sample_stride);
 }
 
 int bte_problem_init(struct bte_problem *problem, const struct bte_model *model, struct bte_error *err)
@@ -45,6 +50,9 @@ int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
                       .n_dofs = model->space.n_dofs,
                       .n_bdofs = model->boundary.n_bdofs,
                       .n_diffuse_bdofs = model->boundary.n_diffuse_bdofs,
+                      .n_swept_cells = model->boundary.n_swept_cells,
+                      .n_swept_dofs = model->boundary.n_swept_dofs,
+                      .n_swept_bdofs = model->boundary.n_swept_bdofs,
                       .n_materials = model->media.n_materials,
                       .n_bands = model->media.n_bands,
                       .n_histories = bte_n_histories(model->spec),
@@ -54,7 +62,8 @@ int bte_problem_init(struct bte_problem *problem, const struct bte_model *model,
     };
     choose_sampled_cells(&problem->transport);
     BTE_TRY(bte_pack_coefficients(problem, &model->media, err));
-    return bte_pack_geometry(problem, &model->boundary, model->media.material_of, err);
+    BTE_TRY(bte_pack_fourier(problem, &model->boundary, &model->media, err));
+    return bte_pack_geometry(problem, &model->boundary, model->media.original_of, err);
 }
 
 static void find_arrays(struct bte_problem *problem)
@@ -106,4 +115,5 @@ void bte_problem_free(struct bte_problem *problem)
     bte_drop_schedules(problem);
     for (int p = 0; p < BTE_N_PACKS; p++)
         free(problem->packs[p].bytes);
+    free(problem->fourier_pack.bytes);
 }

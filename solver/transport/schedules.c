@@ -204,7 +204,7 @@ static int add_cut(struct planner *p, int32_t side)
 static int add_ends(struct planner *p)
 {
     const struct bte_mesh *mesh = p->mesh;
-    for (int32_t f = 0; f < p->boundary->n_faces; f++) {
+    for (int32_t f = 0; f < p->boundary->n_swept_faces; f++) {
         const double flow = flow_through(mesh, p->schedule, p->boundary->faces[f].side);
         if (flow != 0)
             BTE_TRY(flow < 0 ? add_wall_inlets(p, f) : add_wall_outlets(p, f));
@@ -268,7 +268,7 @@ static int plan(struct planner *p)
     BTE_ALLOCATE(p->kept, mesh->n_cells, p->err);
     BTE_ALLOCATE(p->readers, most_slots, p->err);
     BTE_ALLOCATE(p->free_slots, most_slots, p->err);
-    for (int32_t entry = 0; entry < mesh->n_cells; entry++)
+    for (int32_t entry = 0; entry < p->order.n_cells; entry++)
         p->entry_of[p->order.cells[entry]] = entry;
 
     const bool lasting = p->plans->request.keeps_every_cell;
@@ -385,7 +385,7 @@ static int pack_schedules(const struct plans *plans, struct bte_error *err)
         all->n_lagged += s->beam.n_lagged;
         all->max_slots = BTE_MAX(all->max_slots, s->n_slots);
         all->level_cells =
-            BTE_MAX(all->level_cells, s->beam.n_levels > 0 ? t->n_cells / s->beam.n_levels : 0);
+            BTE_MAX(all->level_cells, s->beam.n_levels > 0 ? t->n_swept_cells / s->beam.n_levels : 0);
         memcpy(pack->bytes + all->beams + b * sizeof s->beam, &s->beam, sizeof s->beam);
     }
     BTE_TRY(pack_mirror_sums(plans, err));
@@ -407,7 +407,7 @@ int bte_plan_schedules(struct bte_problem *problem, struct bte_schedule_request 
     const char *geometry = problem->packs[BTE_GEOMETRY].bytes;
     BTE_SCOPED struct schedule *schedules = NULL;
     BTE_SCOPED int *own_beam = NULL;
-    t->schedules = (struct bte_schedules){.size = (size_t)t->n_cells * bte_entry_size(t->scheme)};
+    t->schedules = (struct bte_schedules){.size = (size_t)t->n_swept_cells * bte_entry_size(t->scheme)};
     BTE_ALLOCATE(problem->entries, t->n_beams * t->schedules.size, err);
     BTE_ALLOCATE(schedules, t->n_beams, err);
     BTE_ALLOCATE(own_beam, request.ordinates->angles.n_beams, err);

@@ -41,7 +41,8 @@ static int try_beam(void *context, int32_t index, struct bte_error *err)
     const struct trials *trials = context;
     const struct bte_problem *problem = trials->problem;
     const struct bte_beam *beam = &problem->arrays.beams[index];
-    const int most_walks = (int)fmin(updates_per_outflow * beam->n_lagged / problem->transport.n_cells, 100);
+    const int most_walks =
+        (int)fmin(updates_per_outflow * beam->n_lagged / problem->transport.n_swept_cells, 100);
     if (most_walks < 4)
         return BTE_OK;
     BTE_SCOPED struct bte_loop *loops = NULL;
@@ -115,7 +116,7 @@ int bte_settle_beams(struct bte_problem *problem, struct bte_error *err)
     struct trials trials = {problem, 0, settles};
     for (int band = 0; band < t->n_materials * t->n_bands; band++)
         trials.longest_path = fmax(trials.longest_path, problem->arrays.bands[band].free_path);
-    BTE_TRY(bte_parallel_for(try_beam, &trials, t->n_beams, bte_grain(t->n_cells), err));
+    BTE_TRY(bte_parallel_for(try_beam, &trials, t->n_beams, bte_grain(t->n_swept_cells), err));
     for (int index = 0; index < t->n_beams; index++)
         if (settles[index])
             BTE_TRY(settle_beam(problem, index, err));

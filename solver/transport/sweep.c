@@ -5,7 +5,7 @@
 
 static size_t schedule_size(const struct bte_transport *t)
 {
-    return (size_t)t->n_cells * bte_entry_size(t->scheme);
+    return (size_t)t->n_swept_cells * bte_entry_size(t->scheme);
 }
 
 static double band_cost(const struct bte_mesh *mesh, double free_path)

@@ -22,7 +22,7 @@ int bte_exchanger_init(struct bte_exchanger *e, const struct bte_runtime *runtim
     if (collective == BTE_BEST_COLLECTIVE)
         collective = n_ranks > 1 && n_ranks * (size - sample) > large ? BTE_ALLREDUCE : BTE_ALLGATHER;
     *e = (struct bte_exchanger){.runtime = runtime, .collective = collective};
-    if (n_ranks == 1)
+    if (n_ranks == 1 || t->n_swept_cells == 0)
         return BTE_OK;
 
     const size_t gathered = collective == BTE_ALLGATHER ? n_ranks * size : 0;
@@ -48,7 +48,7 @@ int bte_submit_exchange(const struct bte_exchanger *e, const struct bte_sweeper 
     const struct bte_transport *t = &sweeper->problem->transport;
     const struct bte_rank_sum_arguments sum = {bte_moments_size(t, pass->detail, t->n_bands),
                                                bte_role(e->runtime->ranks).n_ranks};
-    if (sum.n_ranks == 1)
+    if (sum.n_ranks == 1 || t->n_swept_cells == 0)
         return BTE_OK;
 
     struct bte_buffer *moments = sweeper->moments[pass->detail];

@@ -21,8 +21,9 @@ int bte_exchanger_init(struct bte_exchanger *exchanger, const struct bte_runtime
                        enum bte_detail max_detail, struct bte_error *err);
 void bte_exchanger_free(struct bte_exchanger *exchanger);
 
-/* Does nothing on one rank. Passes of one detail follow each other through their moments, so every rank's
- * collectives run in the same order; wait before changing the detail, and before any other MPI call. */
+/* Does nothing on one rank, or if no cell is swept. Passes of one detail follow each other through their
+ * moments, so every rank's collectives run in the same order; wait before changing the detail, and before any
+ * other MPI call. */
 int bte_submit_exchange(const struct bte_exchanger *exchanger, const struct bte_sweeper *sweeper,
                         const struct bte_pass *pass, struct bte_error *err);
 

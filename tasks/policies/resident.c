@@ -125,7 +125,7 @@ static void note_end(struct starpu_task *task, unsigned context)
     const struct bte_sweep_arguments *arguments = task->cl_arg;
     const int worker = starpu_worker_get_id();
     const double latest = 1e-6 * (starpu_timing_now() - state.started[worker]) /
-                          arguments->transport->n_dofs / bte_tile_pairs(&arguments->tile);
+                          arguments->transport->n_swept_dofs / bte_tile_pairs(&arguments->tile);
     lock();
     if (starpu_worker_get_type(worker) == STARPU_CPU_WORKER)
         state.cpu_pace = fmax(latest, (3 * state.cpu_pace + latest) / 4);

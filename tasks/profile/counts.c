@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "codelets/bicgstab/bicgstab.h"
+#include "codelets/diffusion/fourier.h"
 #include "codelets/moments/band_temperature.h"
 #include "codelets/moments/lattice.h"
 #include "codelets/moments/rank_sum.h"
@@ -31,6 +32,7 @@ static const struct {
     {&bte_rank_sum_codelet, BTE_TASK_VECTOR},
     {&bte_band_temperature_codelet, BTE_TASK_BAND_TEMPERATURE},
     {&bte_lattice_codelet, BTE_TASK_LATTICE_TEMPERATURE},
+    {&bte_fourier_codelet, BTE_TASK_LATTICE_TEMPERATURE},
     {&bte_lagged_codelet, BTE_TASK_LAGGED},
     {&bte_mirrors_codelet, BTE_TASK_LAGGED},
     {&bte_precondition_codelet, BTE_TASK_PRECONDITION},

@@ -13,7 +13,7 @@ static double forecast_cpu_seconds(const struct bte_runtime *runtime, const stru
                  doubles_moved =
                      (double)(problem->layout.size +
                               tiling.n_partials * bte_moments_size(t, BTE_RESIDUAL_ONLY, tiling.bands));
-    return BTE_CORE_DOF_SECONDS * hardness * t->n_dofs * lanes + tiling.n_partials * task_seconds +
+    return BTE_CORE_DOF_SECONDS * hardness * t->n_swept_dofs * lanes + tiling.n_partials * task_seconds +
            doubles_moved * sizeof(double) / bytes_per_second;
 }
 

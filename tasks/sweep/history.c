@@ -24,7 +24,7 @@ static struct column acquire(const struct bte_sweeper *s, int group, int beam, i
         bte_use(s->store.fields[group * bte_n_tiles(tiling) + index].of_kind[BTE_HISTORY], mode).handle;
     starpu_data_acquire(handle, mode);
     double *values = starpu_data_handle_to_pointer(handle, STARPU_MAIN_RAM);
-    values += (beam - tile.first_beam) * lanes * s->problem->transport.n_dofs +
+    values += (beam - tile.first_beam) * lanes * s->problem->transport.n_swept_dofs +
               (size_t)(polar - tile.first_polar) * tile.n_bands;
     return (struct column){handle, values, lanes, tile.first_band, tile.n_bands * sizeof(double)};
 }
@@ -34,7 +34,7 @@ void bte_history_read(const struct bte_sweeper *s, int beam, int polar, double *
     const struct bte_transport *t = &s->problem->transport;
     for (int group = 0; group < s->tiling.n_groups; group++) {
         const struct column c = acquire(s, group, beam, polar, STARPU_R);
-        for (size_t dof = 0; dof < (size_t)t->n_dofs; dof++)
+        for (size_t dof = 0; dof < (size_t)t->n_swept_dofs; dof++)
             memcpy(values + dof * t->n_bands + c.first_band, c.values + dof * c.stride, c.bytes);
         starpu_data_release(c.handle);
     }
@@ -45,7 +45,7 @@ void bte_history_write(const struct bte_sweeper *s, int beam, int polar, const d
     const struct bte_transport *t = &s->problem->transport;
     for (int group = 0; group < s->tiling.n_groups; group++) {
         const struct column c = acquire(s, group, beam, polar, STARPU_RW);
-        for (size_t dof = 0; dof < (size_t)t->n_dofs; dof++)
+        for (size_t dof = 0; dof < (size_t)t->n_swept_dofs; dof++)
             memcpy(c.values + dof * c.stride, values + dof * t->n_bands + c.first_band, c.bytes);
         starpu_data_release(c.handle);
     }

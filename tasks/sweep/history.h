@@ -4,8 +4,8 @@
 
 #include "tasks/sweep/sweeper.h"
 
-/* One direction's intensities, as [dof][band] with all of the model's bands. Only the rank's own are read or
- * written. `beam` counts among its own. Both wait. */
+/* One direction's intensities, as [swept dof][band] with all of the model's bands. Only the rank's own are
+ * read or written. `beam` counts among its own. Both wait. */
 void bte_history_read(const struct bte_sweeper *sweeper, int beam, int polar, double *values);
 void bte_history_write(const struct bte_sweeper *sweeper, int beam, int polar, const double *values);
 

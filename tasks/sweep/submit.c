@@ -134,12 +134,32 @@ int bte_submit_lattice_temperature(const struct bte_sweeper *s, struct bte_pass 
     const struct bte_lattice_arguments arguments = {&s->problem->transport, pass->detail, pass->with_loads,
                                                     pass->rate};
     struct starpu_data_descr buffers[BTE_LATTICE_N_BUFFERS] = {
+        [BTE_LATTICE_LOADS] = bte_use(s->loads, STARPU_R),
         [BTE_LATTICE_UNKNOWNS] = bte_use(pass->unknowns, STARPU_R),
         [BTE_LATTICE_MOMENTS] = bte_use(s->moments[pass->detail], STARPU_RW),
         [BTE_LATTICE_RESIDUAL] = fill_residual(pass),
     };
     bte_use_all(buffers, s->packs, BTE_N_PACKS);
     return bte_submit(&(struct bte_task){&bte_lattice_codelet, buffers, BTE_COUNT(buffers), &arguments,
+                                         sizeof arguments, BTE_NEAR_FIELDS},
+                      err);
+}
+
+int bte_submit_fourier(const struct bte_sweeper *s, const struct bte_pass *pass, struct bte_error *err)
+{
+    if (!s->fourier_pack)
+        return BTE_OK;
+    const struct bte_fourier_arguments arguments = {&s->problem->transport, &s->problem->fourier,
+                                                    pass->detail, pass->with_loads, pass->rate};
+    struct starpu_data_descr buffers[BTE_FOURIER_N_BUFFERS] = {
+        [BTE_FOURIER_PACK] = bte_use(s->fourier_pack, STARPU_R),
+        [BTE_FOURIER_LOADS] = bte_use(s->loads, STARPU_R),
+        [BTE_FOURIER_HISTORY] = bte_use(s->fourier_history ? s->fourier_history : pass->unknowns, STARPU_R),
+        [BTE_FOURIER_UNKNOWNS] = bte_use(pass->unknowns, STARPU_R),
+        [BTE_FOURIER_MOMENTS] = bte_use(s->moments[pass->detail], STARPU_RW),
+        [BTE_FOURIER_RESIDUAL] = bte_use(pass->residual, STARPU_RW),
+    };
+    return bte_submit(&(struct bte_task){&bte_fourier_codelet, buffers, BTE_COUNT(buffers), &arguments,
                                          sizeof arguments, BTE_NEAR_FIELDS},
                       err);
 }

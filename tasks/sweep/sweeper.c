@@ -28,6 +28,11 @@ static int check_gpu_room(const struct bte_sweeper *s, struct bte_error *err)
     const struct bte_problem *problem = s->problem;
     const struct bte_transport *t = &problem->transport;
     const struct bte_store *store = &s->store;
+    struct bte_buffer *fourier[] = {s->fourier_pack, s->moments[s->max_detail]};
+    if (s->fourier_pack)
+        BTE_TRY(bte_check_gpu_room(s->runtime, fourier, BTE_COUNT(fourier),
+                                   2 * (problem->layout.size + t->n_dofs) + t->n_bdofs,
+                                   "the task of the Fourier cells", err));
     if (store->n_entries == 0)
         return BTE_OK;
     struct bte_buffer *sums[] = {s->moments[s->max_detail], store->partials[0].moments};
@@ -66,6 +71,9 @@ int bte_sweeper_init(struct bte_sweeper *s, const struct bte_runtime *runtime,
                              problem->kernel->state_size;
     for (int p = 0; p < BTE_N_PACKS; p++)
         BTE_TRY(bte_buffer_borrow(problem->packs[p].bytes, problem->packs[p].size, &s->packs[p], err));
+    if (problem->fourier_pack.size > 0)
+        BTE_TRY(bte_buffer_borrow(problem->fourier_pack.bytes, problem->fourier_pack.size, &s->fourier_pack,
+                                  err));
     for (enum bte_detail detail = 0; detail <= max_detail; detail++)
         BTE_TRY(bte_buffer_create(bte_moments_size(t, detail, t->n_bands), &s->moments[detail], err));
     for (enum bte_field_kind kind = 0; kind < BTE_N_FIELD_KINDS; kind++)
@@ -91,6 +99,8 @@ void bte_sweeper_free(struct bte_sweeper *s)
     for (int p = 0; p < BTE_N_PACKS; p++)
         bte_buffer_destroy(s->packs[p]);
     bte_buffer_destroy(s->loads);
+    bte_buffer_destroy(s->fourier_pack);
+    bte_buffer_destroy(s->fourier_history);
     bte_buffer_destroy(s->mirror_sums);
     for (enum bte_field_kind kind = 0; kind < BTE_N_FIELD_KINDS; kind++)
         free(s->fields.of_kind[kind]);
@@ -117,6 +127,16 @@ int bte_sweeper_set_loads(struct bte_sweeper *s, const double *values, bool heat
     s->loads = NULL;
     s->heats_cells = heats_cells;
     return bte_buffer_borrow(values, ((size_t)t->n_dofs + t->n_bdofs) * sizeof(double), &s->loads, err);
+}
+
+int bte_sweeper_set_fourier_history(struct bte_sweeper *s, const double *values, struct bte_error *err)
+{
+    bte_buffer_destroy(s->fourier_history);
+    s->fourier_history = NULL;
+    return values && s->fourier_pack
+               ? bte_buffer_borrow(values, s->problem->transport.n_dofs * sizeof(double), &s->fourier_history,
+                                   err)
+               : BTE_OK;
 }
 
 void bte_sweeper_send_schedules(const struct bte_sweeper *s, bool waits)

@@ -16,8 +16,9 @@ struct bte_sweeper {
     enum bte_detail max_detail;
     struct bte_buffer *packs[BTE_N_PACKS], *loads;
     bool heats_cells;
-    struct bte_buffer *mirror_sums;                  /* NULL if there are none */
-    struct bte_buffer *moments[BTE_BAND_FIELDS + 1]; /* [detail] */
+    struct bte_buffer *fourier_pack, *fourier_history; /* NULL if there is none */
+    struct bte_buffer *mirror_sums;                    /* NULL if there are none */
+    struct bte_buffer *moments[BTE_BAND_FIELDS + 1];   /* [detail] */
     struct bte_pair_fields fields;
     bool pins_schedules;
 
@@ -50,6 +51,9 @@ double bte_sweeper_bytes(const struct bte_problem *problem, enum bte_detail max_
 int bte_sweeper_set_loads(struct bte_sweeper *sweeper, const double *values, bool heats_cells,
                           struct bte_error *err);
 
+/* Likewise the temperatures [dof] from which Fourier cells start a stage, or NULL. */
+int bte_sweeper_set_fourier_history(struct bte_sweeper *sweeper, const double *values, struct bte_error *err);
+
 /* Sends the schedules to their GPUs, if they will stay there. */
 void bte_sweeper_send_schedules(const struct bte_sweeper *sweeper, bool waits);
 
@@ -65,7 +69,7 @@ int bte_sweeper_forget_solutions(struct bte_sweeper *sweeper, struct bte_error *
 /* Adds what the inner solver has counted on this rank. Waits. */
 void bte_add_inner_counts(const struct bte_sweeper *sweeper, double totals[BTE_N_INNER_COUNTS]);
 
-/* In this order, with the two in the middle for each group. */
+/* In this order, with the solves and the band temperature for each group. */
 int bte_submit_mirror_sums(const struct bte_sweeper *sweeper, const struct bte_pass *pass,
                            struct bte_error *err);
 int bte_submit_solves(const struct bte_sweeper *sweeper, struct bte_pass *pass, int group,
@@ -74,5 +78,6 @@ int bte_submit_band_temperature(const struct bte_sweeper *sweeper, const struct 
                                 struct bte_error *err);
 int bte_submit_lattice_temperature(const struct bte_sweeper *sweeper, struct bte_pass *pass,
                                    struct bte_error *err);
+int bte_submit_fourier(const struct bte_sweeper *sweeper, const struct bte_pass *pass, struct bte_error *err);
 
 #endif

@@ -8,7 +8,7 @@ size_t bte_field_size(const struct bte_problem *problem, enum bte_field_kind kin
 {
     const struct bte_transport *t = &problem->transport;
     if (kind == BTE_HISTORY || kind == BTE_SAVED_HISTORY)
-        return t->n_histories > (kind == BTE_SAVED_HISTORY) ? t->n_dofs : 0;
+        return t->n_histories > (kind == BTE_SAVED_HISTORY) ? t->n_swept_dofs : 0;
     if (!problem->kernel->state_size)
         return 0;
     return kind == BTE_INNER_STATE ? problem->kernel->state_size(t) : BTE_N_INNER_COUNTS;

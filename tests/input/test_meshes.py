@@ -101,7 +101,9 @@ def test_overlapping_boundaries(starbte):
     text = text.replace("$Elements\n6\n", "$Elements\n8\n7 15 2 9 1 1\n8 15 2 9 2 5\n")
     case = slab(mesh_file(starbte.write("mesh.msh", text)), gray(1))
     result = starbte.solve(case)
-    assert result["boundaries"]["ends"] == pytest.approx({"area": 2, "heat_flow": 0}, abs=1e-9)
+    assert result["boundaries"]["ends"] == pytest.approx(
+        {"area": 2, "heat_flow": 0, "heat_share": 1}, abs=1e-9
+    )
     case["boundaries"]["ends"] = DIFFUSE
     assert "shares faces" in starbte.reject(case)
 

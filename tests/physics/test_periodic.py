@@ -93,7 +93,7 @@ def test_where_the_period_starts_does_not_matter(starbte, order):
 
         mesh = mesh_file(patterned_mesh(starbte, "quadrilateral", 8, pattern))
         case = CELL | {"mesh": mesh, "default_boundary": DIFFUSE, "solver": {"order": order}}
-        return starbte.solve(case, *TIGHT)["conductivity"]["effective"]
+        return starbte.solve(case | FIXED_ANGLES, *TIGHT)["conductivity"]["effective"]
 
     assert conductivity(np.array([0.125, -0.125])) == pytest.approx(conductivity(0), rel=1e-11)
 

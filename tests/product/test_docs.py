@@ -141,7 +141,7 @@ def test_every_result_is_listed(starbte):
 
     steady = starbte.solve(stack(starbte, "segment", 4, two_solids(starbte), 1e-8))
     transient = starbte.solve(switched_on(slab(box(4), gray(1), sides=DIFFUSE), 1))
-    names = {"a", "b", "xmin", "xmax", "solid", "corner", "side"}
+    names = {"a", "b", "xmin", "xmax", "solid", "domain", "corner", "side"}
     assert {*keys(steady.summary), *keys(transient.summary)} - names <= words_in_code(page_text("results.md"))
 
 

@@ -140,3 +140,29 @@ def test_pulse(starbte):
     assert curves["time"][curves["hot_spot"].argmax()] == 120e-12
     assert curves["hot_spot"].max() > curves["laser"].max() > curves["below"].max() > 300
     assert len(result.frames) == 11
+
+
+def test_hemt(starbte):
+    result, fields = follow_instructions(starbte, "hemt")
+    fourier = Result(result.folder / "fourier")
+    for each in result, fourier:  # 1e8 W/m^2 cross the sink, and half of the substrate
+        assert each["regions"]["substrate"]["temperature"]["mean"] == pytest.approx(
+            400 + 1e8 * 50e-6 / 387, abs=0.01
+        )
+        assert each["thermal_resistance"] == pytest.approx(
+            (each["regions"]["hot_spot"]["temperature"]["max"] - 300) / 2500
+        )
+    assert result["temperature"]["max"] > fourier["temperature"]["max"]
+    assert set(fields.cell_data["material"][0]) == {0, 1, 2}
+    assert (
+        starbte.solve(starbte.folder / "examples/hemt/hemt.yaml", "--set", "angles.polar=4")["sweeps"] <= 50
+    )
+
+
+@pytest.mark.slow
+def test_fin(starbte):
+    result, _ = follow_instructions(starbte, "fin")
+    walls = result["boundaries"]
+    assert sum(wall["heat_flow"] for wall in walls.values()) == pytest.approx(5e-6)
+    assert walls["drain_top"]["heat_share"] > walls["source_top"]["heat_share"] > 0
+    assert result["regions"]["hot_spot"]["temperature"]["max"] == result["temperature"]["max"]

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from cases import BANDS, DIFFUSE, SPECULAR, box, exact_profile, gray, silicon, slab, switched_on, table_text
-from devices import small_device
+from devices import small_device, whole_device
 from harness import PATIENCE, ROOT, TIGHT, WORKERS, Result, assert_agree, contents, mpirun, running, wait_for
 
 FEW_ANGLES = {"polar": 2, "azimuthal": 2}
@@ -262,6 +262,46 @@ def test_format_1_resumes_with_its_history(starbte, name, launcher):
     assert result["sweeps"] < whole["sweeps"] + 10
     for table in stored.glob("*.csv"):
         assert (result.folder / table.name).read_text().startswith(table.read_text())
+
+
+@pytest.mark.parametrize("name", ["fourier-steady", "fourier-transient"])
+def test_format_1_resumes_by_fouriers_law(starbte, name):
+    """Release 0.1.0 solved it as a gray solid, whose steps so far differ by the error of 12 cells."""
+    stored = ROOT / "tests/stored/format-1" / name
+    shutil.copytree(stored, starbte.folder / "out")
+    fixed = ("--set", "time.tolerance=off") if "transient" in name else ()
+    result = run_in(starbte, "out", stored / "case.yaml", "--resume", *fixed)
+    assert_agree(
+        result, run_in(starbte, "whole", stored / "case.yaml", *fixed), share=0.03 if fixed else 1e-8
+    )
+    for table in stored.glob("*.csv"):
+        assert (result.folder / table.name).read_text().startswith(table.read_text())
+    time = f"time={{end: 1e-15, step: 1e-15, initial_temperature: {{result: {stored}}}}}"
+    started = starbte.solve(stored / "case.yaml", "--set", time, "--set", "solver.equation=boltzmann")
+    assert "only the lattice temperature" in started.process.stderr
+
+
+@pytest.mark.parametrize("name", ["contacts in time", "solids in time"])
+def test_fourier_cells_resume_and_start_from_a_result(starbte, name):
+    case = whole_device(starbte, name)
+    case["time"]["tolerance"] = "off"
+    whole = run_in(starbte, "whole", case)
+    run_in(starbte, "out", case, "--set", "time.end=1e-10")
+    assert_agree(run_in(starbte, "out", case, "--resume", launcher=mpirun(2)), whole)
+
+    case["sources"][0]["power"] = 1e-6
+    steady = run_in(starbte, "steady", case, "--set", "time=")
+    kept = starbte.solve(case, *TIGHT, "--set", "time.initial_temperature={result: steady}")
+    assert kept.cells["temperature"] == pytest.approx(steady.cells["temperature"], abs=1e-8)
+
+
+def test_an_implied_interface_may_be_listed_on_resuming(starbte):
+    """So a run of 0.1.0 between two zones of one material, which had an interface, can go on."""
+    stored = ROOT / "tests/stored/format-1/cell-steady"
+    shutil.copytree(stored, starbte.folder / "out")
+    listed = "interfaces=[{between: [silicon, oxide]%s}]"
+    assert "differ" in refusal(starbte, "out", stored / "case.yaml", "--set", listed % ", resistance: 1e-7")
+    assert run_in(starbte, "out", stored / "case.yaml", "--resume", "--set", listed % "")["converged"]
 
 
 def test_format_1_is_a_start_with_its_flux_wall(starbte):

@@ -5,7 +5,19 @@ import csv
 import numpy as np
 import pytest
 
-from cases import DIFFUSE, FIXED_ANGLES, box, grating, gray, heated_slab, isothermal, mesh_file, silicon, slab, switched_on
+from cases import (
+    DIFFUSE,
+    FIXED_ANGLES,
+    box,
+    grating,
+    gray,
+    heated_slab,
+    isothermal,
+    mesh_file,
+    silicon,
+    slab,
+    switched_on,
+)
 from devices import film, section
 from harness import TIGHT, WORKERS, Result, assert_agree, mpirun, running
 

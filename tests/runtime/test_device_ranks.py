@@ -1,8 +1,8 @@
-"""Periods and interfaces give one answer, however the work is divided."""
+"""Periods, interfaces and Fourier cells give one answer, however the work is divided."""
 
 import pytest
 
-from devices import SMALL_DEVICES, small_device
+from devices import SMALL_DEVICES, WHOLE_DEVICES, small_device, whole_device
 from harness import TIGHT, assert_agree, mpirun
 
 
@@ -12,6 +12,15 @@ def test_three_ranks(starbte, name):
     case = small_device(starbte, name)
     result = starbte.solve(case, *TIGHT, "--split", "both", launcher=mpirun(3))
     assert_agree(result, starbte.solve(case, *TIGHT))
+
+
+@pytest.mark.parametrize("name", WHOLE_DEVICES)
+def test_three_ranks_with_fourier_cells(starbte, name):
+    case = whole_device(starbte, name)
+    result = starbte.solve(case, *TIGHT, "--tile", "3x5", cpus=2, launcher=mpirun(3))
+    assert_agree(result, starbte.solve(case, *TIGHT))
+    assert result["energy_imbalance"] < 1e-8
+    assert "without work" not in result.process.stderr
 
 
 @pytest.mark.parametrize("name", ["porous", "inclusion"])

@@ -19,8 +19,9 @@ static void load(struct fixture *f, const char *const settings[], int n_settings
     struct bte_model *model = f->model = load_model(cube, settings, n_settings);
     assert_int_equal(model->media.n_bands, N_BANDS);
     assert_ok(bte_ordinates_init(&f->ordinates, &model->boundary, model->spec->quadrature, &err));
-    f->work = (struct bte_workload){model->mesh, &model->media, &f->ordinates,
-                                    bte_inner_solver(model->spec->settings.linear)};
+    f->work =
+        (struct bte_workload){model->mesh, &model->media, &f->ordinates,
+                              bte_inner_solver(model->spec->settings.linear), model->boundary.n_swept_cells};
 }
 
 static void unload(struct fixture *f)

@@ -13,8 +13,8 @@ static const double wave[3] = {2, 1, 2.5};
 static double exact(const double position[3], int dimension)
 {
     double value = 1;
-    for (int k = 0; k < dimension; k++)
-        value *= cos(wave[k] * (position[k] - 0.5));
+    for (int k = 0; k < 3; k++)
+        value *= k < dimension ? cos(wave[k] * (position[k] - 0.5)) : 1;
     return value;
 }
 
@@ -97,16 +97,15 @@ static double find_error(struct bte_scheme scheme, int n)
         if (bte_side_is_exterior(mesh, side))
             assert_ok(bte_add_wall_face(&boundary, side, 0, &err));
     BTE_SCOPED uint8_t *medium_of = bte_allocate(mesh->n_cells, 1, &err);
-    assert_ok(bte_boundary_finish(&boundary, medium_of, &err));
+    assert_ok(bte_boundary_finish(&boundary, medium_of, &(bool){false}, &err));
 
-    BTE_SCOPED double *conductance = bte_allocate(boundary.n_faces, sizeof(double), &err),
-                      *load = bte_allocate(space.n_dofs, sizeof(double), &err),
+    BTE_SCOPED struct bte_diffusion_face *faces = bte_allocate(boundary.n_faces, sizeof *faces, &err);
+    BTE_SCOPED double *load = bte_allocate(space.n_dofs, sizeof(double), &err),
                       *solution = bte_allocate(space.n_dofs, sizeof(double), &err);
     for (int32_t f = 0; f < boundary.n_faces; f++)
-        conductance[f] = wall_conductance(&space, boundary.faces[f].side);
+        faces[f].conductance = wall_conductance(&space, boundary.faces[f].side);
     find_load(&space, load);
-    solve(&(struct bte_diffusion){&boundary, &medium, medium_of, conductance, BTE_NO_CELL, 0}, load,
-          solution);
+    solve(&(struct bte_diffusion){&boundary, &medium, medium_of, faces, BTE_NO_CELL, 0}, load, solution);
     const double error = measure_error(&space, solution);
     bte_boundary_free(&boundary);
     bte_space_free(&space);

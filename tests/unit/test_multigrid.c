@@ -33,7 +33,7 @@ static void hypre_stays_on_the_host(void **state)
                                       (double[]){2, -1, -1, 2}};
     struct bte_pack pack = {0};
     struct bte_hierarchy hierarchy = {0};
-    assert_ok(bte_add_algebraic_levels(&pack, &hierarchy, &matrix, &err));
+    assert_ok(bte_add_algebraic_levels(&pack, &hierarchy, &matrix, 0.55, &err));
     assert_int_equal(matrix_location, HYPRE_MEMORY_HOST);
     assert_int_equal(policy, HYPRE_EXEC_HOST);
 

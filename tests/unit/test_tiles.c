@@ -8,6 +8,8 @@ static const struct bte_beam beams[N_BEAMS];
 static const struct bte_problem problem = {.transport = {.scheme = {2, 2, true, false},
                                                          .n_cells = N_CELLS,
                                                          .n_dofs = 3 * N_CELLS,
+                                                         .n_swept_cells = N_CELLS,
+                                                         .n_swept_dofs = 3 * N_CELLS,
                                                          .n_bands = N_BANDS,
                                                          .n_own_bands = N_BANDS,
                                                          .n_polar = N_POLAR,

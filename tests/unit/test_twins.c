@@ -39,6 +39,7 @@ static const char *const variants[][3] = {
     {"solver.order=1", "materials.si.bands=11"},
     {"solver.order=2", "materials.si.bands=1"},
     {"solver.order=1", "materials.si.bands=1"},
+    {"solver.order=2", "boundaries.xmax={type: convective, coefficient: 1e9, temperature: 300}"},
     {"solver.order=2", "boundaries={xmin: {type: periodic, partner: xmax, temperature_jump: 1}}", "sources="},
 };
 

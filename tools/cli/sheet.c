@@ -52,24 +52,61 @@ void enter_figure(struct sheet *sheet, int run, const struct starbte_result *res
     sheet->lacks_memory |= !values;
 }
 
+static void enter_member(struct sheet *sheet, int run, const struct starbte_result *result,
+                         const char *prefix, const char *family, const char *member, const char *figure)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s.%s.%s", family, member, figure);
+    enter_figure(sheet, run, result, prefix, path);
+}
+
+/* One figure of every member. A family with fewer than `least` would only repeat another column. */
+struct family {
+    const char *name, *figure;
+    int least;
+};
+
+static void enter_family(struct sheet *sheet, int run, const struct starbte_result *result,
+                         const char *prefix, struct family family)
+{
+    const char *member;
+    if (!starbte_result_name(result, family.name, family.least - 1))
+        return;
+    for (int index = 0; (member = starbte_result_name(result, family.name, index)); index++)
+        enter_member(sheet, run, result, prefix, family.name, member, family.figure);
+}
+
+static void enter_interfaces(struct sheet *sheet, int run, const struct starbte_result *result,
+                             const char *prefix)
+{
+    static const char *const figures[] = {"heat_flow", "temperature_jump", "resistance", "conductance"};
+    for (int index = 0;; index++) {
+        char number[16], area[64];
+        snprintf(number, sizeof number, "%d", index);
+        snprintf(area, sizeof area, "interfaces.%d.area", index);
+        if (isnan(starbte_result_number(result, area)))
+            return;
+        for (size_t f = 0; f < sizeof figures / sizeof *figures; f++)
+            enter_member(sheet, run, result, prefix, "interfaces", number, figures[f]);
+    }
+}
+
 void enter_main_figures(struct sheet *sheet, int run, const struct starbte_result *result, const char *prefix)
 {
     static const char *const figures[] = {"temperature.min", "temperature.max", "temperature.mean",
-                                          "conductivity.effective"};
-    static const char *const families[][2] = {{"probes", "temperature"}, {"boundaries", "heat_flow"}};
+                                          "thermal_resistance", "conductivity.effective"};
+    static const struct family families[] = {
+        {"probes", "temperature", 1},       {"boundaries", "heat_flow", 1},
+        {"boundaries", "heat_share", 2},    {"regions", "temperature.max", 2},
+        {"regions", "temperature.mean", 2}, {"regions", "power", 2}};
     for (size_t f = 0; f < sizeof figures / sizeof *figures; f++)
         enter_figure(sheet, run, result, prefix, figures[f]);
     const double solid = starbte_result_number(result, "conductivity.solid");
     if (fabs(solid - starbte_result_number(result, "conductivity.effective")) > 1e-9 * solid)
         enter_figure(sheet, run, result, prefix, "conductivity.solid");
-    for (size_t f = 0; f < sizeof families / sizeof *families; f++) {
-        const char *name;
-        for (int index = 0; (name = starbte_result_name(result, families[f][0], index)); index++) {
-            char path[PATH_MAX];
-            snprintf(path, sizeof path, "%s.%s.%s", families[f][0], name, families[f][1]);
-            enter_figure(sheet, run, result, prefix, path);
-        }
-    }
+    for (size_t f = 0; f < sizeof families / sizeof *families; f++)
+        enter_family(sheet, run, result, prefix, families[f]);
+    enter_interfaces(sheet, run, result, prefix);
 }
 
 /* A spreadsheet would compute a text that starts like a formula, unless it is a number. */

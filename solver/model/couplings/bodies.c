@@ -27,7 +27,7 @@ int bte_find_bodies(struct bte_bodies *bodies, const struct bte_case *spec,
     BTE_ALLOCATE(anchored, bodies->count, err);
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++)
-        anchored[body[bte_side_cell(mesh, face->side)]] |= face->is_black;
+        anchored[body[bte_side_cell(mesh, face->side)]] |= face->is_sink;
 
     for (int32_t cell = 0; cell < mesh->n_cells; cell++) {
         bodies->is_insulated |= !anchored[body[cell]];
@@ -39,7 +39,7 @@ int bte_find_bodies(struct bte_bodies *bodies, const struct bte_case *spec,
             return BTE_REJECT(
                 err, spec->boundaries_place,
                 "the mesh falls into %d separate bodies, and the one near (%g, %g, %g) is insulated: "
-                "it has no isothermal wall. Should they share nodes?",
+                "it has no isothermal or convective wall. Should they share nodes?",
                 bodies->count, at[0], at[1], at[2]);
         }
         /* The first of the largest, whatever the rounding. */
@@ -47,8 +47,9 @@ int bte_find_bodies(struct bte_bodies *bodies, const struct bte_case *spec,
             bodies->anchor_cell = cell;
     }
     if (spec->mean_place.file && !bte_is_floating(bodies))
-        return BTE_REJECT(err, spec->mean_place,
-                          "an isothermal wall already fixes the temperature, so remove mean_temperature");
+        return BTE_REJECT(
+            err, spec->mean_place,
+            "an isothermal or convective wall already fixes the temperature, so remove mean_temperature");
     return BTE_OK;
 }
 
@@ -57,5 +58,6 @@ double bte_anchor_strength(const struct bte_media *media, const struct bte_mesh 
 {
     const struct bte_bulk *bulk = &bte_cell_material(media, anchor_cell)->bulk;
     const double width_squared = pow(mesh->volume[anchor_cell], 2.0 / mesh->dimension);
-    return fmin(1, bulk->conductivity / (bulk->relaxation * width_squared));
+    const double strength = bulk->conductivity / width_squared;
+    return bte_is_swept(media, anchor_cell) ? fmin(1, strength / bulk->relaxation) : strength;
 }

@@ -1,6 +1,7 @@
 #include "solver/model/couplings/boundary.h"
 
 #include "base/memory.h"
+#include "mesh/upwind.h"
 #include "mesh/vector3.h"
 #include "solver/model/couplings/periodic.h"
 
@@ -25,7 +26,7 @@ void bte_boundary_free(struct bte_boundary *boundary)
 int bte_add_wall_face(struct bte_boundary *boundary, int32_t side, int wall, struct bte_error *err)
 {
     const struct bte_wall_face face = {
-        .side = side, .partner_side = BTE_NONE, .wall = wall, .crossing = BTE_NONE};
+        .side = side, .partner_side = BTE_NONE, .wall = wall, .resistance = INFINITY, .crossing = BTE_NONE};
     boundary->face_of_side[side] = boundary->n_faces;
     BTE_APPEND(boundary->faces, boundary->n_faces, face, err);
     return BTE_OK;
@@ -33,13 +34,14 @@ int bte_add_wall_face(struct bte_boundary *boundary, int32_t side, int wall, str
 
 static bool re_emits(const struct bte_wall_face *face)
 {
-    return !face->is_black && face->specularity < 1;
+    return face->is_swept && !bte_is_black(face) && face->specularity < 1;
 }
 
 static int compare_faces(const void *left, const void *right)
 {
     const struct bte_wall_face *a = left, *b = right;
-    return re_emits(a) != re_emits(b) ? re_emits(b) - re_emits(a) : a->side - b->side;
+    const int order = re_emits(b) + b->is_swept - re_emits(a) - a->is_swept;
+    return order ? order : a->side - b->side;
 }
 
 static void number_bdofs(struct bte_boundary *boundary)
@@ -51,6 +53,9 @@ static void number_bdofs(struct bte_boundary *boundary)
         boundary->face_of_side[face->side] = f;
         face->first_bdof = boundary->n_bdofs;
         face->end_bdof = boundary->n_bdofs += bte_side_dofs(boundary->space, face->side, dofs);
+        boundary->n_swept_faces += face->is_swept;
+        if (face->is_swept)
+            boundary->n_swept_bdofs = boundary->n_bdofs;
         if (re_emits(face))
             boundary->n_diffuse_bdofs = boundary->n_bdofs;
     }
@@ -68,6 +73,7 @@ static void make_bdofs(struct bte_boundary *boundary, const struct bte_wall_face
     for (int j = 0; j < patch.n_dofs; j++) {
         struct bte_boundary_dof *bdof = &boundary->bdofs[face->first_bdof + j];
         *bdof = (struct bte_boundary_dof){.specularity = face->specularity,
+                                          .resistance = face->resistance,
                                           .jump = face->jump,
                                           .dof = patch.first_dof + patch.dofs[j],
                                           .material = material,
@@ -80,27 +86,37 @@ static void make_bdofs(struct bte_boundary *boundary, const struct bte_wall_face
     }
 }
 
-static void find_open_faces(struct bte_boundary *boundary)
+static void open_cell(struct bte_boundary *boundary, int32_t cell)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
-    for (int32_t cell = 0; cell < mesh->n_cells; cell++)
-        for (int face = 0; face < mesh->max_faces; face++) {
-            const int32_t side = bte_side(mesh, cell, face);
-            boundary->open_faces[cell] |=
-                (mesh->neighbour[side] != BTE_NO_CELL && !bte_wall_at(boundary, side)) << face;
-        }
+    boundary->n_swept_cells++;
+    boundary->n_swept_dofs += bte_cell_n_dofs(boundary->space, cell);
+    for (int face = 0; face < mesh->max_faces; face++) {
+        const int32_t side = bte_side(mesh, cell, face);
+        boundary->open_faces[cell] |= (mesh->neighbour[side] != BTE_NO_CELL && !bte_wall_at(boundary, side))
+                                      << face;
+    }
 }
 
-int bte_boundary_finish(struct bte_boundary *boundary, const uint8_t *material_of, struct bte_error *err)
+int bte_boundary_finish(struct bte_boundary *boundary, const uint8_t *material_of, const bool *is_swept,
+                        struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
+    for (struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++) {
+        face->is_swept = is_swept[material_of[bte_side_cell(mesh, face->side)]];
+        face->specularity *= face->is_swept;
+    }
     number_bdofs(boundary);
     BTE_ALLOCATE(boundary->bdofs, boundary->n_bdofs, err);
     BTE_ALLOCATE(boundary->open_faces, mesh->n_cells, err);
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++)
         make_bdofs(boundary, face, material_of[bte_side_cell(mesh, face->side)]);
-    find_open_faces(boundary);
+    for (int32_t cell = 0; cell < mesh->n_cells; cell++)
+        if (is_swept[material_of[cell]])
+            open_cell(boundary, cell);
+        else
+            boundary->open_faces[cell] = BTE_NOT_VISITED;
     return BTE_OK;
 }
 

@@ -9,8 +9,10 @@ struct bte_wall_face {
     int32_t side;
     int32_t partner_side; /* across a period or an interface; otherwise BTE_NONE */
     int wall;             /* of the case; BTE_NONE inside the mesh */
-    bool is_black;
-    double specularity;           /* as in struct bte_boundary_dof, as is the crossing */
+    bool is_sink;
+    bool is_swept;     /* or its cell obeys Fourier's law */
+    double resistance; /* as in struct bte_boundary_dof, as are the specularity and the crossing */
+    double specularity;
     double jump;                  /* K by which it is hotter than its partner */
     int crossing;                 /* BTE_NONE unless its partner is of another material */
     int32_t first_bdof, end_bdof; /* it has one for each of its dofs */
@@ -26,10 +28,12 @@ struct bte_period {
 struct bte_boundary {
     const struct bte_space *space; /* borrowed */
     int32_t n_faces, n_bdofs, n_diffuse_bdofs;
+    int32_t n_swept_faces, n_swept_bdofs; /* which come first */
+    int32_t n_swept_cells, n_swept_dofs;
     int n_periods;
     struct bte_wall_face *faces;
     int32_t *face_of_side; /* [side] BTE_NONE if it is not a wall */
-    uint8_t *open_faces;   /* [cell] a bit for each face that has a neighbour, and is not a wall */
+    uint8_t *open_faces;   /* [cell] as bte_upwind_order takes them: the inner faces that are not walls */
     struct bte_boundary_dof *bdofs;
     struct bte_period *periods;
     double gradient[3]; /* K/m, that the periods' jumps impose */
@@ -42,8 +46,10 @@ void bte_boundary_free(struct bte_boundary *boundary);
 /* A face with no partner, which reflects diffusely until the caller sets it otherwise. */
 int bte_add_wall_face(struct bte_boundary *boundary, int32_t side, int wall, struct bte_error *err);
 
-/* Once every face is set: sorts them, and makes their dofs. `material_of` is [cell]. */
-int bte_boundary_finish(struct bte_boundary *boundary, const uint8_t *material_of, struct bte_error *err);
+/* Once every face is set: sorts them, and makes their dofs. `material_of` is [cell], and `is_swept`
+ * [material]. */
+int bte_boundary_finish(struct bte_boundary *boundary, const uint8_t *material_of, const bool *is_swept,
+                        struct bte_error *err);
 
 /* NULL unless the side is a wall face. */
 static inline struct bte_wall_face *bte_wall_at(const struct bte_boundary *boundary, int32_t side)
@@ -56,6 +62,12 @@ static inline struct bte_wall_face *bte_wall_at(const struct bte_boundary *bound
 static inline bool bte_is_transparent(const struct bte_wall_face *face)
 {
     return face->partner_side != BTE_NONE && face->crossing == BTE_NONE;
+}
+
+/* Whether it absorbs every phonon, and emits at a given temperature. */
+static inline bool bte_is_black(const struct bte_wall_face *face)
+{
+    return face->is_sink && face->resistance == 0;
 }
 
 /* The cell that heat reaches through a side, also across a period or an interface; or BTE_NO_CELL. */

@@ -2,12 +2,14 @@
 
 #include "base/memory.h"
 
-static int add_inner_faces(struct bte_boundary *boundary, const uint8_t *material_of, struct bte_error *err)
+static int add_inner_faces(struct bte_boundary *boundary, const struct bte_media *media,
+                           struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     for (int32_t side = 0; side < bte_n_sides(mesh); side++) {
         const int32_t cell = bte_side_cell(mesh, side), neighbour = mesh->neighbour[side];
-        if (neighbour < cell || material_of[neighbour] == material_of[cell])
+        if (neighbour < cell ||
+            !bte_media_are_parted(media, media->material_of[cell], media->material_of[neighbour]))
             continue;
         const int32_t sides[2] = {side, bte_side_across(mesh, side)};
         for (int i = 0; i < 2; i++) {
@@ -18,29 +20,39 @@ static int add_inner_faces(struct bte_boundary *boundary, const uint8_t *materia
     return BTE_OK;
 }
 
+/* As in struct bte_wall_face. */
+static double find_resistance(const struct bte_media *media, const struct bte_interface *interface)
+{
+    const int n_swept = !media->materials[interface->materials[0]].obeys_fourier +
+                        !media->materials[interface->materials[1]].obeys_fourier;
+    return n_swept == 2 ? INFINITY : n_swept == 1 && interface->is_black ? 0 : interface->resistance;
+}
+
 int bte_add_interfaces(struct bte_boundary *boundary, struct bte_media *media, struct bte_error *err)
 {
     const struct bte_mesh *mesh = boundary->space->mesh;
     const size_t n_materials = media->n_materials;
     BTE_SCOPED const struct bte_wall_face **first_of_pair = NULL; /* [near material][far material] */
     BTE_ALLOCATE(first_of_pair, n_materials * n_materials, err);
-    BTE_TRY(add_inner_faces(boundary, media->material_of, err));
+    BTE_TRY(add_inner_faces(boundary, media, err));
     for (struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces; face++) {
         const int near = media->material_of[bte_side_cell(mesh, face->side)],
                   far = face->partner_side == BTE_NONE
                             ? near
                             : media->material_of[bte_side_cell(mesh, face->partner_side)];
-        if (near == far)
+        if (!bte_media_are_parted(media, near, far))
             continue;
         const struct bte_wall_face **first = &first_of_pair[near * n_materials + far];
         if (!*first) {
             int interface;
             BTE_TRY(bte_media_join(media, near, far, &interface, err));
             face->crossing = bte_crossing(interface, near == media->interfaces[interface].materials[1]);
+            face->resistance = find_resistance(media, &media->interfaces[interface]);
             *first = face;
         }
         face->specularity = 0;
         face->crossing = (*first)->crossing;
+        face->resistance = (*first)->resistance;
     }
     return BTE_OK;
 }

@@ -15,7 +15,8 @@ static int add_face(const struct assignment *a, int32_t side, int wall)
 {
     BTE_TRY(bte_add_wall_face(a->boundary, side, wall, a->err));
     struct bte_wall_face *face = bte_wall_at(a->boundary, side);
-    face->is_black = a->walls[wall].is_black;
+    face->is_sink = a->walls[wall].is_sink;
+    face->resistance = face->is_sink ? a->walls[wall].resistance : INFINITY;
     face->specularity = a->walls[wall].specularity;
     return BTE_OK;
 }
@@ -116,4 +117,21 @@ int bte_assign_walls(struct bte_boundary *boundary, const struct bte_case *spec,
             BTE_TRY(join_partner(&a, w));
     BTE_TRY(cover_the_rest(&a, spec));
     return bte_find_gradient(boundary, spec->walls, err);
+}
+
+int bte_check_mirrors(const struct bte_boundary *boundary, const struct bte_case *spec, struct bte_error *err)
+{
+    BTE_SCOPED bool *meets_phonons = NULL;
+    BTE_ALLOCATE(meets_phonons, spec->n_walls, err);
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
+         face++) {
+        if (face->wall == BTE_NONE || !spec->walls[face->wall].specularity_place.file)
+            continue;
+        meets_phonons[face->wall] |= face->is_swept; /* those faces come first */
+        if (!meets_phonons[face->wall] && spec->settings.equation != BTE_FOURIERS_LAW)
+            return BTE_REJECT(err, spec->walls[face->wall].specularity_place,
+                              "this wall touches only materials that obey Fourier's law, where a specularity "
+                              "would change nothing; remove it");
+    }
+    return BTE_OK;
 }

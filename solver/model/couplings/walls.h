@@ -7,4 +7,8 @@
 
 int bte_assign_walls(struct bte_boundary *boundary, const struct bte_case *spec, struct bte_error *err);
 
+/* Once the boundary is finished: rejects a specularity that no phonon meets. */
+int bte_check_mirrors(const struct bte_boundary *boundary, const struct bte_case *spec,
+                      struct bte_error *err);
+
 #endif

@@ -22,7 +22,7 @@ static int project_initial(struct bte_loads *loads, const struct bte_formula *fo
     return bte_project(formula, &cells, (struct bte_span){0, 0}, BTE_CONTRAST, loads->initial, err);
 }
 
-/* The middle of the black walls' temperatures, or else the mean that the case starts with or asks for. */
+/* The middle of the sinks' temperatures, or else the mean that the case starts with or asks for. */
 static int choose_reference(struct bte_loads *loads, const struct bte_case *spec, struct bte_error *err)
 {
     const struct bte_boundary *boundary = loads->boundary;
@@ -30,7 +30,7 @@ static int choose_reference(struct bte_loads *loads, const struct bte_case *spec
     double coldest = INFINITY, hottest = -INFINITY;
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++)
-        for (int32_t p = face->first_bdof; face->is_black && p < face->end_bdof; p++) {
+        for (int32_t p = face->first_bdof; face->is_sink && p < face->end_bdof; p++) {
             coldest = fmin(coldest, loads->values[space->n_dofs + p]);
             hottest = fmax(hottest, loads->values[space->n_dofs + p]);
         }
@@ -46,20 +46,22 @@ static int choose_reference(struct bte_loads *loads, const struct bte_case *spec
 
     for (int32_t dof = 0; loads->initial && dof < space->n_dofs; dof++)
         loads->initial[dof] -= loads->reference_temperature;
-    bte_shift_black_walls(boundary, loads->values, -loads->reference_temperature);
+    bte_shift_sinks(boundary, loads->values, -loads->reference_temperature);
     if (bte_loads_vary(loads))
-        bte_shift_black_walls(boundary, loads->constant, -loads->reference_temperature);
+        bte_shift_sinks(boundary, loads->constant, -loads->reference_temperature);
     return BTE_OK;
 }
 
-/* With no black wall, a steady state needs as much cooling as heating. What the cubature leaves of their
+/* With no sink, a steady state needs as much cooling as heating. What the cubature leaves of their
  * difference is taken out evenly. */
 static int balance_power(struct bte_loads *loads, const struct bte_case *spec, struct bte_error *err)
 {
     const struct bte_boundary *boundary = loads->boundary;
     const struct bte_space *space = boundary->space;
     double net = loads->heating - loads->cooling, gross = loads->heating + loads->cooling;
-    for (int32_t p = 0; p < boundary->n_diffuse_bdofs; p++) {
+    for (int32_t p = 0; p < boundary->n_bdofs; p++) {
+        if (boundary->bdofs[p].partner != BTE_NONE)
+            continue;
         const double power = loads->values[space->n_dofs + p] * boundary->bdofs[p].area;
         net += power;
         gross += fabs(power);
@@ -72,9 +74,9 @@ static int balance_power(struct bte_loads *loads, const struct bte_case *spec, s
                           "nothing drives the case or fixes its temperature; add an isothermal wall, a "
                           "temperature_jump or a gradient");
     if (fabs(net) > 1e-3 * gross)
-        return BTE_REJECT(
-            err, spec->n_sources > 0 ? spec->sources[0].place : spec->boundaries_place,
-            "the body is insulated, so with this net heating it has no steady state; add an isothermal wall");
+        return BTE_REJECT(err, spec->n_sources > 0 ? spec->sources[0].place : spec->boundaries_place,
+                          "the body is insulated, so with this net heating it has no steady state; add an "
+                          "isothermal wall or a convective one");
 
     for (int32_t dof = 0; dof < space->n_dofs; dof++)
         loads->values[dof] -= net / space->mesh->total_volume;

@@ -71,6 +71,21 @@ static int find_shape(struct bte_load *load, struct bte_error *err)
     return BTE_OK;
 }
 
+/* Makes the shape's integral 1. */
+static int normalise(const struct bte_loads *loads, struct bte_load *load, struct bte_error *err)
+{
+    const struct bte_word origin = bte_formula_origin(load->formula);
+    const double integral = spread(loads->boundary, load, load->shape, 1, NULL);
+    if (!isnormal(integral) || integral < 0)
+        return BTE_REJECT(err, origin.place,
+                          "%s is the shape of a power, so its integral must be positive, but it is %g; x, y "
+                          "and z are in metres",
+                          origin.key, integral);
+    for (size_t i = 0, count = bte_domain_n_values(&load->domain); i < count; i++)
+        load->shape[i] /= integral;
+    return BTE_OK;
+}
+
 /* So that many small sources cost no more than one large one. */
 static int shrink_to_fit(struct bte_load *load, struct bte_error *err)
 {
@@ -102,6 +117,8 @@ static int settle(struct bte_loads *loads, struct bte_load *load, struct bte_err
     const bool has_patches = load->domain.count > 0;
     BTE_TRY(find_shape(load, err));
     load->is_nil = has_patches && load->domain.count == 0;
+    if (load->has_power)
+        BTE_TRY(normalise(loads, load, err));
     if (load->varies)
         return shrink_to_fit(load, err);
     BTE_TRY(add_load(loads, load, outset, loads->values, &load->power, err));
@@ -114,10 +131,14 @@ static int gather_sources(struct bte_loads *loads, const struct bte_case *spec, 
     for (int s = 0; s < spec->n_sources; s++) {
         const struct bte_source *source = &spec->sources[s];
         struct bte_load *load = &loads->items[loads->count++];
-        *load =
-            (struct bte_load){BTE_HEAT_SOURCE, s, source->power_density,
-                              bte_formula_varies_in_time(source->power_density) ? NULL : source->modulation,
-                              .domain.space = loads->boundary->space};
+        *load = (struct bte_load){BTE_HEAT_SOURCE,
+                                  s,
+                                  source->power_density,
+                                  source->power                                       ? source->power
+                                  : bte_formula_varies_in_time(source->power_density) ? NULL
+                                                                                      : source->modulation,
+                                  source->power,
+                                  .domain.space = loads->boundary->space};
         BTE_TRY(source->regions.count > 0 ? bte_domain_add_groups(&load->domain, source->regions, err)
                                           : bte_domain_add_all_cells(&load->domain, err));
         BTE_TRY(settle(loads, load, err));
@@ -133,14 +154,20 @@ static int gather_walls(struct bte_loads *loads, const struct bte_case *spec, st
     for (int w = 0; w < spec->n_walls; w++)
         if (spec->walls[w].value)
             loads->items[load_of_wall[w] = loads->count++] =
-                (struct bte_load){spec->walls[w].is_black ? BTE_WALL_TEMPERATURE : BTE_WALL_FLUX, w,
-                                  spec->walls[w].value, .domain = {boundary->space, .has_sides = true}};
+                (struct bte_load){spec->walls[w].is_sink ? BTE_WALL_TEMPERATURE : BTE_WALL_FLUX,
+                                  w,
+                                  spec->walls[w].value,
+                                  spec->walls[w].power,
+                                  spec->walls[w].power,
+                                  .domain = {boundary->space, .has_sides = true}};
 
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++) {
         if (face->wall != BTE_NONE && spec->walls[face->wall].value)
             BTE_TRY(bte_domain_add(&loads->items[load_of_wall[face->wall]].domain, &face->side, 1, err));
-        for (int32_t p = face->first_bdof; bte_is_transparent(face) && p < face->end_bdof; p++)
+        const bool takes_jump =
+            bte_is_transparent(face) || (!face->is_swept && face->partner_side != BTE_NONE);
+        for (int32_t p = face->first_bdof; takes_jump && p < face->end_bdof; p++)
             loads->values[boundary->space->n_dofs + p] = face->jump;
     }
     for (int l = spec->n_sources; l < loads->count; l++)
@@ -189,11 +216,11 @@ int bte_average_loads(const struct bte_loads *loads, struct bte_span span, doubl
     return BTE_OK;
 }
 
-void bte_shift_black_walls(const struct bte_boundary *boundary, double *values, double kelvins)
+void bte_shift_sinks(const struct bte_boundary *boundary, double *values, double kelvins)
 {
     for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_faces;
          face++)
-        for (int32_t p = face->first_bdof; face->is_black && p < face->end_bdof; p++)
+        for (int32_t p = face->first_bdof; face->is_sink && p < face->end_bdof; p++)
             values[boundary->space->n_dofs + p] += kelvins;
 }
 

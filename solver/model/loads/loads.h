@@ -12,6 +12,7 @@ struct bte_load {
     int index; /* among the case's sources, or its walls */
     const struct bte_formula *formula;
     const struct bte_formula *modulation; /* NULL unless the formula is constant in time, and has one */
+    bool has_power;                       /* the modulation is in W, and the formula only a shape */
     bool is_nil;                          /* its formula is constant in time, and 0 on all of its patches */
     bool varies;                          /* in a transient case */
     struct bte_domain domain;             /* empty unless it varies */
@@ -20,7 +21,7 @@ struct bte_load {
 };
 
 /* Together the loads have a value for each dof, its power density in W/m^3, and then one for each boundary
- * dof: W/m^2 where it re-emits, and otherwise the K that it emits. */
+ * dof: the K of a sink, the W/m^2 of any other wall, and across a period the K of its jump. */
 struct bte_loads {
     const struct bte_boundary *boundary; /* borrowed */
     double end;                          /* of the run; 0 if it is steady */
@@ -51,8 +52,8 @@ static inline bool bte_loads_vary(const struct bte_loads *loads)
 int bte_average_loads(const struct bte_loads *loads, struct bte_span span, double *values,
                       struct bte_error *err);
 
-/* Adds to the temperatures of the black walls among some values. */
-void bte_shift_black_walls(const struct bte_boundary *boundary, double *values, double kelvins);
+/* Adds to the temperatures of the sinks among some values. */
+void bte_shift_sinks(const struct bte_boundary *boundary, double *values, double kelvins);
 
 /* As bte_formula_smooth_until, for all the loads. */
 double bte_loads_smooth_until(const struct bte_loads *loads, struct bte_span span);

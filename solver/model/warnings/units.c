@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-#define WIDEST_UNSCALED 1e-3 /* m, for a mesh whose coordinates the case does not show */
-#define WIDEST_MESH 1e-2     /* m */
-#define THINNEST_MESH 1e-10  /* m: less than an atom */
-#define LONGEST_RUN 0.1      /* s */
+#define WIDEST_UNSCALED 1e-3    /* m, for a mesh whose coordinates the case does not show */
+#define WIDEST_MESH 1e-2        /* m */
+#define THINNEST_MESH 1e-10     /* m: less than an atom */
+#define HIGHEST_RESISTANCE 5e-4 /* m^2 K/W: that of a poor thermal paste */
+#define LONGEST_RUN 0.1         /* s */
 
 struct quantity {
     const char *name, *unit, *usual;
@@ -15,7 +16,8 @@ struct quantity {
 static const struct quantity velocity = {"a top velocity", "m/s", "1e3 to 2e4", 100, 1e5},
                              lifetime = {"a mean relaxation time", "s", "1e-13 to 1e-9", 1e-16, 1e-5},
                              capacity = {"a heat capacity", "J/m^3/K", "about 1e6 unless they are very cold",
-                                         1e4, 1e8};
+                                         1e4, 1e8},
+                             conductivity = {"a conductivity", "W/m/K", "0.01 to 3000", 1e-3, 1e5};
 
 static double mesh_width(const struct bte_mesh *mesh)
 {
@@ -55,12 +57,14 @@ static void warn_about_value(const struct bte_material *material, const struct q
                    quantity->unit);
 }
 
-static void warn_about_material(const struct bte_case *spec, const struct bte_material *material,
-                                const struct bte_listener *listener)
+static void warn_about_material(const struct bte_material *material, const struct bte_listener *listener)
 {
     const struct bte_bulk *bulk = &material->bulk;
-    warn_about_value(material, &capacity, bulk->heat_capacity, listener);
-    if (spec->settings.equation == BTE_FOURIERS_LAW) /* which needs neither of the others */
+    if (bulk->heat_capacity > 0)
+        warn_about_value(material, &capacity, bulk->heat_capacity, listener);
+    if (!bte_has_bands(material))
+        warn_about_value(material, &conductivity, bulk->conductivity, listener);
+    if (material->obeys_fourier) /* which needs neither of the others */
         return;
     double fastest = 0;
     for (int b = 0; b < material->spectrum.n_bands; b++)
@@ -83,7 +87,14 @@ void bte_warn_about_units(const struct bte_case *spec, const struct bte_mesh *me
         bte_notify(listener, BTE_NOWHERE,
                    "the mesh is %g metres wide; is mesh.scale the metres in one of its units?", width);
     for (int m = 0; m < spec->n_materials; m++)
-        warn_about_material(spec, &spec->materials[m], listener);
+        warn_about_material(&spec->materials[m], listener);
+    for (const struct bte_interface *i = spec->interfaces; i < spec->interfaces + spec->n_interfaces; i++)
+        if (i->stated > HIGHEST_RESISTANCE)
+            bte_notify(listener, BTE_NOWHERE,
+                       "%s and %s have a resistance of %.3g m^2 K/W, where bonded solids have 1e-9 to 1e-7; "
+                       "is it in SI units?",
+                       spec->materials[i->materials[0]].name.text, spec->materials[i->materials[1]].name.text,
+                       i->stated);
     if (spec->time.end > LONGEST_RUN)
         bte_notify(listener, BTE_NOWHERE, "the case runs for %g seconds; are its times in another unit?",
                    spec->time.end);

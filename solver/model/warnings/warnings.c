@@ -48,6 +48,11 @@ static void warn_about_interface(const struct bte_model *model, int index,
     if (index < model->spec->n_interfaces && bte_count_interface_faces(&model->boundary, index) == 0)
         bte_notify(listener, BTE_NOWHERE, "%s and %s do not touch, so their interface is not used", first,
                    second);
+    else if (interface->stated < interface->resistance)
+        bte_notify(listener, BTE_NOWHERE,
+                   "no band can pass more than all of its phonons, so the resistance between %s and %s is "
+                   "%.3g m^2 K/W, and not %.3g",
+                   first, second, interface->resistance, interface->stated);
     else if (interface->shifts_frequency)
         bte_notify(
             listener, BTE_NOWHERE,

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "solver/model/fingerprint.h"
+#include "solver/output/checkpoint/migration.h"
 
 static const struct {
     const char *key, *difference;
@@ -39,13 +40,14 @@ json_t *bte_identify(const struct bte_model *model)
  */
 static bool may_change(const char *path, const json_t *was, const json_t *is)
 {
-    const json_t *value = was ? was : is;
     if (strcmp(path, "angles") == 0)
         return json_is_string(is); /* automatic ones become the checkpoint's */
+    if (strcmp(path, "interfaces") == 0)
+        return !was; /* the fingerprint tells if they are what was implied */
     static const char *const files[] = {".file", ".table", ".points", ".transmission"};
     const char *last = strrchr(path, '.');
     for (int f = 0; last && f < BTE_COUNT(files); f++)
-        if (strcmp(last, files[f]) == 0 && json_is_string(value))
+        if (strcmp(last, files[f]) == 0 && (json_is_string(was) || json_is_string(is)))
             return true;
     return strcmp(path, "output") == 0 || strcmp(path, "time.end") == 0 ||
            strcmp(path, "time.tolerance") == 0 ||
@@ -107,14 +109,19 @@ static bool find_difference(const char *path, json_t *was, json_t *is, struct bt
     return true;
 }
 
-/* A checkpoint of format 1 lacks the parts that sum up loads. */
+/* A checkpoint of format 1 lacks the parts that sum up loads. By Fourier's law, it has those of a gray solid.
+ */
 static bool shares_part(const json_t *stored, const json_t *present, int part)
 {
+    const bool is_format_1 = json_integer_value(json_object_get(stored, "format")) == 1;
+    if (is_format_1 && bte_is_by_fourier(stored) &&
+        (part == BTE_OF_WALL_KINDS || part == BTE_OF_BANDS || part == BTE_OF_INTERFACES))
+        return bte_is_by_fourier(present);
     const json_t *was = json_object_get(json_object_get(stored, "fingerprint"), parts[part].key);
     const double is =
         json_number_value(json_object_get(json_object_get(present, "fingerprint"), parts[part].key));
     return was ? fabs(json_number_value(was) - is) <= 1e-11 * fabs(is)
-               : part >= BTE_OF_WALL_VALUES && json_integer_value(json_object_get(stored, "format")) == 1;
+               : part >= BTE_OF_WALL_VALUES && is_format_1;
 }
 
 struct bte_comparison bte_compare(const json_t *stored, const json_t *present)

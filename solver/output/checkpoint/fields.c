@@ -110,7 +110,7 @@ static int transfer_own_block(struct bte_checkpoint *file, const char *name, con
             block->first_band == 0 ? (double)(block->segments[s].n_sites + block->segments[s].n_omitted) : 0;
         omitted[s] = file->writes && block->segments[s].n_omitted > 0;
     }
-    bte_ranks_sum(file->ranks, n_sites, 2 * n);
+    bte_ranks_sum(file->ranks, n_sites, 2 * block->n_segments);
     char list[BTE_ARRAY_NAME_SIZE + 8];
     snprintf(list, sizeof list, "%s.omitted", name);
     if (bte_checkpoint_count(file, list, n) > 0)
@@ -181,7 +181,7 @@ int bte_transfer_history(struct bte_checkpoint *file, const struct bte_solver *s
                          struct bte_error *err)
 {
     const struct bte_transport *t = &solver->problem.transport;
-    const size_t count = (size_t)t->n_dofs * t->n_bands;
+    const size_t count = (size_t)t->n_swept_dofs * t->n_bands;
     const int n_beams = solver->ordinates.angles.n_beams;
     BTE_SCOPED double *values = NULL;
     BTE_ALLOCATE(values, count, err);
@@ -211,6 +211,6 @@ int bte_transfer_loads(struct bte_checkpoint *file, const struct bte_solver *sol
         walls[p] *=
             arrays->half_range[p] * arrays->conductance[arrays->bdofs[p].material] / arrays->bdofs[p].area;
     if (!file->writes)
-        bte_shift_black_walls(&solver->model->boundary, values, shift);
+        bte_shift_sinks(&solver->model->boundary, values, shift);
     return BTE_OK;
 }

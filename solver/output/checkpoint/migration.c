@@ -1,6 +1,7 @@
 #include "solver/output/checkpoint/migration.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/words.h"
 
@@ -76,6 +77,56 @@ static int list_counted(struct listing *l, const char *name, double count)
     return list(l, name, count);
 }
 
+bool bte_is_by_fourier(const json_t *header)
+{
+    const char *equation = json_string_value(
+        json_object_get(json_object_get(json_object_get(header, "case"), "solver"), "equation"));
+    return equation && strcmp(equation, "fourier") == 0;
+}
+
+/* Format 1 has Fourier's law as a gray solid with intensities. The lattice temperature says all that those
+ * do, so the listing goes on at the last so many values. */
+static int skip_intensities(struct listing *l, double n_last)
+{
+    const size_t start = l->region->offset;
+    BTE_TRY(list(l, "previous.lattice", l->sizes.n_dofs));
+    l->region->offset = start;
+    BTE_TRY(list(l, "lattice", l->sizes.n_dofs));
+    if (bte_region_holds(l->region, n_last))
+        l->region->offset = l->region->end - (size_t)n_last * sizeof(double);
+    return BTE_OK;
+}
+
+static double stored_count(const json_t *header, const char *key)
+{
+    return json_number_value(json_object_get(json_object_get(header, "state"), key));
+}
+
+static int list_steady(struct listing *l, const json_t *header)
+{
+    const double n_records = 2 * stored_count(header, "sweeps");
+    BTE_TRY(bte_is_by_fourier(header) ? skip_intensities(l, l->sizes.n_dofs + l->sizes.n_bdofs + n_records)
+                                      : list_unknowns(l, "lattice", "walls", "lagged"));
+    BTE_TRY(list(l, "power_density", l->sizes.n_dofs));
+    BTE_TRY(list(l, "wall_emission", l->sizes.n_bdofs));
+    return list_counted(l, "convergence", n_records);
+}
+
+static int list_transient(struct listing *l, const json_t *header)
+{
+    const double n_values = stored_count(header, "journal_values"), n_frames = stored_count(header, "frames");
+    if (bte_is_by_fourier(header)) {
+        BTE_TRY(skip_intensities(l, n_values + n_frames));
+    } else {
+        BTE_TRY(list_unknowns(l, "lattice", "walls", "lagged"));
+        BTE_TRY(list(l, "angular_field",
+                     l->sizes.n_dofs * l->sizes.n_bands * l->angles.n_beams * l->angles.n_polar));
+        BTE_TRY(list_unknowns(l, "previous.lattice", "previous.walls", "previous.lagged"));
+    }
+    BTE_TRY(list_counted(l, "series", n_values));
+    return list_counted(l, "frames", n_frames);
+}
+
 int bte_list_format_1(struct bte_directory *directory, struct bte_array_region *region, const json_t *header,
                       struct bte_field_sizes sizes, struct bte_error *err)
 {
@@ -84,14 +135,6 @@ int bte_list_format_1(struct bte_directory *directory, struct bte_array_region *
         directory,     region,
         sizes,         bte_count_angles(sizes.dimension, bte_stored_quadrature(header, sizes.quadrature)),
         state != NULL, err};
-    BTE_TRY(list_unknowns(&l, "lattice", "walls", "lagged"));
-    if (!json_object_get(json_object_get(header, "case"), "time")) {
-        BTE_TRY(list(&l, "power_density", sizes.n_dofs));
-        BTE_TRY(list(&l, "wall_emission", sizes.n_bdofs));
-        return list_counted(&l, "convergence", 2 * json_number_value(json_object_get(state, "sweeps")));
-    }
-    BTE_TRY(list(&l, "angular_field", sizes.n_dofs * sizes.n_bands * l.angles.n_beams * l.angles.n_polar));
-    BTE_TRY(list_unknowns(&l, "previous.lattice", "previous.walls", "previous.lagged"));
-    BTE_TRY(list_counted(&l, "series", json_number_value(json_object_get(state, "journal_values"))));
-    return list_counted(&l, "frames", json_number_value(json_object_get(state, "frames")));
+    return json_object_get(json_object_get(header, "case"), "time") ? list_transient(&l, header)
+                                                                    : list_steady(&l, header);
 }

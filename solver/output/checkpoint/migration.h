@@ -16,6 +16,9 @@ struct bte_field_sizes {
 
 void bte_migrate_header(json_t *header);
 
+/* Whether a header or an identity is of a case with `equation: fourier`. */
+bool bte_is_by_fourier(const json_t *header);
+
 /* The angles in a header of either format, of the kind of some others. */
 struct bte_quadrature bte_stored_quadrature(const json_t *header, struct bte_quadrature kind);
 

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "mesh/vector3.h"
 #include "solver/output/conductivity.h"
+#include "solver/output/device.h"
 #include "solver/starbte.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -14,22 +15,38 @@ enum { FORMAT_VERSION = 1 };
 static json_t *size_json(const struct bte_model *model, const struct bte_run_report *run)
 {
     const struct bte_angles angles = bte_count_angles(model->mesh->dimension, run->quadrature);
-    return json_pack("{si si si si si}", "dimension", model->mesh->dimension, "cells", model->mesh->n_cells,
-                     "bands", model->media.n_bands, "directions", angles.n_directions, "swept_directions",
+    return json_pack("{si si si si si si}", "dimension", model->mesh->dimension, "cells",
+                     model->mesh->n_cells, "swept_cells", model->boundary.n_swept_cells, "bands",
+                     model->media.n_bands, "directions", angles.n_directions, "swept_directions",
                      angles.n_beams * angles.n_polar);
 }
 
-static json_t *temperature_json(const struct bte_solution *solution)
+static json_t *temperature_json(struct bte_region_figures figures)
 {
-    const struct bte_model *model = solution->model;
-    double lowest = INFINITY, highest = -INFINITY;
-    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
-        lowest = fmin(lowest, solution->temperature[cell]);
-        highest = fmax(highest, solution->temperature[cell]);
+    return json_pack("{sf sf sf}", "min", figures.coldest, "max", figures.hottest, "mean", figures.mean);
+}
+
+/* JSON takes only UTF-8, so a group with another name goes by its number. */
+static void set_group(json_t *json, const char *name, const struct bte_group *group, json_t *entry)
+{
+    char number[16];
+    snprintf(number, sizeof number, "%d", group->number);
+    if (json_object_set(json, name, entry) != 0)
+        json_object_set(json, number, entry);
+    json_decref(entry);
+}
+
+static json_t *regions_json(const struct bte_solution *solution)
+{
+    const struct bte_groups *groups = &solution->model->mesh->regions;
+    json_t *json = json_object();
+    for (const struct bte_group *group = groups->items; group < groups->items + groups->count; group++) {
+        const struct bte_region_figures figures = bte_measure_region(solution, group);
+        set_group(json, group->name, group,
+                  json_pack("{so sf sf}", "temperature", temperature_json(figures), "power", figures.power,
+                            "volume", figures.volume));
     }
-    return json_pack("{sf sf sf}", "min", lowest, "max", highest, "mean",
-                     model->loads.reference_temperature +
-                         bte_space_mean(&model->space, solution->dof_temperature));
+    return json;
 }
 
 static json_t *probes_json(const struct bte_solution *solution)
@@ -77,21 +94,23 @@ static json_t *boundaries_json(const struct bte_solution *solution)
     if (!names)
         return NULL;
     name_boundaries(model, names);
+    double all_drawn = 0;
+    for (int32_t f = 0; f < model->boundary.n_faces; f++)
+        all_drawn += bte_heat_drawn(solution, f);
     json_t *json = json_object();
     for (const struct bte_group *group = groups->items; group < groups->items + groups->count; group++) {
         if (group->n_members == 0)
             continue;
-        double heat = 0, area = 0;
+        double heat = 0, drawn = 0, area = 0;
         for (int32_t m = 0; m < group->n_members; m++) {
-            heat += solution->face_heat[model->boundary.face_of_side[group->members[m]]];
+            const int32_t face = model->boundary.face_of_side[group->members[m]];
+            heat += solution->face_heat[face];
+            drawn += bte_heat_drawn(solution, face);
             area += bte_length(model->mesh->normal[group->members[m]]);
         }
-        json_t *entry = json_pack("{sf sf}", "heat_flow", heat, "area", area);
-        char number[16];
-        snprintf(number, sizeof number, "%d", group->number);
-        if (json_object_set(json, names[group - groups->items], entry) != 0) /* JSON takes only UTF-8 */
-            json_object_set(json, number, entry);
-        json_decref(entry);
+        set_group(json, names[group - groups->items], group,
+                  json_pack("{sf so* sf}", "heat_flow", heat, "heat_share", json_real(drawn / all_drawn),
+                            "area", area));
     }
     return json;
 }
@@ -102,14 +121,15 @@ static json_t *interfaces_json(const struct bte_solution *solution)
     json_t *json = json_array();
     for (const struct bte_contact *contact = solution->contacts;
          contact < solution->contacts + solution->n_contacts; contact++) {
-        const int *pair = model->media.interfaces[contact->interface].materials;
-        json_array_append_new(json, json_pack("{s[ss] s[fff] sf sf sf so*}", "between",
-                                              model->media.materials[pair[0]].name.text,
-                                              model->media.materials[pair[1]].name.text, "centre",
-                                              contact->centre[0], contact->centre[1], contact->centre[2],
-                                              "area", contact->area, "heat_flow", contact->heat_flow,
-                                              "temperature_jump", contact->temperature_jump, "conductance",
-                                              json_real(contact->conductance)));
+        const struct bte_interface *interface = &model->media.interfaces[contact->interface];
+        const int *pair = interface->materials;
+        json_array_append_new(
+            json,
+            json_pack("{s[ss] s[fff] sf sf sf sf so*}", "between", model->media.materials[pair[0]].name.text,
+                      model->media.materials[pair[1]].name.text, "centre", contact->centre[0],
+                      contact->centre[1], contact->centre[2], "area", contact->area, "heat_flow",
+                      contact->heat_flow, "temperature_jump", contact->temperature_jump, "resistance",
+                      interface->resistance, "conductance", json_real(contact->conductance)));
     }
     return json;
 }
@@ -117,14 +137,18 @@ static json_t *interfaces_json(const struct bte_solution *solution)
 static json_t *conductivity_json(const struct bte_solution *solution)
 {
     const struct bte_media *media = &solution->model->media;
-    json_t *bulk = json_object();
+    json_t *bulk = json_object(), *principal = json_object();
     for (const struct bte_material *material = media->materials;
-         material < media->materials + media->n_materials; material++)
+         material < media->materials + media->n_materials; material++) {
+        const double *along = material->conductivity;
         json_object_set_new(bulk, material->name.text, json_real(material->bulk.conductivity));
+        json_object_set_new(principal, material->name.text, json_pack("[fff]", along[0], along[1], along[2]));
+    }
     struct bte_conductivity k;
     return bte_find_conductivity(solution, &k)
-               ? json_pack("{so* sf so}", "effective", json_real(k.effective), "solid", k.solid, "bulk", bulk)
-               : json_pack("{so}", "bulk", bulk);
+               ? json_pack("{so* sf so so}", "effective", json_real(k.effective), "solid", k.solid, "bulk",
+                           bulk, "principal", principal)
+               : json_pack("{so so}", "bulk", bulk, "principal", principal);
 }
 
 static json_t *spectrum_json(const struct bte_spectrum *spectrum, const double *heat)
@@ -151,9 +175,10 @@ static json_t *bands_json(const struct bte_solution *solution)
     const struct bte_model *model = solution->model;
     json_t *json = json_object();
     for (int m = 0; m < model->media.n_materials; m++)
-        json_object_set_new(json, model->media.materials[m].name.text,
-                            spectrum_json(&model->media.materials[m].spectrum,
-                                          &solution->band_heat[(size_t)m * model->media.n_bands]));
+        if (!model->media.materials[m].obeys_fourier)
+            json_object_set_new(json, model->media.materials[m].name.text,
+                                spectrum_json(&model->media.materials[m].spectrum,
+                                              &solution->band_heat[(size_t)m * model->media.n_bands]));
     return json;
 }
 
@@ -253,7 +278,8 @@ json_t *bte_summarise(const struct bte_solution *solution)
          json_pack("{si si}", "polar", run->quadrature.n_polar, "azimuthal", run->quadrature.n_azimuthal)},
         {"errors",
          solution->choice.error >= 0 ? json_pack("{sf}", "angles", solution->choice.error) : json_object()},
-        {"temperature", temperature_json(solution)},
+        {"temperature", temperature_json(bte_measure_region(solution, NULL))},
+        {"regions", regions_json(solution)},
         {"probes", probes_json(solution)},
         {"boundaries", boundaries_json(solution)},
         {"interfaces", interfaces_json(solution)},
@@ -267,9 +293,12 @@ json_t *bte_summarise(const struct bte_solution *solution)
     bool complete = true;
     for (size_t e = 0; e < sizeof entries / sizeof *entries; e++)
         complete &= json_object_set_new(summary, entries[e].key, entries[e].value) == 0;
+    const double resistance = bte_thermal_resistance(solution);
+    if (isfinite(resistance))
+        complete &= json_object_set_new(summary, "thermal_resistance", json_real(resistance)) == 0;
     if (bte_is_transient(model->spec))
         complete &= json_object_set_new(summary, "time", time_json(&solution->state)) == 0;
-    else if (model->spec->settings.equation == BTE_BOLTZMANN_EQUATION)
+    else if (model->boundary.n_swept_cells > 0)
         complete &= json_object_set_new(summary, "bands", bands_json(solution)) == 0;
     if (!complete)
         json_decref(summary);
@@ -280,7 +309,7 @@ json_t *bte_summarise_timing(const struct bte_model *model, const struct bte_run
 {
     const struct bte_angles angles = bte_count_angles(model->mesh->dimension, run->quadrature);
     const double updates =
-        (double)model->mesh->n_cells * model->media.n_bands * angles.n_beams * angles.n_polar;
+        (double)model->boundary.n_swept_cells * model->media.n_bands * angles.n_beams * angles.n_polar;
     const double sweep_seconds = run->solve_seconds / n_sweeps;
     return json_pack("{si sf sf sf so so so}", "sweeps", n_sweeps, "seconds_per_sweep", sweep_seconds,
                      "updates_per_second", updates / sweep_seconds, "setup_seconds",

@@ -113,6 +113,16 @@ static int write_regions(const struct writer *w, struct bte_error *err)
     return BTE_OK;
 }
 
+static int write_materials(const struct writer *w, const struct bte_media *media, struct bte_error *err)
+{
+    BTE_SCOPED int32_t *numbers = NULL;
+    BTE_ALLOCATE(numbers, w->mesh->n_cells, err);
+    for (int32_t cell = 0; cell < w->mesh->n_cells; cell++)
+        numbers[cell] = media->material_of[cell];
+    write_cell_array(w, "material", "Int32", 1, numbers, sizeof *numbers);
+    return BTE_OK;
+}
+
 /* For smooth pictures: the mean of what the cells around a vertex hold there. */
 static int write_vertex_temperature(const struct writer *w, const struct bte_solution *solution,
                                     struct bte_error *err)
@@ -177,6 +187,8 @@ int bte_write_vtu(const struct bte_solution *solution, FILE *stream, struct bte_
         BTE_TRY(write_energy_temperature(&w, solution, err));
     write_cell_array(&w, "heat_flux", "Float64", 3, solution->heat_flux, sizeof(double[3]));
     BTE_TRY(write_regions(&w, err));
+    if (solution->model->media.n_materials > 1)
+        BTE_TRY(write_materials(&w, &solution->model->media, err));
     if (solution->band_temperature)
         write_cell_array(&w, "band_temperature", "Float64", n_bands, solution->band_temperature,
                          n_bands * sizeof(double));

@@ -5,6 +5,8 @@ targets   sweeps and whole solves on CPUs and a GPU, and the cost of tenfold cel
 sweep     updates a second on 250,000 triangles x 16 bands x 256 swept directions
 size      time and memory of a whole solve, as the cells grow tenfold
 angles    what automatic angles cost, beside the 4 x 4 that they start from
+solids    what as many Fourier cells as swept ones add to a sweep and its preconditioner
+devices   the sweeps and the time of the HEMT and the FinFET
 growth    time and memory, as the boundaries, study values, sources, probes or materials grow tenfold
 paper     the benchmark of Wen et al. (2020): BiCGSTAB and the sweep, on one core and on a GPU
 mixed     the default mix of CPUs and a GPU, beside the GPU alone
@@ -22,6 +24,7 @@ from pathlib import Path
 from lab import MESHES, PROGRAM, Json
 from lab.benchmarks import studies, traffic
 from lab.benchmarks.angles import angles
+from lab.benchmarks.devices import devices, solids
 from lab.benchmarks.growth import growth
 from lab.benchmarks.profile import profile
 from lab.benchmarks.running import ALL_CORES, ONE_CORE, ONE_GPU, Bench, Failure, Row
@@ -29,7 +32,19 @@ from lab.benchmarks.speed import GROUPS, speed
 from lab.cases import GRAY_SILICON, PAPER_CELLS, SILICON, cube_file, grid, slab
 from starbte import BadInput
 
-BENCHMARKS = "profile", "targets", "sweep", "size", "angles", "growth", "paper", "mixed", "scaling"
+BENCHMARKS = (
+    "profile",
+    "targets",
+    "sweep",
+    "size",
+    "angles",
+    "solids",
+    "devices",
+    "growth",
+    "paper",
+    "mixed",
+    "scaling",
+)
 WORKERS = {"core": ONE_CORE, "cores": ALL_CORES, "gpu": ONE_GPU}
 BUILT_IN: dict[str, Callable[[Bench, Json], Json]] = {
     "square": lambda bench, material: slab(grid(50), material),
@@ -78,8 +93,8 @@ def tables(name: str, bench: Bench, arguments: argparse.Namespace) -> Iterator[t
         yield name, speed(bench, arguments.rows, material)
     elif name == "angles":
         yield name, angles(bench, material)
-    elif name == "growth":
-        yield name, growth(bench)
+    elif name in ("solids", "devices", "growth"):
+        yield name, {"solids": solids, "devices": devices, "growth": growth}[name](bench)
     elif name in ("paper", "mixed"):
         yield name, getattr(studies, name)(bench, arguments.quick)
     else:

@@ -18,7 +18,7 @@ DOUBLE = 8
 
 def updates_per_sweep(summary: Json) -> int:
     size = summary["size"]
-    return int(size["cells"] * size["bands"] * size["swept_directions"])
+    return int(size["swept_cells"] * size["bands"] * size["swept_directions"])
 
 
 def sweep_bytes(summary: Json) -> float:

@@ -1,0 +1,49 @@
+/* The heat balance of the cells that obey Fourier's law. It has no iteration of its own: what is out of
+ * balance goes into the moments, from which DSA changes the temperature. */
+#ifndef BTE_CODELETS_DIFFUSION_FOURIER_H
+#define BTE_CODELETS_DIFFUSION_FOURIER_H
+
+#include "codelets/moments/moments.h"
+
+/* The heat that is conducted out at a dof, in W/m^3, or through a wall face, in W:
+ *
+ *   sum of by_temperature x (T - T[dof]) + to_sinks x T[dof] - sum of by_load x the walls' loads
+ *
+ * With differences, the rounding of the entries draws no heat from a body at one temperature. */
+struct bte_outflow {
+    int32_t dof, bdof; /* a face has its first of each */
+    double to_sinks;
+    double heat_capacity; /* J/m^3/K, of a dof */
+};
+
+/* Offsets into the pack. Both matrices have a row for each outflow. */
+struct bte_outflows {
+    size_t rows;
+    struct bte_packed_matrix by_temperature, by_load;
+};
+
+struct bte_fourier {
+    struct bte_outflows dofs, faces; /* not those where phonons arrive */
+};
+
+enum {
+    BTE_FOURIER_PACK,
+    BTE_FOURIER_LOADS,
+    BTE_FOURIER_HISTORY, /* [dof] the temperature that a stage starts from */
+    BTE_FOURIER_UNKNOWNS,
+    BTE_FOURIER_MOMENTS,
+    BTE_FOURIER_RESIDUAL,
+    BTE_FOURIER_N_BUFFERS
+};
+
+struct bte_fourier_arguments {
+    const struct bte_transport *transport;
+    const struct bte_fourier *fourier;
+    enum bte_detail detail;
+    bool with_loads; /* of which the history is one */
+    double rate;
+};
+
+BTE_EXTERN struct starpu_codelet bte_fourier_codelet;
+
+#endif

@@ -1,0 +1,75 @@
+"""What Fourier cells cost, and how long whole devices take."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+
+from lab import ROOT, Json
+from lab.benchmarks.angles import FIRST, mesh
+from lab.benchmarks.running import ONE_CORE, Bench, Row
+from lab.cases import SILICON, slab
+from lab.traces import seconds_in
+from starbte import read
+
+OF_AN_ITERATION = "solve", "band_temperature", "exits", "lattice_temperature", "correction"
+SQUARES = """\
+SetFactory("OpenCASCADE");
+For i In {1:N}
+  Rectangle(i) = {0, i, 0, 1, 1};
+EndFor
+Coherence;
+For i In {1:N}
+  Physical Surface(i) = {i};
+EndFor
+Physical Curve("xmin", 3) = Curve In BoundingBox{-0.1, 0, -1, 0.1, 9, 1};
+Physical Curve("xmax", 4) = Curve In BoundingBox{0.9, 0, -1, 1.1, 9, 1};
+Mesh.MeshSizeMax = 0.0096;
+"""
+
+
+def squares(bench: Bench, count: int) -> Json:
+    """A square of silicon, and beside it one of oxide or none."""
+    path = bench.meshes / f"squares-{count}.msh"
+    if not path.exists():
+        bench.meshes.mkdir(parents=True, exist_ok=True)
+        (bench.scratch / "squares.geo").write_text(SQUARES)
+        shutil.move(mesh(bench, str(bench.scratch / "squares.geo"), N=count), path)
+    case = slab({"file": str(path), "scale": 1e-6}, SILICON | {"regions": 1})
+    case["materials"] |= {"oxide": {"conductivity": 1.4, "regions": 2}} if count > 1 else {}
+    return case
+
+
+def time_iteration(bench: Bench, case: Json, options: Sequence[str]) -> tuple[float, int]:
+    """The mean seconds of a sweep and its preconditioner, and the cells."""
+    summary = bench.solve(case, options, trace=True).summary
+    return seconds_in(read(bench.scratch).tasks, OF_AN_ITERATION) / summary["sweeps"], summary["size"][
+        "cells"
+    ]
+
+
+def solids(bench: Bench) -> Iterator[Row]:
+    """The least of three runs."""
+    yield "Workers", "Cells", "ms for a sweep and its preconditioner", "Ratio"
+    for name, options in bench.workers.items():
+        rounds = [[time_iteration(bench, squares(bench, n), options) for n in (1, 2)] for _ in range(3)]
+        (alone, few), (both, many) = map(min, zip(*rounds, strict=True))
+        yield (
+            name,
+            f"{few:,}, and {many:,}",
+            f"{1e3 * alone:.3g}, and {1e3 * both:.3g}",
+            f"{both / alone:.2f}",
+        )
+
+
+def devices(bench: Bench) -> Iterator[Row]:
+    yield "Example", "Swept cells, of all", "Sweeps at 4 x 4, and automatic", "Seconds of each", "Chosen"
+    for name in "hemt", "fin":
+        options = *ONE_CORE, "--set", f"mesh.file={mesh(bench, f'examples/{name}/{name}.geo')}"
+        case = ROOT / f"examples/{name}/{name}.yaml"
+        first, chosen = bench.solve(case, [*options, *FIRST]), bench.solve(case, options)
+        yield (
+            f"`{name}`",
+            "{swept_cells:,} of {cells:,}".format(**first.summary["size"]),
+            f"{first.summary['sweeps']}, {chosen.summary['sweeps']}",
+            f"{first.seconds:.3g}, {chosen.seconds:.3g}",
+            "{polar} x {azimuthal}".format(**chosen.summary["angles"]),
+        )
