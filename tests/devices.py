@@ -40,7 +40,7 @@ def patterned_mesh(starbte, shape, n, pattern=lambda centre: "a", wobble=0.0, gr
 
 
 def with_regions(text, dimension, names, pattern):
-    """A jittered mesh whose cells lie in the region that `pattern` names for their centre, or are left out."""
+    """Puts a jittered mesh's cells in the region that `pattern` names for their centre, or in a pore."""
     head, elements = text.split("$Elements\n")
     points = np.loadtxt(head.split("$Nodes\n")[1].splitlines()[1:-1], ndmin=2)[:, 1:]
     domain, rows = 2 * dimension + 1, []
@@ -65,10 +65,10 @@ def graded(thickness, finest, growth=1.5):
 
 
 def layers(starbte, shape, stacked, width, across=2, **more):
-    """Layers a, b, ... along x, between mirrors. `stacked` has each one's material and its cells' edges, in m."""
+    """Layers a, b, ... along x, between mirrors. `stacked` has each one's material and edges, in m."""
     dimension, names = DIMENSIONS.get(shape, 3), "abcde"[: len(stacked)]
     starts = np.cumsum([0, *(edges[-1] for _, edges in stacked)])
-    edges = np.r_[0, *(start + edges[1:] for start, (_, edges) in zip(starts, stacked, strict=False))]
+    edges = np.hstack([0, *(start + edges[1:] for start, (_, edges) in zip(starts, stacked, strict=False))])
     n, faces = len(edges) - 1, np.cumsum([0, *(len(edges) - 1 for _, edges in stacked)])
 
     def warp(points):

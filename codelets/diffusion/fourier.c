@@ -33,7 +33,7 @@ BTE_KERNEL double sum_row(const char *pack, const struct bte_packed_matrix *matr
     for (size_t at = row_start[row]; at < row_start[row + 1]; at++) {
         double of_difference, of_sum;
         const double difference = two_sum(x[columns[at]], -origin, &of_difference),
-                     term = fma(values[at], difference, 0); /* which no compiler fuses with the sum */
+                     term = fma(values[at], difference, 0.0); /* which no compiler fuses with the sum */
         sum = two_sum(sum, term, &of_sum);
         lost += values[at] * of_difference + fma(values[at], difference, -term) + of_sum;
     }

@@ -85,7 +85,7 @@ BTE_INLINE double bte_absorptance(const struct bte_arrays *arrays, size_t index)
 {
     const struct bte_boundary_dof *bdof = &arrays->bdofs[index];
     const double black = arrays->conductance[bdof->material] * arrays->half_range[index] / bdof->area;
-    return fmin(1, 1 / (0.5 + bdof->resistance * black));
+    return fmin(1.0, 1 / (0.5 + bdof->resistance * black));
 }
 
 BTE_INLINE size_t bte_crossing_row(const struct bte_transport *t, int32_t crossing, int band)

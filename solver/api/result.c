@@ -88,8 +88,14 @@ static void explain_early_end(const struct bte_solution *solution, struct bte_er
     const struct bte_convergence *convergence = &solution->convergence;
     const struct bte_case *spec = solution->model->spec;
     const char *advice = "; raise solver.max_sweeps, or see docs/method.md on slow cases";
-    if (solution->choice.falls_short > 0 && !solution->choice.is_unfinished && !convergence->interrupted &&
-        convergence->residual <= spec->settings.tolerance)
+    if (solution->is_unbalanced)
+        (void)BTE_FAIL(
+            err,
+            "rounding leaves %.2g%% of the heat out of balance, since the case's conductances lie too many "
+            "decades apart; are all values in SI units?",
+            100 * solution->energy_imbalance);
+    else if (solution->choice.falls_short > 0 && !solution->choice.is_unfinished &&
+             !convergence->interrupted && convergence->residual <= spec->settings.tolerance)
         explain_angles(solution, err);
     else if (bte_is_transient(spec) && convergence->interrupted)
         (void)BTE_FAIL(err, "interrupted at %g of %g s", solution->state.time, spec->time.end);

@@ -102,33 +102,53 @@ static int apply_table(const struct crossing *c, const char *path, const struct 
     return BTE_OK;
 }
 
-/* Whether each band has one of its number beyond, which can send back what it receives. */
-static bool pairs_off(const struct crossing *c, double transmission)
+/* Whether each band has one of its number beyond. */
+static bool pair_off(const struct crossing *c)
 {
     bool pairs = true;
     for (int band = 0; band < BTE_MAX(c->from[FORWARD]->spectrum.n_bands, c->from[REVERSE]->spectrum.n_bands);
-         band++) {
-        const double near = conductance(c->from[FORWARD], band), far = conductance(c->from[REVERSE], band);
-        pairs &= (near > 0) == (far > 0) && can_return(transmission, near, far);
-    }
+         band++)
+        pairs &= (conductance(c->from[FORWARD], band) > 0) == (conductance(c->from[REVERSE], band) > 0);
     return pairs;
 }
 
-/* Every band passes the same share, which those beyond take up in proportion to their C v. */
-static int pool_bands(const struct crossing *c, double transmission, struct bte_place place,
-                      struct bte_error *err)
+/* The C v that goes straight to the band of the same number, which can send back no more than its own. */
+static double passed_straight(const struct crossing *c, bool in_pairs, double transmission, int band)
+{
+    return in_pairs
+               ? fmin(transmission * conductance(c->from[FORWARD], band), conductance(c->from[REVERSE], band))
+               : 0;
+}
+
+/* Every band passes the same share. What does not go straight, the bands beyond take up by the room that they
+ * have left. */
+static int transmit_evenly(const struct crossing *c, bool in_pairs, double transmission,
+                           struct bte_place place, struct bte_error *err)
 {
     const struct bte_material *first = c->from[FORWARD], *second = c->from[REVERSE];
     const double near = first->bulk.conductance, far = second->bulk.conductance;
+    if (transmission < 0 || transmission > 1)
+        return BTE_REJECT(err, place, "transmission must be between 0 and 1, not %g", transmission);
     if (!can_return(transmission, near, far))
         return BTE_REJECT(err, place,
                           "this breaks detailed balance: %s cannot send back as much as it receives, so "
                           "the transmission from %s can be at most %.6g",
                           second->name.text, first->name.text, far / near);
-    for (int b = 0; b < first->spectrum.n_bands; b++)
-        for (int other = 0; other < second->spectrum.n_bands; other++)
-            c->exchange[b * second->spectrum.n_bands + other] =
-                fmin(transmission, far / near) * conductance(first, b) * conductance(second, other) / far;
+    double straight = 0;
+    for (int band = 0; band < first->spectrum.n_bands; band++)
+        straight += passed_straight(c, in_pairs, transmission, band);
+    const double room = fmax(far, transmission * near) - straight;
+    for (int band = 0; band < first->spectrum.n_bands; band++) {
+        const double own = passed_straight(c, in_pairs, transmission, band),
+                     rest = transmission * conductance(first, band) - own;
+        double *row = c->exchange + band * second->spectrum.n_bands;
+        for (int other = 0; rest > 0 && room > 0 && other < second->spectrum.n_bands; other++)
+            row[other] = rest *
+                         (conductance(second, other) - passed_straight(c, in_pairs, transmission, other)) /
+                         room;
+        if (own > 0)
+            row[band] += own;
+    }
     return BTE_OK;
 }
 
@@ -137,17 +157,11 @@ int bte_transmit(const struct bte_material *first, const struct bte_material *se
                  struct bte_error *err)
 {
     const struct crossing c = {{first, second}, exchange};
-    double uniform[N_WAYS] = {0, NAN};
-    *matching = BTE_BY_BAND;
-    if (bte_parse_number(transmission.text, &uniform[FORWARD])) {
-        if (uniform[FORWARD] >= 0 && uniform[FORWARD] <= 1 && !pairs_off(&c, uniform[FORWARD])) {
-            *matching = BTE_POOLED;
-            return pool_bands(&c, uniform[FORWARD], transmission.place, err);
-        }
-        for (int band = 0; band < first->spectrum.n_bands; band++)
-            BTE_TRY(balance_band(&c, band, uniform, transmission.place, err));
-        return BTE_OK;
-    }
+    double uniform;
+    const bool is_number = bte_parse_number(transmission.text, &uniform);
+    *matching = !is_number || pair_off(&c) ? BTE_BY_BAND : BTE_POOLED;
+    if (is_number)
+        return transmit_evenly(&c, *matching == BTE_BY_BAND, uniform, transmission.place, err);
 
     struct bte_table table;
     int status = read_rows(transmission.text, transmission.place, &table, err);

@@ -28,6 +28,15 @@ static double mesh_checksum(const struct bte_mesh *mesh)
                            (size_t)mesh->n_cells * mesh->max_vertices * sizeof *mesh->cell_vertices);
 }
 
+/* A heat capacity that is given by its key may be added to a steady result, and leaves that as it is. */
+static double measure_solid(const struct bte_material *material, size_t index)
+{
+    double sum = bte_has_bands(material) ? term(4 * index + 3, log(material->bulk.heat_capacity)) : 0;
+    for (int k = 0; k < 3; k++)
+        sum += term(4 * index + k, log(fmax(material->conductivity[k], 1e-100)));
+    return sum;
+}
+
 static void measure_materials(const struct bte_model *model, double fingerprint[BTE_FINGERPRINT_SIZE])
 {
     const struct bte_media *media = &model->media;
@@ -41,6 +50,9 @@ static void measure_materials(const struct bte_model *model, double fingerprint[
                 fingerprint[BTE_OF_BANDS] +=
                     term(3 * ((size_t)m * media->n_bands + b) + v, log(fmax(values[v], 1e-100)));
         }
+    for (int m = 0; m < media->n_materials; m++)
+        if (media->materials[m].obeys_fourier)
+            fingerprint[BTE_OF_BANDS] += measure_solid(&media->materials[m], m);
     for (const struct bte_interface *i = media->interfaces; i < media->interfaces + media->n_interfaces; i++)
         fingerprint[BTE_OF_INTERFACES] += sum_terms(i->exchange, bte_exchange_size(i, media->materials));
 }
@@ -54,9 +66,10 @@ static void measure_walls(const struct bte_model *model, double fingerprint[BTE_
                          8 * (face->partner_side != BTE_NONE) + 16 * !face->is_swept +
                          32 * (face->is_sink && !bte_is_black(face));
         fingerprint[BTE_OF_WALL_KINDS] += term(face->side, kind);
-        fingerprint[BTE_OF_WALL_VALUES] +=
-            term(face->side, face->specularity) + term(face->side + 1, face->jump) +
-            (isfinite(face->resistance) ? term(face->side, log1p(1e12 * face->resistance)) : 0);
+        fingerprint[BTE_OF_WALL_TERMS] +=
+            term(face->side, face->specularity) +
+            term(face->side + 1, bte_is_transparent(face) ? 0 : face->jump) +
+            term(face->side + 2, isfinite(face->resistance) ? log1p(1e12 * face->resistance) : 0);
     }
     fingerprint[BTE_OF_WALL_VALUES] +=
         term(0, model->loads.reference_temperature) +

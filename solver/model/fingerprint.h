@@ -14,6 +14,7 @@ enum bte_fingerprint_part {
     BTE_OF_REGIONS,
     BTE_OF_BANDS,
     BTE_OF_INTERFACES,
+    BTE_OF_WALL_TERMS, /* the last part of the operator; the rest are loads */
     BTE_OF_WALL_VALUES,
     BTE_OF_SOURCES,
     BTE_OF_INITIAL,

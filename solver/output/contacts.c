@@ -121,7 +121,7 @@ static void add_face(const struct bte_solution *solution, int32_t f, double weig
 /* K that the iteration may have left in a temperature, with a margin. */
 static double find_noise(const struct bte_solution *solution)
 {
-    double largest = 0;
+    double largest = solution->model->gradient.span;
     for (int32_t dof = 0; dof < solution->model->space.n_dofs; dof++)
         largest = fmax(largest, fabs(solution->dof_temperature[dof]));
     return 1e3 * solution->model->spec->settings.tolerance * largest;

@@ -225,9 +225,14 @@ static void describe_contacts(json_t *contacts, const char *unit, FILE *stream)
     const size_t count = json_array_size(contacts), shown = BTE_MIN(count, 10);
     for (size_t c = 0; c < shown; c++) {
         json_t *contact = json_array_get(contacts, c), *pair = json_object_get(contact, "between");
-        fprintf(stream, "interface     %s to %s: %.6g %s, jump %.6g K",
-                json_string_value(json_array_get(pair, 0)), json_string_value(json_array_get(pair, 1)),
-                number_at(contact, "heat_flow"), unit, number_at(contact, "temperature_jump"));
+        fprintf(stream, "interface     %s to %s", json_string_value(json_array_get(pair, 0)),
+                json_string_value(json_array_get(pair, 1)));
+        if (json_equal(pair, json_object_get(json_array_get(contacts, c - 1), "between")) ||
+            json_equal(pair, json_object_get(json_array_get(contacts, c + 1), "between")))
+            fprintf(stream, ", near (%.3g, %.3g, %.3g) m", number_at(contact, "centre.0"),
+                    number_at(contact, "centre.1"), number_at(contact, "centre.2"));
+        fprintf(stream, ": %.6g %s, jump %.6g K", number_at(contact, "heat_flow"), unit,
+                number_at(contact, "temperature_jump"));
         if (json_object_get(contact, "conductance"))
             fprintf(stream, ", conductance %.6g W/m^2/K", number_at(contact, "conductance"));
         fputc('\n', stream);

@@ -47,7 +47,7 @@ double bte_thermal_resistance(const struct bte_solution *solution)
         }
     gross = fmax(gross, model->loads.heating + model->loads.cooling);
     if (bte_is_transient(model->spec) || bte_length(model->boundary.gradient) > 0 ||
-        !has_one_sink_temperature(model) || power <= 1e-3 * gross)
+        !has_one_sink_temperature(model) || power <= 0.99 * gross)
         return NAN;
     return (bte_measure_region(solution, NULL).hottest - model->loads.reference_temperature) / power;
 }

@@ -14,7 +14,7 @@ struct bte_region_figures bte_measure_region(const struct bte_solution *solution
                                              const struct bte_group *region);
 
 /* K/W: the hottest cell's rise over the sinks, over the power of the sources and the flux walls. NAN unless
- * the case is steady, its sinks have one temperature, and that power is positive and all that drives it. */
+ * the case is steady, its sinks have one temperature, and that power is all that drives it. */
 double bte_thermal_resistance(const struct bte_solution *solution);
 
 /* The W that leave a wall face for good: by a sink, or a flux that cools. */

@@ -75,6 +75,7 @@ struct bte_solution {
     double *band_heat; /* [material][band] volume x flux along the total, in some cells; NULL if transient */
     double *face_heat; /* [wall face] W that leave */
     double source_power, energy_imbalance;
+    bool is_unbalanced; /* far beyond the tolerance, though the residual has met that */
     int n_contacts;
     struct bte_contact *contacts; /* by interface, and then by x, y and z */
 };

@@ -67,6 +67,32 @@ static int solve_again(struct bte_run *run, double *n_sweeps)
                                       : BTE_OK;
 }
 
+/* Another operator has another steady state, so only the lagged outflows may follow the temperatures. */
+static int relax_lagged(struct bte_run *run, double *n_sweeps)
+{
+    struct bte_solver *solver = run->solver;
+    const size_t first = bte_n_isotropic_unknowns(solver), size = solver->problem.layout.size;
+    const int most_crossings = 100;
+    BTE_SCOPED double *values = NULL, *changes = NULL;
+    BTE_ALLOCATE(values, size, run->err);
+    BTE_ALLOCATE(changes, size, run->err);
+    bte_buffer_read(solver->unknowns, 0, size, values);
+    double initial = 0, latest = 1;
+    for (int crossing = 0; crossing < most_crossings && latest > 1e-4 * initial; crossing++, ++*n_sweeps) {
+        BTE_TRY(bte_sweep_for_results(solver, 0, run->err));
+        bte_buffer_read(solver->basis.vectors[0], 0, size, changes);
+        latest = 0;
+        for (size_t i = first; i < size; i++) {
+            values[i] += changes[i];
+            latest = fmax(latest, fabs(changes[i]));
+        }
+        latest = bte_ranks_max(bte_run_ranks(run), latest);
+        initial = fmax(initial, latest);
+        BTE_TRY(bte_solver_start_from(solver, values, size, run->err));
+    }
+    return BTE_OK;
+}
+
 /* A steady result has no angular field, but one sweep with its own loads gives it, once the unknowns fit. */
 static int sweep_steady_result(struct bte_run *run, struct bte_earlier_result *earlier,
                                enum bte_start_depth depth, double *n_sweeps)
@@ -78,7 +104,7 @@ static int sweep_steady_result(struct bte_run *run, struct bte_earlier_result *e
     solver->rate = 0;
     int status = bte_solver_set_loads(solver, loads, run->err);
     if (status == BTE_OK && depth != BTE_ALL_UNKNOWNS)
-        status = solve_again(run, n_sweeps);
+        status = (earlier->comparison.has_same_operator ? solve_again : relax_lagged)(run, n_sweeps);
     if (status == BTE_OK)
         status = bte_sweep_for_results(solver, 1, run->err);
     BTE_TRY(bte_solver_set_loads(solver, solver->model->loads.values, run->err));

@@ -285,6 +285,11 @@ static int run_to_end(struct steady *s)
     BTE_TRY(bte_run_agree(run, bte_solution_gather(solution, solver, run->err)));
     solution->source_power = model->loads.heating - model->loads.cooling;
     solution->energy_imbalance = bte_energy_imbalance(model, solution->face_heat);
+    solution->is_unbalanced = solution->convergence.converged &&
+                              model->spec->settings.iteration == BTE_GMRES &&
+                              bte_ranks_max(bte_run_ranks(run), solution->energy_imbalance) >
+                                  fmax(0.01, 1000 * final_tolerance(run));
+    solution->convergence.converged &= !solution->is_unbalanced;
     return BTE_OK;
 }
 

@@ -59,6 +59,7 @@ def case(starbte):
         ("power: 2", "power: 2 * x", 12, "t alone"),
         ("power: 2", "power: 2, power_density: t", 12, "only a shape"),
         ("power: 2", "power: 2, power_density: x > 1", 12, "must be positive"),
+        ("power: 2", "power: 2, power_density: cos(pi * y / 1e-7)", 12, "but it is 0"),
         ("tolerance: 1e-6", "order: 1", 13, "need order 2"),
         ("tolerance: 1e-6", "iteration: source", 13, "gmres"),
     ],
@@ -77,7 +78,7 @@ def test_both_a_resistance_and_a_transmission(starbte, case):
 
 
 def test_a_resistance_in_other_units_is_doubted(starbte, case):
-    assert "is it in SI units?" in starbte("check", starbte.save(case.replace("1e-8", "15"))).stderr
+    assert "in SI units, and under the right key?" in starbte("check", starbte.save(case.replace("1e-8", "15"))).stderr
 
 
 def test_a_mirror_may_touch_both_kinds_of_material(starbte, case):

@@ -77,9 +77,17 @@ def test_the_figures_of_a_device(starbte):
     assert "75% of all that leaves" in result.process.stdout
 
 
-@pytest.mark.parametrize("setting", ["boundaries.xmin.temperature=301", "sources=", "sources.0.power=-1"])
+@pytest.mark.parametrize("setting", ["boundaries.xmin.temperature=301", "sources=", "sources.0.power=-1", "boundaries.ymin={type: flux, power: -9}"])
 def test_no_thermal_resistance_unless_power_alone_heats_it(starbte, setting):
     assert "thermal_resistance" not in starbte.solve(heater(starbte), "--set", setting).summary
+
+
+def test_heat_that_rounding_loses_is_no_success(starbte):
+    """A conductance is given as a resistance, which all the heat must cross."""
+    case = heater(starbte) | {"boundaries": {"xmax": isothermal(300)}, "interfaces": [between("bc", resistance=2e8)]}
+    result = starbte.solve(case, status=3)
+    assert not result["converged"]
+    assert "under the right key" in result.process.stderr
 
 
 def test_a_study_has_the_figures_of_a_device(starbte):
@@ -93,5 +101,6 @@ def test_a_study_has_the_figures_of_a_device(starbte):
         "regions.b.power": [40, 80, 80],
         "boundaries.xmin.heat_share": [0.25, 0.25, 0.5],
         "interfaces.0.temperature_jump": [6, 12, 28],
+        "result.interfaces.0.resistance": [4e-8, 4e-8, 14e-8],
     }.items():
         assert [float(row[column]) for row in rows] == pytest.approx(values, rel=1e-4)

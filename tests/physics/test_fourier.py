@@ -130,8 +130,8 @@ def test_an_anisotropic_plate(starbte, shape):
 
 @pytest.mark.parametrize("simplices", [False, True])
 def test_the_spreading_resistance_of_a_strip(starbte, simplices):
-    """A quarter of the top is heated, and the base is cooled with a Biot number of 5. The exact mean rise under
-    the strip is a cosine series."""
+    """A quarter of the top is heated, and the base is cooled with a Biot number of 5. The exact mean rise
+    under the strip is a cosine series."""
     wave = np.pi * np.arange(1, 100000)
     depth = (wave + 5 * np.tanh(wave)) / (wave * np.tanh(wave) + 5) / wave
     exact = 1 + 1 / 5 + np.sum(2 * (np.sin(wave / 4) / (wave / 4)) ** 2 * depth)

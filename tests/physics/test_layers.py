@@ -109,7 +109,9 @@ def test_a_convective_wall_lies_between_a_diffuse_and_an_isothermal_one(starbte)
         assert result.heat_flow("ymax") == pytest.approx(coefficient * 1e-7 * 0.5, rel=1e-3)
         assert result["energy_imbalance"] < 1e-9
     assert distances == pytest.approx([distances[0]] * 3, rel=0.01)
-    assert_agree(cooled_square(starbte, convective(1e10)), black)
+    strongest = cooled_square(starbte, convective(1e10))
+    assert_agree(strongest, black)
+    assert "so there 'ymax' is isothermal" in strongest.process.stderr
 
 
 @pytest.mark.parametrize("beyond", ["fourier", "boltzmann"])
@@ -201,8 +203,11 @@ def test_zones_of_one_material_have_no_interface(starbte, walls):
     assert listed["conductivity"]["effective"] < 0.9 * whole["conductivity"]["effective"]
 
 
-def test_one_transmission_acts_on_all_bands(starbte):
+@pytest.mark.parametrize(
+    "first", [BANDS[:1], BANDS * [1, 1, 0.1], BANDS[::-1]], ids=["fewer", "weaker", "reversed"]
+)
+def test_one_transmission_acts_on_all_bands(starbte, first):
     """In a ballistic stack, the share of all phonons that crosses decides the heat."""
-    case = stack(starbte, "segment", 4, two_solids(starbte, BANDS[:1], BANDS), 1e-15)
-    result = starbte.solve(case | {"interfaces": [between("ba", transmission=0.2)]})
-    assert result.heat_flow("xmax") == pytest.approx(0.2 * BANDS[:, 0] @ BANDS[:, 2] / 4, rel=1e-5)
+    case = stack(starbte, "segment", 4, two_solids(starbte, first, BANDS), 1e-15)
+    result = starbte.solve(case | {"interfaces": [between("ba", transmission=0.09)]})
+    assert result.heat_flow("xmax") == pytest.approx(0.09 * BANDS[:, 0] @ BANDS[:, 2] / 4, rel=1e-5)

@@ -295,6 +295,34 @@ def test_fourier_cells_resume_and_start_from_a_result(starbte, name):
     assert kept.cells["temperature"] == pytest.approx(steady.cells["temperature"], abs=1e-8)
 
 
+@pytest.mark.parametrize(
+    "change",
+    ["boundaries.ymin.coefficient=1e9", "materials.c.conductivity=20", "interfaces.0.resistance=1e-7"],
+)
+def test_a_start_keeps_its_state_under_another_operator(starbte, change):
+    """Also on other angles, where a start that differs only in its loads is solved again."""
+    case = whole_device(starbte, "contacts") | {"angles": {"polar": 4}, "output": {}}
+    steady = run_in(starbte, "steady", case)
+    time = "time={end: 1e-17, step: 1e-17, tolerance: off, initial_temperature: {result: steady}}"
+    started = starbte.solve(case, "--set", time, "--set", change, "--set", "angles.polar=5")
+    first = started.arrays("CellData", started.frames[0])
+    assert first["temperature"] == pytest.approx(steady.cells["temperature"], abs=1e-9)
+    swept = steady.cells["material"] == 1
+    assert first["heat_flux"][swept].mean(axis=0)[0] == pytest.approx(
+        steady.cells["heat_flux"][swept].mean(axis=0)[0], rel=0.02
+    )
+
+
+def test_fouriers_law_sees_into_a_band_table(starbte):
+    case = pulsed(1) | {
+        "materials": {"solid": {"table": starbte.write("bands.txt", table_text())}},
+        "solver": {"equation": "fourier"},
+    }
+    run_in(starbte, "out", case)
+    starbte.write("bands.txt", table_text(BANDS * [1, 10, 1]))
+    assert "conductivities" in refusal(starbte, "out", case)
+
+
 def test_an_implied_interface_may_be_listed_on_resuming(starbte):
     """So a run of 0.1.0 between two zones of one material, which had an interface, can go on."""
     stored = ROOT / "tests/stored/format-1/cell-steady"

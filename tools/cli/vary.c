@@ -93,6 +93,17 @@ static enum starbte_status read_variations(struct study *study, struct starbte_e
     return status;
 }
 
+/* A case counts its interfaces by pair and the results by part, so one name may mean two things. */
+static void write_heading(const struct words *variations, const char *name, FILE *stream)
+{
+    bool is_key = false;
+    for (int v = 0; v < variations->count; v++)
+        is_key |= strncmp(variations->items[v], name, strlen(name)) == 0 &&
+                  variations->items[v][strlen(name)] == '=';
+    fputs(is_key ? ",result." : ",", stream);
+    write_text(name, (int)strlen(name), stream);
+}
+
 static void write_table(const void *any_study, FILE *stream)
 {
     const struct study *study = any_study;
@@ -105,10 +116,9 @@ static void write_table(const void *any_study, FILE *stream)
         }
         for (const struct quantity *q = study->sheet.quantities;
              q < study->sheet.quantities + study->sheet.n_quantities; q++)
-            if (run < 0) {
-                fputc(',', stream);
-                write_text(q->name, (int)strlen(q->name), stream);
-            } else
+            if (run < 0)
+                write_heading(variations, q->name, stream);
+            else
                 write_number(q->values[run], stream);
         fputc('\n', stream);
     }

@@ -76,12 +76,18 @@ static int normalise(const struct bte_loads *loads, struct bte_load *load, struc
 {
     const struct bte_word origin = bte_formula_origin(load->formula);
     const double integral = spread(loads->boundary, load, load->shape, 1, NULL);
-    if (!isnormal(integral) || integral < 0)
+    const size_t count = bte_domain_n_values(&load->domain);
+    BTE_SCOPED double *sizes = NULL;
+    BTE_ALLOCATE(sizes, count, err);
+    for (size_t i = 0; i < count; i++)
+        sizes[i] = fabs(load->shape[i]);
+    const double error = 0.005 * spread(loads->boundary, load, sizes, 1, NULL); /* of the projection */
+    if (!isnormal(integral) || integral < error)
         return BTE_REJECT(err, origin.place,
                           "%s is the shape of a power, so its integral must be positive, but it is %g; x, y "
                           "and z are in metres",
-                          origin.key, integral);
-    for (size_t i = 0, count = bte_domain_n_values(&load->domain); i < count; i++)
+                          origin.key, fabs(integral) < error ? 0 : integral);
+    for (size_t i = 0; i < count; i++)
         load->shape[i] /= integral;
     return BTE_OK;
 }

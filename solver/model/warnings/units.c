@@ -92,7 +92,7 @@ void bte_warn_about_units(const struct bte_case *spec, const struct bte_mesh *me
         if (i->stated > HIGHEST_RESISTANCE)
             bte_notify(listener, BTE_NOWHERE,
                        "%s and %s have a resistance of %.3g m^2 K/W, where bonded solids have 1e-9 to 1e-7; "
-                       "is it in SI units?",
+                       "is it in SI units, and under the right key?",
                        spec->materials[i->materials[0]].name.text, spec->materials[i->materials[1]].name.text,
                        i->stated);
     if (spec->time.end > LONGEST_RUN)

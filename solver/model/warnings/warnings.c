@@ -65,6 +65,25 @@ static void warn_about_interface(const struct bte_model *model, int index,
                    first, second, interface->matching == BTE_BY_BAND ? "by their numbers" : "all together");
 }
 
+/* Once, for the first wall that asks more than its phonons can carry. */
+static void warn_about_coefficients(const struct bte_model *model, const struct bte_listener *listener)
+{
+    const struct bte_boundary *boundary = &model->boundary;
+    for (const struct bte_wall_face *face = boundary->faces; face < boundary->faces + boundary->n_swept_faces;
+         face++) {
+        const struct bte_material *material =
+            bte_cell_material(&model->media, bte_side_cell(model->mesh, face->side));
+        if (face->is_sink && face->resistance > 0 && face->resistance < bte_black_resistance(material)) {
+            bte_notify(listener, BTE_NOWHERE,
+                       "the phonons of %s can carry a coefficient of at most %.3g W/m^2/K, so there '%s' is "
+                       "isothermal",
+                       material->name.text, 1 / bte_black_resistance(material),
+                       model->spec->walls[face->wall].name.text);
+            return;
+        }
+    }
+}
+
 void bte_warn_about_model(const struct bte_model *model, const struct bte_listener *listener)
 {
     const struct bte_case *spec = model->spec;
@@ -99,6 +118,7 @@ void bte_warn_about_model(const struct bte_model *model, const struct bte_listen
             listener, BTE_NOWHERE,
             "the case takes %.2g steps; they are implicit, and need only follow the temperature's changes",
             spec->time.end / spec->time.step);
+    warn_about_coefficients(model, listener);
     for (int l = 0; l < model->loads.count; l++)
         warn_about_load(&model->loads.items[l], listener);
     for (int i = 0; i < model->media.n_interfaces; i++)

@@ -14,10 +14,12 @@ static const struct {
     [BTE_OF_ORDER] = {"order", "solver.order differs"},
     [BTE_OF_ANGLES] = {"angles", "only one is a sheet, or has a gradient"},
     [BTE_OF_BAND_COUNT] = {"band_count", "the number of bands differs"},
-    [BTE_OF_WALL_KINDS] = {"wall_kinds", "the types of the boundaries differ"},
+    [BTE_OF_WALL_KINDS] = {"wall_kinds",
+                           "the types of the boundaries differ, or the cells that obey Fourier's law"},
     [BTE_OF_REGIONS] = {"regions", "the regions' materials differ"},
-    [BTE_OF_BANDS] = {"bands", "the materials' bands differ"},
+    [BTE_OF_BANDS] = {"bands", "the materials' bands differ, or their conductivities"},
     [BTE_OF_INTERFACES] = {"interfaces", "the interfaces' transmissions differ"},
+    [BTE_OF_WALL_TERMS] = {"wall_terms", "the boundaries' specularities, resistances or jumps differ"},
     [BTE_OF_WALL_VALUES] = {"wall_values", "the values on the boundaries differ"},
     [BTE_OF_SOURCES] = {"sources", "the sources differ"},
     [BTE_OF_INITIAL] = {"initial", "the initial temperature differs"},
@@ -121,7 +123,7 @@ static bool shares_part(const json_t *stored, const json_t *present, int part)
     const double is =
         json_number_value(json_object_get(json_object_get(present, "fingerprint"), parts[part].key));
     return was ? fabs(json_number_value(was) - is) <= 1e-11 * fabs(is)
-               : part >= BTE_OF_WALL_VALUES && is_format_1;
+               : part >= BTE_OF_WALL_TERMS && is_format_1;
 }
 
 struct bte_comparison bte_compare(const json_t *stored, const json_t *present)
@@ -132,7 +134,7 @@ struct bte_comparison bte_compare(const json_t *stored, const json_t *present)
     struct bte_comparison result = {part <= BTE_OF_ORDER        ? BTE_INCOMPATIBLE
                                     : part <= BTE_OF_WALL_KINDS ? BTE_SAME_DOFS
                                                                 : BTE_SAME_UNKNOWNS,
-                                    ""};
+                                    part > BTE_OF_WALL_TERMS, ""};
 
     /* A key says more than the fingerprint, unless it would hide why the unknowns do not fit. */
     const bool keys_differ =

@@ -10,7 +10,8 @@ enum bte_compatibility { BTE_INCOMPATIBLE, BTE_SAME_DOFS, BTE_SAME_UNKNOWNS, BTE
 
 struct bte_comparison {
     enum bte_compatibility compatibility;
-    char difference[512]; /* such as "time.step was 1e-12, and is now 2e-12" */
+    bool has_same_operator; /* so at most the loads differ */
+    char difference[512];   /* such as "time.step was 1e-12, and is now 2e-12" */
 };
 
 /* What a header says of its model: the `case` and the `fingerprint`. The caller releases it. NULL if memory
