@@ -371,3 +371,39 @@ def test_a_gradient_shows_its_heat_flux(starbte, plot, cells):
     np.testing.assert_allclose(drawn, 2, rtol=1e-6)
     starbte("run", "case.yaml", "-o", folder, "--gpus", 0)
     assert not (folder / "pictures").exists()
+
+
+def pulse(starbte, **time):
+    """Heat enters a slab for 1 ps, and has left it after some nanoseconds."""
+    case = {
+        "mesh": box(20, size=1e-7),
+        "materials": {"solid": {"conductivity": 100, "heat_capacity": 2e6}},
+        "boundaries": {"xmin": {"type": "flux", "power": "t < 1e-12 ? 1e13 : 0"}, "xmax": isothermal(300)},
+        "probes": {"surface": [0]},
+        "time": time,
+    }
+    return starbte.solve(case).folder
+
+
+def test_an_early_decay_gets_logarithmic_time(starbte):
+    folder = pulse(starbte, end=1e-7, tolerance="auto")
+    (axes,) = picture(folder, "probes").axes
+    *_, steps = picture(folder, "convergence").axes
+    assert axes.get_xscale() == steps.get_xscale() == steps.get_yscale() == "log"
+    assert steps.get_ylim()[0] > 0
+    assert axes.lines[0].get_linestyle() == axes.get_legend().get_lines()[0].get_linestyle()
+    assert picture(folder, "probes", zoom="none").axes[0].get_xscale() == "linear"
+
+
+@pytest.mark.parametrize(
+    "time", [{"end": 2e-12, "tolerance": "auto"}, {"end": 1e-7, "step": 1e-8}], ids=["late", "unresolved"]
+)
+def test_other_histories_keep_linear_time(starbte, time):
+    assert picture(pulse(starbte, **time), "probes").axes[0].get_xscale() == "linear"
+
+
+@pytest.mark.parametrize("zoom", ["0,0.5", "0,0.5,0,1"])
+def test_a_zoom_in_1d_names_the_line_to_use(starbte, plot, zoom):
+    folder = starbte.solve(slab(box(4), {"conductivity": 1})).folder
+    assert_refused(plot, folder, f"--zoom={zoom}", saying="is 1D: for a part of it, use --line 0:0.5")
+    assert "profiles.png" in plot(folder, "--line=0:0.5").out

@@ -11,10 +11,12 @@ pytest.importorskip("matplotlib", minversion="3.6")
 import plotting
 from plotting import picture, pixels
 
-from cases import box, gray, isothermal, slab
-from devices import composite, stack
+from cases import box, gray, isothermal, mesh_file, slab
+from devices import composite, stack, with_regions
 from harness import ROOT, Starbte
+from meshing import jittered_mesh
 from starbte import read
+from starbte.pictures.scales import colour_scales
 
 pytestmark = pytest.mark.slow
 plot, styled = plotting.plot, plotting.styled  # fixtures
@@ -122,3 +124,43 @@ def test_profiles_of_a_small_spot_are_logarithmic_and_keep_the_jump(hemt):
     assert y[1::2][jumps.argmax()] == pytest.approx(-1.5e-6, abs=1e-8)
     flux_there = 1e9 * np.interp(-1.5e-6, *flux_down.lines[0].get_data())
     assert jumps.max() == pytest.approx(15e-9 * flux_there, rel=0.2)
+
+
+def layers(starbte, conductivities, pattern):
+    """A square of 1 um and 50 x 50 cells, with a kelvin across it along x."""
+    grid = jittered_mesh("quadrilateral", 50, warp=lambda at: np.round(50 * at) / 50)
+    mesh = with_regions(grid, 2, list(conductivities), pattern)
+    case = {
+        "mesh": mesh_file(starbte.write("layers.msh", mesh), 1e-6),
+        "materials": {name: {"conductivity": k, "regions": name} for name, k in conductivities.items()},
+        "boundaries": {"xmin": isothermal(301), "xmax": isothermal(300)},
+        "default_boundary": {"type": "diffuse"},
+    }
+    return starbte.solve(case).folder
+
+
+def test_the_names_of_thin_layers_stay_apart_and_point_at_them(starbte):
+    conductivities = dict.fromkeys("abcde", 1)
+    folder = layers(starbte, conductivities, lambda at: "abcde"[int(np.clip(50 * at[0] - 22, 0, 4))])
+    figure = picture(folder, "temperature")
+    figure.draw_without_rendering()
+    (axes,) = panels(figure)
+    boxes = [text.get_bbox_patch().get_window_extent() for text in axes.texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 5
+    pointers = [text for text in axes.texts if hasattr(text, "xy")]
+    assert {text.get_text(): int(50 * text.xy[0]) for text in pointers} == {"b": 23, "c": 24, "d": 25}
+    assert all(max(text.arrow_patch.get_edgecolor()[:3]) < 0.2 for text in pointers), "flux lines are white"
+
+
+def test_a_hot_fringe_does_not_leave_a_panel_flat(starbte):
+    """Nearly all of the drop is in the first fiftieth, of which the window holds only a part."""
+    folder = layers(starbte, {"a": 1, "b": 1000}, lambda at: "ab"[int(at[0] > 0.02)])
+    whole, _ = panels(picture(folder, "temperature", zoom="0,1e-7,0,1e-7"))
+    shares = whole.images[0].norm(pixels(whole)[2])
+    assert np.ptp(np.quantile(shares, [0.1, 0.9])) > 0.7
+    assert whole.images[0].get_clim()[1] < 300.1
+
+
+def test_a_third_of_a_scale_is_too_little_to_share_it():
+    wide, narrow = colour_scales([np.array([345, 374.2]), np.array([343.9, 355])])
+    assert narrow.norm.vmax < 356 < wide.norm.vmax

@@ -1,5 +1,7 @@
 """The picture of a study."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -117,7 +119,7 @@ def test_the_thermal_resistance_is_a_second_scale_of_the_peak(starbte):
     figure.draw_without_rendering()
     (peak,) = figure.axes
     (resistance,) = peak.child_axes
-    assert peak.get_xlabel() == "Resistance between a and b (m²·K/GW)"
+    assert peak.get_xlabel() == "Resistance between a and b\n(m²·K/GW)"
     assert peak.lines[0].get_xdata() == pytest.approx([10, 20, 40])
     assert resistance.get_ylabel() == "Thermal resistance (m²·K/GW)"
     assert resistance.get_ylim() == pytest.approx((np.array(peak.get_ylim()) - 300) * 10, rel=1e-6)
@@ -136,3 +138,43 @@ def test_the_thermal_resistance_is_a_second_scale_of_the_peak(starbte):
 )
 def test_keys_are_put_in_words(key, title):
     assert word_key(key, Setting(places=(("sources.0", "in channel"),))).title == title
+
+
+def test_the_second_of_two_sinks_is_left_out(tmp_path):
+    columns = {
+        "temperature.max": [310, 320, 325],
+        "boundaries.back.heat_share": [0.4, 0.3, 0.35],
+        "boundaries.pads.heat_share": [0.6, 0.7, 0.65],
+        "boundaries.back.heat_flow": [40, 30, 35],
+        "boundaries.pads.heat_flow": [60, 70, 65],
+    }
+    write_study(tmp_path, "time.end", columns)
+    assert titles(tmp_path) == ["Peak temperature", "Share of the heat out through back"]
+
+
+def test_a_long_label_stays_within_the_picture(tmp_path):
+    probes = {f"probes.{number}.temperature": [300, 301, 302 + number] for number in range(5)}
+    write_study(tmp_path, "boundaries.b.coefficient", probes | {"temperature.max": [310, 320, 325]})
+    setting = Setting(places=(("boundaries.b", "of w"),))
+    figure = draw_study(replace(read_study(tmp_path), setting=setting))
+    figure.draw_without_rendering()
+    for axes in figure.axes:
+        assert axes.xaxis.label.get_window_extent().width < axes.bbox.width
+
+
+def test_a_key_is_not_the_result_of_the_same_path(tmp_path):
+    """The case's interface 0 is between other materials than the results' interface 0."""
+    key, points = "interfaces.0.conductance", tmp_path / "points.csv"
+    columns = {"temperature.max": [310, 320, 325], f"result.{key}": [7] * 3, f"fourier.{key}": [8] * 3}
+    write_study(tmp_path, key, columns)
+    setting = Setting(places=(("interfaces.0", "between a and b"),), contacts=("c to d",))
+    study = replace(read_study(tmp_path), setting=setting)
+
+    points.write_text(f"{key},temperature.max\n3,315\n")
+    assert [axes.get_title("left") for axes in draw_study(study, points).axes] == ["Peak temperature"]
+
+    points.write_text(f"{key},result.{key}\n3,9\n")
+    axes = draw_study(study, points).axes[0]
+    assert axes.get_title("left") == "Conductance from c to d"
+    assert axes.get_xlabel().startswith("Conductance between a and b")
+    assert [line.get_ydata()[0] for line in axes.lines] == [7, 8, 9]

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,16 +10,44 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
+from starbte.errors import notice
 from starbte.pictures.measured import Points
 from starbte.pictures.solution import Bands, Convergence, Histories
 from starbte.pictures.style import COLOURS, CURVES, FAINT, INK, MEASURED, Unit, plain, scale_to_temperatures
 
 LEGEND_ROWS = 16
 RISE = 2  # of the residual in one sweep, which on the same angles it does not make
+EARLY = 0.02  # of a run: what happens within it is lost in linear time
+MOST = 0.75  # of a history's rises and falls
+FEWEST_ROWS = 5  # that make a curve
 
 
 def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'s' * int(number != 1)}"
+
+
+def acts_early(time: np.ndarray, values: np.ndarray) -> bool:
+    """Whether most of the change lies in the first moments, and after the first row, so is resolved."""
+    changes, is_early = abs(np.diff(values)), time[1:] <= EARLY * time[-1]
+    early = changes[is_early]
+    return bool(len(early) >= FEWEST_ROWS and early.sum() > max(MOST * changes.sum(), 2 * early[0]))
+
+
+def needs_logarithmic_time(runs: Collection[Histories]) -> bool:
+    """A probe that hardly moves has no say."""
+    curves = [(run.time, values) for run in runs for values in run.probes.values()]
+    least = max((max(0.05 * np.ptp(values), 1e-11 * abs(values).max()) for _, values in curves), default=0)
+    return any(acts_early(time, values) for time, values in curves if np.ptp(values) > least)
+
+
+def draw_time_axis(axes: Axes, end: float, is_logarithmic: bool) -> float:
+    """Returns the size of its unit."""
+    if is_logarithmic:
+        axes.set_xscale("log", nonpositive="mask")
+        axes.xaxis.set(major_formatter=EngFormatter("s"), minor_formatter=NullFormatter())
+    unit = Unit(1, "") if is_logarithmic else Unit.fitting(end, "s")
+    axes.set_xlabel(unit.label("Time"))
+    return unit.size
 
 
 def mark_new_angles(axes: Axes, convergence: Convergence) -> None:
@@ -46,7 +74,7 @@ def draw_residuals(axes: Axes, abscissa: np.ndarray, convergence: Convergence) -
     axes.legend(frameon=True, edgecolor="none")
 
 
-def draw_convergence(convergence: Convergence) -> Figure:
+def draw_convergence(convergence: Convergence, logarithmic_time: bool) -> Figure:
     if convergence.time is None:
         figure = Figure(figsize=(7, 4))
         axes = figure.subplots()
@@ -58,7 +86,7 @@ def draw_convergence(convergence: Convergence) -> Figure:
         return figure
 
     edges = np.r_[0, convergence.time]
-    unit, step_unit = Unit.fitting(edges, "s"), Unit.fitting(np.diff(edges), "s")
+    step_unit = Unit.fitting(np.diff(edges), "s")
     sweeps = np.diff(convergence.sweep, prepend=convergence.early_sweeps)
     # Where a row covers several steps, the files do not hold their lengths.
     divided = convergence.n_steps > len(convergence.time)
@@ -70,33 +98,42 @@ def draw_convergence(convergence: Convergence) -> Figure:
 
     figure = Figure(figsize=(7, 6))
     residuals, *others = figure.subplots(1 + len(stairs), sharex=True)
-    draw_residuals(residuals, convergence.time / unit.size, convergence)
+    unit = draw_time_axis(others[-1], edges[-1], logarithmic_time)
+    draw_residuals(residuals, convergence.time / unit, convergence)
     if divided:
         residuals.set_ylabel("Residual at reported times")
     for axes, (label, values) in zip(others, stairs.items(), strict=True):
-        axes.plot((edges / unit.size).repeat(2)[1:-1], values.repeat(2), color=COLOURS[0])
+        axes.plot((edges / unit).repeat(2)[1:-1], values.repeat(2), color=COLOURS[0])
         axes.set(ylabel=label, ylim=(0, 1.1 * values.max(initial=1)))
-    others[-1].set(xlabel=unit.label("Time"), xlim=(0, None))
+    if not logarithmic_time:
+        others[-1].set_xlim(0, None)
+    elif not divided:  # the steps span decades too
+        others[-1].set_yscale("log")
+        others[-1].autoscale(axis="y")
     figure.align_ylabels()
     return figure
 
 
-def draw_histories(by_equation: Mapping[str, Histories], measured: Mapping[str, Points]) -> Figure:
-    """A colour for each probe, and a style of line for each equation."""
+def draw_histories(
+    by_equation: Mapping[str, Histories], measured: Mapping[str, Points], logarithmic_time: bool
+) -> Figure:
+    """A colour for each probe, and a style of line for each equation if there are two."""
     names = list(next(iter(by_equation.values())).probes)
     columns = math.ceil((len(names) + 3) / LEGEND_ROWS)
     figure = Figure(figsize=(6.5 + columns * (0.7 + 0.09 * min(max(map(len, names)), 36)), 4.2))
     axes = figure.subplots()
-    unit = Unit.fitting(max(histories.time[-1] for histories in by_equation.values()), "s")
+    unit = draw_time_axis(axes, max(each.time[-1] for each in by_equation.values()), logarithmic_time)
     colours = dict(zip(names, itertools.cycle(COLOURS), strict=False))
     for equation, histories in by_equation.items():
         for name in filter(histories.probes.__contains__, names):
-            style = CURVES[equation] | {"color": colours[name]}
-            axes.plot(histories.time / unit.size, histories.probes[name], **style)
+            style = (CURVES[equation] if len(by_equation) > 1 else {}) | {"color": colours[name]}
+            axes.plot(histories.time / unit, histories.probes[name], **style)
     for name, points in measured.items():
-        axes.errorbar(points.place / unit.size, points.value, points.error, color=colours[name], **MEASURED)
+        axes.errorbar(points.place / unit, points.value, points.error, color=colours[name], **MEASURED)
     scale_to_temperatures(axes, [np.array(curve.get_ydata(), float) for curve in axes.lines])
-    axes.set(xlabel=unit.label("Time"), xmargin=0)
+    axes.set_xmargin(0)
+    if logarithmic_time and any((points.place <= 0).any() for points in measured.values()):
+        notice("logarithmic time leaves out the points measured at or before 0; --zoom none shows them")
 
     keys = [(Line2D([], [], color=colour), plain(name)) for name, colour in colours.items()]
     if len(by_equation) > 1:

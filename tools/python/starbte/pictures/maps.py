@@ -15,7 +15,7 @@ from starbte.pictures.cuts import Plane, section
 from starbte.pictures.field import Field
 from starbte.pictures.frame import Frame
 from starbte.pictures.names import name_materials
-from starbte.pictures.scales import colour_scales, overflow, temperatures_in
+from starbte.pictures.scales import colour_scales, overflow, temperatures_around, temperatures_in
 from starbte.pictures.solution import Solution
 from starbte.pictures.spot import Window
 from starbte.pictures.streams import draw_flux, sample_flux
@@ -63,7 +63,12 @@ def draw_colours(
     figure: Figure, panels: np.ndarray, fields: Sequence[Field], frame: Frame, closer: Window | None
 ) -> bool:
     """True if one bar serves the figure. A closer window's part would take all colours, so is left off."""
-    scales = colour_scales([temperatures_in(field, frame, but=closer) for field in fields])
+    scales = colour_scales(
+        [
+            temperatures_around(field, frame, closer) if closer else temperatures_in(field, frame)
+            for field in fields
+        ]
+    )
     has_one_bar = len(panels) == len(figure.axes) and all(colours is scales[0] for colours in scales)
     for axes, field, colours in zip(panels, fields, scales, strict=True):
         draw_body(axes, frame, field, field.temperature[..., None], colours)

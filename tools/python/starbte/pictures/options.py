@@ -75,12 +75,15 @@ def parse_line(text: str, field: Field, folder: Path) -> Line:
 def parse_zoom(text: str, field: Field, plane: Plane | None, folder: Path) -> Window:
     """The part of the window that lies within the bounds of the plane's map."""
     option = f"--zoom {text}"
+    if field.dimension == 1:
+        ends = ":".join(text.split(",")[:2]) if "," in text else "X0:X1"
+        raise BadInput(
+            f"{option} needs a map, but {folder / 'fields.vtu'} is 1D: for a part of it, use --line {ends}"
+        )
     try:
         lower, upper = np.sort(np.array(text.split(","), float).reshape(2, 2)).T
     except ValueError:
         raise BadInput(f"{option}: expected auto, none, or X0,X1,Y0,Y1 in metres") from None
-    if field.dimension == 1:
-        raise BadInput(f"{option} needs a map, but {folder / 'fields.vtu'} is 1D: try --line")
     if (lower == upper).any():
         raise BadInput(f"{option}: the window has no area; the order is X0,X1,Y0,Y1")
     axes = plane.axes if plane else [0, 1]

@@ -13,7 +13,8 @@ from starbte.pictures.frame import Frame
 from starbte.pictures.spot import Window
 from starbte.pictures.style import temperature_range
 
-LEAST_SHARE = 1 / 3  # of a common scale, that each panel must fill to be read
+LEAST_SHARE = 0.4  # of a scale, that a panel must fill to be read
+FRINGE = 0.05  # of a panel's area, at either end of its temperatures
 SAMPLES_PER_INCH = 30
 
 
@@ -27,6 +28,17 @@ def temperatures_in(field: Field, frame: Frame, but: Window | None = None) -> np
     if but and (rest := shown & ~but.holds(samples[:, :2])).any():
         shown = rest
     return samples[shown, 2] if shown.any() else field.temperature.ravel()
+
+
+def temperatures_around(field: Field, frame: Frame, closer: Window) -> np.ndarray:
+    """Those outside a closer window, less any fringe that would leave the rest of the panel flat."""
+    every = temperatures_in(field, frame, but=closer)
+    pixels = frame.sample(field, field.temperature[..., None], SAMPLES_PER_INCH)
+    if np.isnan(pixels).all():
+        return every
+    core = np.nanquantile(pixels, [FRINGE, 1 - FRINGE])
+    is_flat = 1e-3 * np.ptp(every) < np.ptp(core) < LEAST_SHARE * np.ptp(every)  # less may be rounding
+    return core if is_flat else every
 
 
 def colour_scale(low: float, high: float) -> ScalarMappable:

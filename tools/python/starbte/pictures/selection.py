@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from starbte.errors import BadInput, notice
 from starbte.pictures.along import draw_flux_along
-from starbte.pictures.curves import draw_convergence, draw_free_paths, draw_histories
+from starbte.pictures.curves import draw_convergence, draw_free_paths, draw_histories, needs_logarithmic_time
 from starbte.pictures.cuts import Plane, axis_lines, most_telling_plane, section
 from starbte.pictures.maps import draw_map
 from starbte.pictures.measured import Points, read_measured
@@ -101,10 +101,11 @@ def draw_result(result: Result, options: Options) -> Iterator[tuple[str, Figure]
             yield "temperature" + f"-{number}" * (number > 1), draw_map(solutions, plane, windows)
     if chosen_lines or (shows_temperature and field.dimension > 1):
         yield "profiles", draw_profiles(solutions, chosen_lines or default_lines, magnifies)
-    yield "convergence", draw_convergence(solution.convergence)
+    by_equation = {each.equation: each.histories for each in solutions if each.histories}
+    logarithmic_time = magnifies and needs_logarithmic_time(by_equation.values())
+    yield "convergence", draw_convergence(solution.convergence, logarithmic_time)
     if solution.histories and solution.histories.probes:
-        by_equation = {each.equation: each.histories for each in solutions if each.histories}
-        yield "probes", draw_histories(by_equation, measured)
+        yield "probes", draw_histories(by_equation, measured, logarithmic_time)
     if materials := {name: bands for name, bands in solution.bands.items() if len(bands.free_path)}:
         yield "free-paths", draw_free_paths(materials)
 

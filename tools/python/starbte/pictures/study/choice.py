@@ -87,6 +87,12 @@ def repeats(study: Study, path: str, earlier: str) -> bool:
     return are_proportional(values, other)
 
 
+def completes(study: Study, path: str, earlier: str) -> bool:
+    """As the shares of the only two sinks do, whose panels would be mirror images."""
+    are_shares = measure_of(path) == measure_of(earlier) == "Share"
+    return are_shares and coincide(study.values(path), 1 - study.values(earlier))
+
+
 def repeats_a_key(study: Study, path: str) -> bool:
     """As an interface's figures do, if its resistance or conductance is what varies."""
     if measure_of(path) not in ("Conductance", "Resistance", "Power", "Heat flow"):
@@ -112,12 +118,16 @@ def choose_panels(study: Study, measured: Collection[str] = ()) -> list[str]:
     """The paths of what was measured, and of what changes in a way of its own."""
     known = known_quantities(study)
     chosen = [path for path in known if path in measured]
+    implied: list[str] = []  # they have no panel, but what repeats them is no news either
     for path in known:
         if len(chosen) >= (FEW_PANELS if kind_of(path) in LESSER else MOST_PANELS):
             break
         if path in chosen or (path == "thermal_resistance" and resistance_by_peak(study) is not None):
             continue
-        is_new = not repeats_a_key(study, path) and not any(repeats(study, path, other) for other in chosen)
-        if is_new and changes(study, path):
+        if repeats_a_key(study, path) or any(repeats(study, path, other) for other in chosen + implied):
+            continue
+        if any(completes(study, path, other) for other in chosen):
+            implied.append(path)
+        elif changes(study, path):
             chosen.append(path)
     return chosen or known[:1]

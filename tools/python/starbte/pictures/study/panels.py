@@ -16,6 +16,7 @@ from starbte.pictures.study.table import Study, as_numbers
 from starbte.pictures.style import CURVES, INK, MEASURED, Unit, plain, scale_to_temperatures
 
 COLUMNS = 3
+LABEL_WIDTH = 32  # letters that fit under a panel; the layout makes no room for more
 MOST_LABELS = 20  # of runs along an axis; more cannot be read, and are slow to draw
 FIXED_UNITS = {"": 1, "K": 1, "W/m/K": 1, "m/s": 1, "%": 0.01}  # that take no prefix
 
@@ -49,7 +50,7 @@ def draw_words(axes: Axes, study: Study) -> None:
     stride = math.ceil(len(names) / MOST_LABELS)
     axes.set_xticks(range(0, len(names), stride), names[::stride], **slanted)
     label = ", ".join(word_key(key, study.setting).title for key in study.varied)
-    axes.set(xlabel=plain(label), xlim=(-0.5, len(names) - 0.5))
+    axes.set(xlabel=plain(label, LABEL_WIDTH), xlim=(-0.5, len(names) - 0.5))
 
 
 def draw_abscissa(axes: Axes, study: Study, abscissa: Abscissa, shown: np.ndarray) -> float:
@@ -65,7 +66,7 @@ def draw_abscissa(axes: Axes, study: Study, abscissa: Abscissa, shown: np.ndarra
         if symbol in ("m", "s"):
             axes.xaxis.set_major_formatter(EngFormatter(symbol))
             unit = Unit(1, "")
-    axes.set_xlabel(unit.label(plain(title, 32)))
+    axes.set_xlabel(plain(unit.label(title), LABEL_WIDTH))
     return unit.size
 
 
@@ -125,13 +126,16 @@ def draw_panel(axes: Axes, study: Study, abscissa: Abscissa, path: str, points: 
         )
 
 
+def read_points(file: Path, study: Study, abscissa: Abscissa) -> dict[str, Points]:
+    """By the quantity's path. The file has the headings of study.csv."""
+    paths = {study.heading(path): path for path in known_quantities(study)}
+    found = read_measured(file, abscissa.key, list(paths), abscissa.words)
+    return {paths[heading]: points for heading, points in found.items()}
+
+
 def draw_study(study: Study, measured_file: Path | None = None) -> Figure:
     abscissa = Abscissa.of(study)
-    measured = (
-        read_measured(measured_file, abscissa.key, known_quantities(study), abscissa.words)
-        if measured_file
-        else {}
-    )
+    measured = read_points(measured_file, study, abscissa) if measured_file else {}
     paths = choose_panels(study, measured)
     rows = math.ceil(len(paths) / COLUMNS)
     columns = math.ceil(len(paths) / rows)

@@ -13,6 +13,7 @@ from starbte.results import read
 from starbte.results.files import read_rows, reading
 
 FAMILIES = ("probes", "boundaries", "regions", "interfaces")
+RESULT = "result."  # starts the heading of a quantity whose path is also a varied key
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class Study:
     def values(self, path: str) -> np.ndarray:
         """[equation, run]"""
         return np.array(list(self.quantities[path].values()))
+
+    def heading(self, path: str) -> str:
+        return RESULT + path if path in self.varied else path
 
 
 def split_path(path: str) -> tuple[str, str]:
@@ -109,7 +113,7 @@ def read_study(folder: Path) -> Study:
             values = np.array([cell or "nan" for cell in cells], float)
             if np.isfinite(values).any():
                 equation = "Fourier" if heading.startswith("fourier.") else setting.equation
-                by_equation = quantities.setdefault(heading.removeprefix("fourier."), {})
+                by_equation = quantities.setdefault(heading.removeprefix("fourier.").removeprefix(RESULT), {})
                 by_equation[equation] = np.where(np.isfinite(values), values, np.nan)
         if "temperature.max" not in quantities:
             raise ValueError("no run has a temperature")
