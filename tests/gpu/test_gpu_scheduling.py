@@ -4,7 +4,7 @@ import pytest
 from agreement import assert_agree
 from test_scheduling import CASE, OWN_POLICY, check_trace, policies
 
-from cases import DIFFUSE, PUBLISHED, box, silicon, slab
+from cases import DIFFUSE, FIXED_ANGLES, PUBLISHED, box, silicon, slab
 from harness import ROOT, TIGHT, Starbte
 
 pytestmark = pytest.mark.usefixtures("gpu")
@@ -61,8 +61,8 @@ def test_fields_stream_through_a_small_gpu(starbte):
 
 
 def test_cpus_take_over_what_a_gpu_cannot_do_in_parallel(starbte):
-    """In 1D, each level of a route is one cell."""
-    case = slab(box(30000, size=1e-6), silicon(4))
+    """In 1D, each level of a schedule is one cell. New angles would start on the GPU again."""
+    case = slab(box(30000, size=1e-6), silicon(4)) | FIXED_ANGLES
     result = starbte.solve(case, *TIGHT, cpus=2, gpus=1)
     assert_agree(result, starbte.solve(case, *TIGHT))
     assert min(result["run"]["tasks"]["solve"].values()) > 0

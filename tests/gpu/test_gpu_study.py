@@ -30,5 +30,5 @@ def test_comparison_with_fourier_starts_the_gpu_again(starbte):
         Result(starbte.solve(case, "--fourier", cpus=1 - gpus, gpus=gpus).folder / "fourier")
         for gpus in (1, 0)
     )
-    assert on_gpu["run"]["tasks"]["solve"]["cuda"] > 0
+    assert on_gpu["run"]["tasks"]["correction"]["cuda"] > 0
     assert_agree(on_gpu, on_cpu, share=1e-9)

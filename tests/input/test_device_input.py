@@ -78,7 +78,10 @@ def test_both_a_resistance_and_a_transmission(starbte, case):
 
 
 def test_a_resistance_in_other_units_is_doubted(starbte, case):
-    assert "in SI units, and under the right key?" in starbte("check", starbte.save(case.replace("1e-8", "15"))).stderr
+    assert (
+        "in SI units, and under the right key?"
+        in starbte("check", starbte.save(case.replace("1e-8", "15"))).stderr
+    )
 
 
 def test_a_mirror_may_touch_both_kinds_of_material(starbte, case):

@@ -77,14 +77,25 @@ def test_the_figures_of_a_device(starbte):
     assert "75% of all that leaves" in result.process.stdout
 
 
-@pytest.mark.parametrize("setting", ["boundaries.xmin.temperature=301", "sources=", "sources.0.power=-1", "boundaries.ymin={type: flux, power: -9}"])
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "boundaries.xmin.temperature=301",
+        "sources=",
+        "sources.0.power=-1",
+        "boundaries.ymin={type: flux, power: -9}",
+    ],
+)
 def test_no_thermal_resistance_unless_power_alone_heats_it(starbte, setting):
     assert "thermal_resistance" not in starbte.solve(heater(starbte), "--set", setting).summary
 
 
 def test_heat_that_rounding_loses_is_no_success(starbte):
     """A conductance is given as a resistance, which all the heat must cross."""
-    case = heater(starbte) | {"boundaries": {"xmax": isothermal(300)}, "interfaces": [between("bc", resistance=2e8)]}
+    case = heater(starbte) | {
+        "boundaries": {"xmax": isothermal(300)},
+        "interfaces": [between("bc", resistance=2e8)],
+    }
     result = starbte.solve(case, status=3)
     assert not result["converged"]
     assert "under the right key" in result.process.stderr

@@ -16,7 +16,9 @@ SetFactory("OpenCASCADE");
 For i In {1:N}
   Rectangle(i) = {0, i, 0, 1, 1};
 EndFor
-Coherence;
+If (N > 1)
+  Coherence;
+EndIf
 For i In {1:N}
   Physical Surface(i) = {i};
 EndFor
