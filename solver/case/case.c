@@ -103,11 +103,3 @@ int bte_case_n_bands(const struct bte_case *spec)
         n_bands = BTE_MAX(n_bands, bte_n_swept_bands(&spec->materials[m]));
     return n_bands;
 }
-
-int bte_count_fourier_materials(const struct bte_case *spec)
-{
-    int count = 0;
-    for (int m = 0; m < spec->n_materials; m++)
-        count += spec->materials[m].obeys_fourier;
-    return count;
-}

@@ -2,6 +2,14 @@
 #include "base/memory.h"
 #include "solver/case/readers.h"
 
+int bte_count_fourier_materials(const struct bte_case *spec)
+{
+    int count = 0;
+    for (int m = 0; m < spec->n_materials; m++)
+        count += spec->materials[m].obeys_fourier;
+    return count;
+}
+
 static int check_capacities(const struct bte_case *spec, struct bte_error *err)
 {
     for (const struct bte_material *m = spec->materials; m < spec->materials + spec->n_materials; m++)

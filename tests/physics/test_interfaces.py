@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cases import BANDS, DIFFUSE, SPECULAR, exact, gray, isothermal, table_text
-from devices import SLOWER, composite, inclusion, periods, stack, two_solids
+from devices import SLOWER, between, composite, inclusion, periods, stack, two_solids
 from harness import TIGHT, assert_agree
 
 CROSSING = [{"between": ["a", "b"], "transmission": "crossing.csv"}]
@@ -39,7 +39,7 @@ def test_gray_layers(starbte, knudsen, conductance_ratio, path_ratio):
         )
 
     case = stack(starbte, "segment", 400, gray_pair(knudsen, conductance_ratio, path_ratio), 2, grade=True)
-    result = starbte.solve(case | {"angles": {"polar": 16}}, *TIGHT)
+    result = starbte.solve(case | {"angles": {"polar": 16}, "interfaces": [between("ab")]}, *TIGHT)
     flux = expected("q/(C1*v1/4)") / 4
     jump = expected("T_lattice(interface-)") - expected("T_lattice(interface+)")
     (interface,) = result["interfaces"]
@@ -48,7 +48,7 @@ def test_gray_layers(starbte, knudsen, conductance_ratio, path_ratio):
     assert interface["between"] == ["a", "b"]
     assert interface["heat_flow"] == pytest.approx(result.heat_flow("xmax"), rel=2e-8)
     assert interface["temperature_jump"] == pytest.approx(jump, rel=0.002)
-    assert interface["conductance"] == pytest.approx(flux / jump, rel=0.002)
+    assert interface["conductance"] == pytest.approx(1 / (2 + 2 / conductance_ratio), rel=1e-6)
 
 
 @pytest.mark.slow
