@@ -17,6 +17,8 @@ struct krylov {
     double *triangle; /* the Hessenberg matrix, rotated; column j has j + 2 rows */
     struct rotation *rotations;
     double *right_side, *work;
+    double slack;    /* the share of a cycle's target that rough products may cost */
+    double promised; /* the target, if the last cycle's estimate has met it; else 0 */
 };
 
 static double *column(const struct krylov *k, int j)
@@ -130,23 +132,27 @@ static int save_midway(struct krylov *k, int n_columns)
 }
 
 /* Improves the unknowns, starting from the residual in basis[0], until the norm is expected at `target`.
- * Later products count for less, and may be rougher (Simoncini and Szyld, 2003). */
+ * Later products count for less, and may be rougher (Simoncini and Szyld, 2003). The preconditioner magnifies
+ * their errors by an unknown factor, which a broken promise reveals. */
 static int run_cycle(struct krylov *k, double norm, double target)
 {
     BTE_TRY(bte_submit_combination(k->vectors, k->basis[0], 1 / norm, NULL, NULL, 0, k->it->err));
     k->right_side[0] = norm;
+    if (k->promised > 0 && norm > k->promised)
+        k->slack *= 0.1 * k->promised / norm;
     int j = 0;
     for (; j < k->capacity && (norm > target || !bte_heeds_values(k->it)) && !bte_must_finish(k->it); j++) {
         BTE_TRY(grow_basis(k, j));
         if (j >= k->capacity)
             break;
-        BTE_TRY(apply_operator(k, j, norm > 0 ? 0.03 * target / norm : 0));
+        BTE_TRY(apply_operator(k, j, norm > 0 ? k->slack * target / norm : 0));
         BTE_TRY(orthonormalise(k, j));
         norm = add_column(k, j);
         BTE_TRY(bte_record_sweep(k->it, norm));
         if (k->it->must_save)
             BTE_TRY(save_midway(k, j + 1));
     }
+    k->promised = norm <= target ? target : 0;
     BTE_TRY(add_best_change(k, j, k->it->unknowns));
     shrink_basis(k);
     return BTE_OK;
@@ -198,8 +204,8 @@ int bte_gmres(struct bte_iteration *it)
     BTE_ALLOCATE(right_side, capacity + 1, it->err);
     BTE_ALLOCATE(work, capacity + 1, it->err);
 
-    struct krylov k = {it,       it->op.vectors, capacity,   it->basis->vectors,
-                       triangle, rotations,      right_side, work};
+    struct krylov k = {it,        it->op.vectors, capacity, it->basis->vectors, triangle,
+                       rotations, right_side,     work,     .slack = 0.03};
     bte_begin_iteration(it);
     return it->rule.needs_no_final ? run_to_estimate(&k) : run_to_final(&k);
 }
