@@ -57,20 +57,25 @@ int bte_choose_angles(struct bte_run *run, struct bte_ladder *ladder, struct bte
     return BTE_OK;
 }
 
-int bte_take_best_angles(struct bte_run *run, struct bte_ladder *ladder)
+bool bte_give_up_best_angles(struct bte_run *run, struct bte_ladder *ladder, const char *cause)
 {
     struct bte_angle_choice *choice = &run->solution->choice;
-    for (;;) {
-        const int status =
-            bte_solver_set_angles(run->solver, bte_rung_quadrature(ladder, ladder->best), run->err);
-        if (status == BTE_OK || !bte_step_down(ladder))
-            return status;
-        if (choice->falls_short == 0)
-            snprintf(choice->limit, sizeof choice->limit, "Finer ones cannot be set up: %.220s",
-                     run->err->message);
-        choice->falls_short = 1;
-        choice->error = fmax(bte_ladder_error(ladder), choice->error);
-    }
+    if (!bte_step_down(ladder))
+        return false;
+    if (choice->falls_short == 0)
+        snprintf(choice->limit, sizeof choice->limit, "Finer ones cannot be used: %.220s", cause);
+    choice->falls_short = 1;
+    choice->error = fmax(bte_ladder_error(ladder), choice->error);
+    return true;
+}
+
+int bte_take_best_angles(struct bte_run *run, struct bte_ladder *ladder)
+{
+    int status;
+    do
+        status = bte_solver_set_angles(run->solver, bte_rung_quadrature(ladder, ladder->best), run->err);
+    while (status != BTE_OK && bte_give_up_best_angles(run, ladder, run->err->message));
+    return status;
 }
 
 enum { BEST, N_FIGURES, FIRST_ROW };

@@ -221,6 +221,26 @@ static void keep_only_best(struct steady *s)
         *best = (struct kept){shrunk, least};
 }
 
+static int solve_on_best(struct steady *s)
+{
+    const struct bte_quadrature best = bte_rung_quadrature(&s->ladder, s->ladder.best);
+    if (!bte_is_same_quadrature(best, s->run->solver->ordinates.quadrature)) {
+        keep_only_best(s);
+        BTE_TRY(bte_take_best_angles(s->run, &s->ladder));
+        BTE_TRY(start_from_best(s));
+    }
+    return solve(s);
+}
+
+/* A basis that memory has cut short may do for a rough solve, but not for the full one. */
+static bool stalled_for_memory(const struct bte_run *run)
+{
+    const struct bte_settings *settings = &run->solver->model->spec->settings;
+    const struct bte_convergence *convergence = &run->solution->convergence;
+    return !convergence->converged && !convergence->interrupted && settings->iteration == BTE_GMRES &&
+           run->solver->basis.restart < settings->restart;
+}
+
 static int choose_and_solve(struct steady *s)
 {
     struct bte_run *run = s->run;
@@ -234,13 +254,10 @@ static int choose_and_solve(struct steady *s)
     if (run->solution->choice.is_unfinished)
         return BTE_OK;
 
-    const struct bte_quadrature best = bte_rung_quadrature(&s->ladder, s->ladder.best);
-    if (!bte_is_same_quadrature(best, solver->ordinates.quadrature)) {
-        keep_only_best(s);
-        BTE_TRY(bte_take_best_angles(run, &s->ladder));
-        BTE_TRY(start_from_best(s));
-    }
-    BTE_TRY(solve(s));
+    do
+        BTE_TRY(solve_on_best(s));
+    while (stalled_for_memory(run) &&
+           bte_give_up_best_angles(run, &s->ladder, "GMRES stalls in the memory that they leave"));
     run->solution->convergence.converged &= run->solution->choice.falls_short == 0;
     return BTE_OK;
 }
@@ -260,6 +277,15 @@ static int start_from_result(struct steady *s)
     BTE_TRY(bte_open_start(run, run->solver->model->spec->start.folder, &start));
     BTE_TRY(bte_load_start(run, &start, &(enum bte_start_depth){0}));
     return bte_checkpoint_finish(&start.file, run->err);
+}
+
+/* Without that, no heat may flow at all, and the imbalance is then a ratio of rounding errors. */
+static bool imposes_heat(const struct bte_loads *loads)
+{
+    bool imposes = false;
+    for (const struct bte_load *load = loads->items; load < loads->items + loads->count; load++)
+        imposes |= load->kind != BTE_WALL_TEMPERATURE && load->power != 0;
+    return imposes;
 }
 
 static int run_to_end(struct steady *s)
@@ -285,7 +311,7 @@ static int run_to_end(struct steady *s)
     BTE_TRY(bte_run_agree(run, bte_solution_gather(solution, solver, run->err)));
     solution->source_power = model->loads.heating - model->loads.cooling;
     solution->energy_imbalance = bte_energy_imbalance(model, solution->face_heat);
-    solution->is_unbalanced = solution->convergence.converged &&
+    solution->is_unbalanced = solution->convergence.converged && imposes_heat(&model->loads) &&
                               model->spec->settings.iteration == BTE_GMRES &&
                               bte_ranks_max(bte_run_ranks(run), solution->energy_imbalance) >
                                   fmax(0.01, 1000 * final_tolerance(run));
