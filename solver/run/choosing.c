@@ -57,13 +57,13 @@ int bte_choose_angles(struct bte_run *run, struct bte_ladder *ladder, struct bte
     return BTE_OK;
 }
 
-bool bte_give_up_best_angles(struct bte_run *run, struct bte_ladder *ladder, const char *cause)
+static bool fall_back(struct bte_run *run, struct bte_ladder *ladder)
 {
     struct bte_angle_choice *choice = &run->solution->choice;
     if (!bte_step_down(ladder))
         return false;
     if (choice->falls_short == 0)
-        snprintf(choice->limit, sizeof choice->limit, "Finer ones cannot be used: %.220s", cause);
+        snprintf(choice->limit, sizeof choice->limit, "Finer ones cannot be used: %.220s", run->err->message);
     choice->falls_short = 1;
     choice->error = fmax(bte_ladder_error(ladder), choice->error);
     return true;
@@ -74,8 +74,13 @@ int bte_take_best_angles(struct bte_run *run, struct bte_ladder *ladder)
     int status;
     do
         status = bte_solver_set_angles(run->solver, bte_rung_quadrature(ladder, ladder->best), run->err);
-    while (status != BTE_OK && bte_give_up_best_angles(run, ladder, run->err->message));
+    while (status != BTE_OK && fall_back(run, ladder));
     return status;
+}
+
+bool bte_give_up_best_angles(struct bte_run *run, struct bte_ladder *ladder, int status)
+{
+    return is_limit(run, ladder, status) && fall_back(run, ladder);
 }
 
 enum { BEST, N_FIGURES, FIRST_ROW };

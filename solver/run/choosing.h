@@ -21,8 +21,9 @@ int bte_choose_angles(struct bte_run *run, struct bte_ladder *ladder, struct bte
 /* Gives the solver the best rung's angles. What barely fitted once may not again, so the best can change. */
 int bte_take_best_angles(struct bte_run *run, struct bte_ladder *ladder);
 
-/* Makes a coarser rung the best, and notes `cause` as the limit. False if there is none. */
-bool bte_give_up_best_angles(struct bte_run *run, struct bte_ladder *ladder, const char *cause);
+/* If `status` is a failure that all ranks know of, as for lack of memory, makes a coarser rung the best.
+ * False if it is not, or there is none. */
+bool bte_give_up_best_angles(struct bte_run *run, struct bte_ladder *ladder, int status);
 
 /* Its rungs and its best, to or from a checkpoint. */
 int bte_transfer_ladder(struct bte_checkpoint *file, struct bte_ladder *ladder, struct bte_error *err);

@@ -232,15 +232,6 @@ static int solve_on_best(struct steady *s)
     return solve(s);
 }
 
-/* A basis that memory has cut short may do for a rough solve, but not for the full one. */
-static bool stalled_for_memory(const struct bte_run *run)
-{
-    const struct bte_settings *settings = &run->solver->model->spec->settings;
-    const struct bte_convergence *convergence = &run->solution->convergence;
-    return !convergence->converged && !convergence->interrupted && settings->iteration == BTE_GMRES &&
-           run->solver->basis.restart < settings->restart;
-}
-
 static int choose_and_solve(struct steady *s)
 {
     struct bte_run *run = s->run;
@@ -254,10 +245,11 @@ static int choose_and_solve(struct steady *s)
     if (run->solution->choice.is_unfinished)
         return BTE_OK;
 
+    int status;
     do
-        BTE_TRY(solve_on_best(s));
-    while (stalled_for_memory(run) &&
-           bte_give_up_best_angles(run, &s->ladder, "GMRES stalls in the memory that they leave"));
+        status = solve_on_best(s);
+    while (bte_give_up_best_angles(run, &s->ladder, status));
+    BTE_TRY(status);
     run->solution->convergence.converged &= run->solution->choice.falls_short == 0;
     return BTE_OK;
 }

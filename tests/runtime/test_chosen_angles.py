@@ -181,7 +181,7 @@ def test_refining_starts_from_the_chosen_angles(starbte):
 @pytest.mark.slow  # the sanitizers cannot run under a cap
 @pytest.mark.parametrize("megabytes", [90, 120, 200])
 def test_memory_may_stop_it_short(starbte, megabytes):
-    case = section(box(20, 20), gray(1e6), 0.5, solver={"accuracy": 1e-7})
+    case = section(box(20, 20), gray(1e3), 0.5, solver={"accuracy": 1e-7})
     result = starbte.solve(case, status=3, launcher=["prlimit", f"--data={megabytes * 2**20}"])
     assert not result["converged"]
     assert result["residual"] < 1e-8
