@@ -230,7 +230,9 @@ def test_what_cannot_be_resolved_is_refused_by_name(starbte, formula):
     )
 
 
-@pytest.mark.parametrize("shape", ["triangle", "quadrilateral", "tetrahedron"])
+@pytest.mark.parametrize(
+    "shape", ["triangle", "quadrilateral", pytest.param("tetrahedron", marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize("formula", ["1 / x", "1 / (1 - x)^2", "1 / (x - 0.33)", "1 / abs(x - 0.5)"])
 def test_a_pole_is_refused_in_skewed_cells_too(starbte, shape, formula):
     case = body(unit_mesh(starbte, shape)[0], sources=[{"power_density": formula}])
