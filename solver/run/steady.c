@@ -250,6 +250,9 @@ static int choose_and_solve(struct steady *s)
         status = solve_on_best(s);
     while (bte_give_up_best_angles(run, &s->ladder, status));
     BTE_TRY(status);
+    for (int r = 0; r < BTE_MAX_RUNGS; r++) /* the climb may have taken the memory that the results need */
+        forget(&s->kept[r]);
+    bte_krylov_basis_trim(&solver->basis);
     run->solution->convergence.converged &= run->solution->choice.falls_short == 0;
     return BTE_OK;
 }

@@ -12,6 +12,14 @@ int bte_krylov_basis_init(struct bte_krylov_basis *basis, const struct bte_vecto
     return bte_vector_create(space, &basis->vectors[0], err);
 }
 
+void bte_krylov_basis_trim(struct bte_krylov_basis *basis)
+{
+    for (int j = 1; j <= basis->restart; j++) {
+        bte_buffer_destroy(basis->vectors[j]);
+        basis->vectors[j] = NULL;
+    }
+}
+
 void bte_krylov_basis_free(struct bte_krylov_basis *basis)
 {
     for (int j = 0; basis->vectors && j <= basis->restart; j++)

@@ -68,6 +68,9 @@ int bte_krylov_basis_init(struct bte_krylov_basis *basis, const struct bte_vecto
                           struct bte_error *err);
 void bte_krylov_basis_free(struct bte_krylov_basis *basis);
 
+/* Frees all but the residual's vector. GMRES makes the others again as it needs them. */
+void bte_krylov_basis_trim(struct bte_krylov_basis *basis);
+
 /* The caller sets all but the members after `err`. */
 struct bte_iteration {
     struct bte_operator op;
