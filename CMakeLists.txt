@@ -74,6 +74,7 @@ if(STARBTE_CUDA)
     target_sources(starbte_objects PRIVATE codelets/common/twins.cu codelets/common/probe.cu)
     starbte_add_sweep(cuda.cu double 1)
     starbte_add_sweep(cuda.cu double 4)
+    starbte_add_sweep(cuda.cu single 4)
 endif()
 
 file(GLOB command_sources CONFIGURE_DEPENDS tools/cli/*.c)

@@ -23,13 +23,25 @@ template <int order, int dimension, bool all_simplices, bool all_bricks, kind it
     }
 };
 
+/* The threads that carry one packet's vectors through a cell. A warp holds only whole crews. */
+struct crew {
+    int number, count; /* in its team */
+};
+
+BTE_KERNEL crew find_crew(int width)
+{
+    const int per_warp = 32 / width, in_warp = threadIdx.x % 32 / width, idle = INT_MAX / 2;
+    return {in_warp < per_warp ? bte_team_member() / 32 * per_warp + in_warp : idle,
+            bte_team_size() / 32 * per_warp};
+}
+
 /* A level waits for the one before, but its entries need not: each is read while the one before it is solved.
  */
 BTE_KERNEL void walk_schedule(const bte_sweep &sweep, const bte_packet &packet, bte_scheme scheme)
 {
     const int32_t *level_start = BTE_PACKED(const int32_t, sweep.arrays.schedules, packet.beam->level_start);
     const int32_t n_levels = packet.beam->n_levels, last = sweep.transport.n_swept_cells - 1;
-    const int crew = bte_team_member() / packet.width, n_crews = bte_team_size() / packet.width;
+    const auto [crew, n_crews] = find_crew(packet.width);
     bte_entry next = bte_read_entry(&packet, min(crew, last), scheme);
     for (int32_t level = 0, first = 0, end = level_start[1]; level < n_levels; level++) {
         const int32_t next_end = level_start[min(level + 2, n_levels)];
@@ -54,18 +66,19 @@ __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
 {
     if (bte_team() >= sweep.tile.n_beams * packets_per_beam)
         return;
-    extern __shared__ __align__(16) double shared_rows[];
+    extern __shared__ __align__(16) bte_real shared_rows[];
     bte_lane own_lanes[BTE_LANES];
     bte_packet packet;
     packet.width = width;
-    packet.first_vector = threadIdx.x % width;
+    packet.first_vector = threadIdx.x % 32 % width;
     packet.n_vectors = 1;
     packet.lanes = own_lanes;
-    const int lanes = width * BTE_LANES, crew = bte_team_member() / width, n_crews = bte_team_size() / width;
+    const int lanes = width * BTE_LANES;
+    const auto [crew, n_crews] = find_crew(width);
     packet.n_lanes = lanes;
     bte_open_packet(&sweep, bte_team() / packets_per_beam, bte_team() % packets_per_beam * lanes,
                     in_shared_memory ? shared_rows
-                                     : sweep.scratch + bte_team() * bte_packet_rows(&sweep.transport) * lanes,
+                                     : (bte_real *)sweep.scratch + bte_team() * bte_packet_rows(&sweep.transport) * lanes,
                     &packet);
     packet.is_nonlinear = Variant::is_nonlinear;
 
@@ -75,10 +88,10 @@ __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
     for (int32_t inlet = crew; inlet < packet.beam->n_inlets; inlet += n_crews)
         bte_fill_inlet(&sweep, &packet, inlet);
 
-    if constexpr (Variant::plain)
-        walk_schedule(bte_plain_sweep(sweep), packet, Variant::scheme());
-    else
-        walk_schedule(sweep, packet, Variant::scheme());
+    bte_sweep known = Variant::plain ? bte_plain_sweep(sweep) : sweep;
+    if (BTE_IS_SINGLE) /* which gathers no results */
+        known.flux = NULL;
+    walk_schedule(known, packet, Variant::scheme());
 
     bte_team_wait();
     for (int32_t outlet = crew; outlet < packet.beam->n_outlets; outlet += n_crews)
@@ -93,7 +106,7 @@ int choose_width(const bte_tile &tile)
     while (width > 1 && (width / 2 >= n_vectors ||
                          2 * tile.n_beams * BTE_CEIL_DIV(n_vectors, width) <= bte_n_multiprocessors()))
         width /= 2;
-    return width;
+    return BTE_CEIL_DIV(n_vectors, BTE_CEIL_DIV(n_vectors, width));
 }
 
 template <class Variant> void launch(const bte_sweep &sweep)
@@ -106,7 +119,7 @@ template <class Variant> void launch(const bte_sweep &sweep)
 
     /* A small wavefront passes from level to level faster in shared memory, if that keeps no packet waiting.
      */
-    const size_t row_bytes = bte_packet_rows(&sweep.transport) * width * BTE_LANES * sizeof(double),
+    const size_t row_bytes = bte_packet_rows(&sweep.transport) * width * BTE_LANES * sizeof(bte_real),
                  room = 192 << 10;
     const int sharing = BTE_MIN(BTE_CEIL_DIV(n_packets, bte_n_multiprocessors()),
                                 Variant::n_blocks * Variant::max_threads / threads);
@@ -119,7 +132,7 @@ template <int order, int dimension, bool all_simplices, bool all_bricks>
 void launch_scheme(const bte_sweep &sweep)
 {
     constexpr bool is_general = order == 2 && !all_simplices && !all_bricks;
-    if constexpr (BTE_LANES > 1 && (is_general || all_bricks))
+    if constexpr (!BTE_IS_SINGLE && BTE_LANES > 1 && (is_general || all_bricks))
         bte_sweep_cuda_1(&sweep); /* one lane takes all of a thread's registers */
     else if (sweep.is_nonlinear)
         launch<variant<order, dimension, all_simplices, all_bricks, NONLINEAR>>(sweep);

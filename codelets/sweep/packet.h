@@ -54,17 +54,31 @@ BTE_KERNEL void bte_add(double *sum, double value)
 #endif
 }
 
-/* Adds up factor x `values` over the whole packet. All the threads that carry it must call this together. */
+/* Sums each of n values over the threads that carry a packet, into the first. They must all call this. */
+BTE_KERNEL void bte_sum_over_crew(const struct bte_packet *packet, bte_real *values, int n)
+{
+#ifdef __CUDACC__
+    const unsigned crew = ((1U << packet->width) - 1) << (threadIdx.x % 32 - packet->first_vector);
+    for (int distance = 1; distance < packet->width; distance *= 2) {
+        const bool has_partner = packet->first_vector + distance < packet->width;
+        BTE_UNROLL
+        for (int i = 0; i < n; i++) {
+            const bte_real theirs = __shfl_down_sync(crew, values[i], has_partner ? distance : 0);
+            values[i] += has_partner ? theirs : 0;
+        }
+    }
+#else
+    (void)packet, (void)values, (void)n;
+#endif
+}
+
+/* Adds up factor x `values` over the whole packet. */
 BTE_KERNEL void bte_add_lanes(const struct bte_packet *packet, double *sum, double factor, bte_lanes values)
 {
-    double total = factor * bte_sum_lanes(values);
-#ifdef __CUDACC__
-    const unsigned carriers = ((1U << packet->width) - 1) << (threadIdx.x % 32 - packet->first_vector);
-    for (int distance = 1; distance < packet->width; distance *= 2)
-        total += __shfl_xor_sync(carriers, total, distance);
-#endif
+    bte_real total = bte_sum_lanes(values);
+    bte_sum_over_crew(packet, &total, 1);
     if (packet->first_vector == 0)
-        bte_add(sum, total);
+        bte_add(sum, factor * total);
 }
 
 /* Likewise for each of a cell's dofs. `dofs` is their order among the values, or NULL for the cell's own. */
@@ -83,15 +97,21 @@ BTE_KERNEL void bte_add_dofs(const struct bte_packet *packet, double *sums, cons
             sums[dofs ? dofs[first + i] : first + i] += totals[i];
     }
 #else
+    bte_real totals[BTE_MAX_DOFS];
     BTE_UNROLL
     for (int i = 0; i < n; i++)
-        bte_add_lanes(packet, &sums[dofs ? dofs[i] : i], 1, values[i]);
+        totals[i] = bte_sum_lanes(values[i]);
+    bte_sum_over_crew(packet, totals, n);
+    BTE_UNROLL
+    for (int i = 0; i < n; i++)
+        if (packet->first_vector == 0)
+            bte_add(&sums[dofs ? dofs[i] : i], totals[i]);
 #endif
 }
 
 /* Completes a packet whose width, vectors, lanes and room for them are set. `beam` and `first_lane` count
  * within the tile. */
-BTE_KERNEL void bte_open_packet(const struct bte_sweep *sweep, int beam, int first_lane, double *scratch,
+BTE_KERNEL void bte_open_packet(const struct bte_sweep *sweep, int beam, int first_lane, void *scratch,
                                 struct bte_packet *packet)
 {
     const struct bte_transport *t = &sweep->transport;

@@ -6,6 +6,12 @@
 
 BTE_DECLARE_TWINS(bte_sweep);
 
+/* Four lanes to a GPU's thread share its loads and its index arithmetic. */
+static bool fills_gpu_vectors(const struct bte_tile *tile)
+{
+    return bte_tile_lanes(tile) >= 8;
+}
+
 #ifdef __CUDACC__
 
 void bte_sweep_cuda(void *buffers[], void *cl_arg)
@@ -14,9 +20,10 @@ void bte_sweep_cuda(void *buffers[], void *cl_arg)
     const struct bte_sweep sweep = bte_sweep_view(buffers, arguments);
     bte_clear(sweep.deviation, bte_moments_to_clear(arguments));
 
-    /* Four lanes to a thread share its loads and its index arithmetic. */
-    if (bte_tile_lanes(&sweep.tile) < 8)
+    if (!fills_gpu_vectors(&sweep.tile))
         bte_sweep_cuda_1(&sweep);
+    else if (arguments->is_single)
+        bte_sweep_cuda_single_4(&sweep);
     else
         bte_sweep_cuda_4(&sweep);
 }
@@ -109,8 +116,10 @@ const char *bte_sweep_simd(void)
     return simd ? simd->name : NULL;
 }
 
-static bool gains_from_single(const struct bte_tile *tile)
+static bool gains_from_single(const struct bte_tile *tile, bool on_gpu)
 {
+    if (on_gpu)
+        return fills_gpu_vectors(tile);
     const struct simd *simd = widest_simd();
     return simd->single_sweep && bte_tile_lanes(tile) > simd->lanes;
 }
@@ -130,7 +139,7 @@ void bte_sweep_cpu(void *buffers[], void *cl_arg)
     const struct bte_sweep sweep = bte_sweep_view(buffers, arguments);
     bte_clear(sweep.deviation, bte_moments_to_clear(arguments));
     const struct simd *simd = widest_simd();
-    if (arguments->is_single) {
+    if (arguments->is_single && gains_from_single(&sweep.tile, false)) {
         sweep_in_single(simd, &sweep);
         return;
     }

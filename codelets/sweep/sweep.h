@@ -27,7 +27,7 @@ struct bte_sweep_arguments {
     bool with_loads;  /* and the history; without them, the sweep is linear in the unknowns */
     bool heats_cells; /* the loads do */
     bool is_nonlinear;
-    bool is_single; /* only for BTE_RESIDUAL_ONLY, on a CPU where single precision gains */
+    bool is_single; /* on a worker that gains from it; only for BTE_RESIDUAL_ONLY */
     bool starts_moments;
     double precision; /* to which beams are settled, as a share of their intensity */
     double rate;      /* 1/s */
@@ -50,8 +50,8 @@ struct bte_solve_kernel {
     /* Of what a pair keeps for its next solve, which starts as zeros. NULL for a direct solver. */
     size_t (*state_size)(const struct bte_transport *transport);
 
-    /* Whether a CPU takes fewer vectors for a tile in single precision. NULL if it has only double. */
-    bool (*gains_from_single)(const struct bte_tile *tile);
+    /* Whether a worker solves a tile faster in single precision. NULL if it has only double. */
+    bool (*gains_from_single)(const struct bte_tile *tile, bool on_gpu);
 };
 
 BTE_EXTERN struct starpu_codelet bte_sweep_codelet;

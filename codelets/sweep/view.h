@@ -66,6 +66,7 @@ BTE_EXTERN void bte_sweep_cpu_single_8(const struct bte_sweep *sweep);
 BTE_EXTERN void bte_sweep_cpu_single_16(const struct bte_sweep *sweep);
 BTE_EXTERN void bte_sweep_cuda_1(const struct bte_sweep *sweep);
 BTE_EXTERN void bte_sweep_cuda_4(const struct bte_sweep *sweep);
+BTE_EXTERN void bte_sweep_cuda_single_4(const struct bte_sweep *sweep);
 
 BTE_EXTERN struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_arguments *arguments);
 

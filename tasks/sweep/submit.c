@@ -53,8 +53,9 @@ double bte_single_precision(const struct bte_sweeper *s)
 {
     const struct bte_problem *problem = s->problem;
     const struct bte_tile largest = {.n_bands = s->tiling.bands, .n_polar = s->tiling.polar};
-    if (s->runtime->n_gpus > 0 || problem->transport.n_swept_cells == 0 ||
-        !problem->kernel->gains_from_single || !problem->kernel->gains_from_single(&largest))
+    const bool on_gpus = s->runtime->n_gpus > 0 && s->tiling.where != BTE_ON_CPUS;
+    if (problem->transport.n_swept_cells == 0 || !problem->kernel->gains_from_single ||
+        !problem->kernel->gains_from_single(&largest, on_gpus))
         return 0;
     return problem->transport.schedules.max_settled_inlets > 0 ? 1e-6 : 1e-7;
 }

@@ -2,6 +2,8 @@
 #ifndef BTE_CODELETS_SWEEP_LANES_THREAD_H
 #define BTE_CODELETS_SWEEP_LANES_THREAD_H
 
+#include "base/memory.h"
+
 #define BTE_LANEWISE(op)                                                                                     \
     __device__ bte_lanes &operator op##=(const bte_lanes &other)                                             \
     {                                                                                                        \
@@ -16,13 +18,13 @@
 
 namespace
 {
-struct alignas(BTE_LANES > 1 ? 16 : 8) bte_lanes {
-    double lane[BTE_LANES];
+struct alignas(BTE_MIN(BTE_LANES * sizeof(bte_real), 16)) bte_lanes {
+    bte_real lane[BTE_LANES];
 
     bte_lanes() = default;
-    __device__ bte_lanes(double value)
+    __device__ bte_lanes(bte_real value)
     {
-        for (double &each : lane)
+        for (bte_real &each : lane)
             each = value;
     }
     BTE_LANEWISE(+)
@@ -36,13 +38,13 @@ BTE_KERNEL bte_lanes bte_from_doubles(const double *values)
 {
     bte_lanes lanes;
     for (int l = 0; l < BTE_LANES; l++)
-        lanes.lane[l] = values[l];
+        lanes.lane[l] = (bte_real)values[l];
     return lanes;
 }
 
-BTE_KERNEL double bte_sum_lanes(bte_lanes lanes)
+BTE_KERNEL bte_real bte_sum_lanes(bte_lanes lanes)
 {
-    double sum = lanes.lane[0];
+    bte_real sum = lanes.lane[0];
     for (int l = 1; l < BTE_LANES; l++)
         sum += lanes.lane[l];
     return sum;
@@ -52,10 +54,16 @@ BTE_KERNEL double bte_sum_lanes(bte_lanes lanes)
 BTE_KERNEL bte_lanes bte_reciprocal(bte_lanes x)
 {
     bte_lanes r;
+#ifdef BTE_SINGLE
+    for (int l = 0; l < BTE_LANES; l++)
+        asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(r.lane[l]) : "f"(x.lane[l]));
+    return r;
+#else
     for (int l = 0; l < BTE_LANES; l++)
         asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r.lane[l]) : "d"(x.lane[l]));
     const bte_lanes error = 1.0 - x * r;
     return r + r * (error + error * error);
+#endif
 }
 
 #endif
