@@ -87,7 +87,7 @@ BTE_KERNEL struct bte_cell open_cell(const struct bte_sweep *sweep, const struct
     struct bte_cell cell = {.index = i,
                             .first_dof = i,
                             .material = sweep->arrays.material_of[i],
-                            .run = sweep->transport.geometry.runs};
+                            .n_dofs = 1};
     cell.first_row = BTE_FIRST_CELL_SLOT + i;
     bte_read_warmth(sweep, packet, &cell, NULL, 1, warmth);
     bte_find_scattering(sweep, packet, warmth, 1, 0, local);

@@ -36,8 +36,8 @@ BTE_KERNEL void update_dof(const struct lattice_update *u, size_t dof)
 /* A nonlinear sweep has weighed its deviations against sum C / tau at the reference temperature. */
 BTE_KERNEL void reweigh_cell(const struct lattice_update *u, size_t cell)
 {
-    const struct bte_cell_run *run = bte_find_run(u->transport.geometry.runs, (int32_t)cell);
-    for (int32_t first = bte_first_dof_in(run, (int32_t)cell), dof = first; dof < first + run->n_dofs; dof++)
+    const struct bte_cell_run run = bte_find_run(u->transport.geometry.runs, (int32_t)cell);
+    for (int32_t first = bte_first_dof_in(run, (int32_t)cell), dof = first; dof < first + run.n_dofs; dof++)
         u->lattice_residual[dof] /=
             bte_ratio(bte_find_arc(&u->arrays, u->arrays.material_of[cell], u->temperature[dof]),
                       BTE_RELAXATION_COLUMN);

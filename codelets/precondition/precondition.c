@@ -29,11 +29,11 @@ BTE_KERNEL void change_dof(const struct spread *s, size_t dof)
 /* A Fourier cell conducts by Kirchhoff's transform, so that is what DSA has found the change of. */
 BTE_KERNEL void untransform_cell(const struct spread *s, size_t cell)
 {
-    const struct bte_cell_run *run = bte_find_run(s->transport.geometry.runs, (int32_t)cell);
+    const struct bte_cell_run run = bte_find_run(s->transport.geometry.runs, (int32_t)cell);
     const int material = s->arrays.material_of[cell];
     const double ratio = s->solid_ratios[material];
     for (int32_t first = bte_first_dof_in(run, (int32_t)cell), dof = first;
-         ratio > 0 && dof < first + run->n_dofs; dof++)
+         ratio > 0 && dof < first + run.n_dofs; dof++)
         s->lattice[dof] *= ratio / bte_ratio(bte_find_arc(&s->arrays, material, s->temperature[dof]),
                                              BTE_CONDUCTIVITY_COLUMN);
 }

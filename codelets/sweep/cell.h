@@ -33,8 +33,7 @@ BTE_KERNEL struct bte_entry bte_read_entry(const struct bte_packet *packet, int3
 /* One entry of a schedule, looked up. */
 struct bte_cell {
     int32_t index, first_dof;
-    int material;
-    const struct bte_cell_run *run;
+    int material, n_dofs;
     const bte_real *geometry;
     int record_size;
     const uint32_t *across;
@@ -52,18 +51,19 @@ BTE_KERNEL struct bte_cell bte_find_cell(const struct bte_sweep *sweep, const st
     cell.slot_rows = bte_scheme_dofs(scheme);
     cell.first_row = (int32_t)(entry->words[BTE_ENTRY_SLOT] >> BTE_MATERIAL_BITS) * cell.slot_rows;
     cell.links = entry->words + BTE_ENTRY_LINKS;
-    cell.run = sweep->transport.geometry.runs;
+    cell.n_dofs = cell.slot_rows;
     cell.first_dof = cell.index * cell.slot_rows;
     cell.record_size = bte_short_record_size(scheme);
     size_t record = (size_t)cell.index * cell.record_size;
     if (bte_is_general(scheme)) {
-        cell.run = bte_find_run(cell.run, cell.index);
-        cell.first_dof = bte_first_dof_in(cell.run, cell.index);
+        const struct bte_cell_run run = bte_find_run(sweep->transport.geometry.runs, cell.index);
+        cell.n_dofs = run.n_dofs;
+        cell.first_dof = bte_first_dof_in(run, cell.index);
         const size_t *start = sweep->arrays.record_start + cell.index;
         record = start[0];
         cell.record_size = (int)(start[1] - start[0]);
     }
-    cell.geometry = BTE_IN_REALS(sweep->arrays, records) + record;
+    cell.geometry = (const bte_real *)__builtin_assume_aligned(BTE_IN_REALS(sweep->arrays, records) + record, 16);
     cell.link_bits = bte_link_bits(scheme);
     cell.across = sweep->arrays.across + (size_t)cell.index * bte_scheme_faces(scheme);
     return cell;
@@ -152,7 +152,7 @@ BTE_KERNEL void bte_add_fields(const struct bte_sweep *sweep, const struct bte_p
     bte_lanes flux = bte_broadcast(0), flux_along = bte_broadcast(0);
     for (int v = 0; v < packet->n_vectors; v++) {
         bte_lanes mean = bte_broadcast(0);
-        for (int i = 0; i < cell->run->n_dofs; i++)
+        for (int i = 0; i < cell->n_dofs; i++)
             mean += (bte_real)share[i] *
                     (bte_row(packet, cell->first_row + i)[v] - (bte_real)sweep->lattice[cell->first_dof + i]);
         const bte_lanes carried = bte_terms(packet, cell->material, BTE_LANE_FLUX)[v] * mean;
@@ -181,7 +181,7 @@ BTE_KERNEL void bte_add_fields(const struct bte_sweep *sweep, const struct bte_p
         bte_add_lanes(packet, &sweep->flux[cell->index * n_axes + k], packet->direction[k], flux);
     if (sweep->gradient != 0)
         bte_add_lanes(packet, &sweep->flux[cell->index * n_axes + dimension], 1, flux_along);
-    for (int i = 0; sweep->energy && i < cell->run->n_dofs; i++)
+    for (int i = 0; sweep->energy && i < cell->n_dofs; i++)
         bte_conclude_dof(sweep, packet, cell->material, cell->first_dof + i, cell->first_row + i);
 }
 

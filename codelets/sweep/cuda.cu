@@ -9,13 +9,29 @@ namespace
 
 enum kind { PLAIN, LINEAR, NONLINEAR };
 
+/* Most sweeps of a linear steady solve want only the residual, and have no source in their cells. */
+bool is_plain(const bte_sweep &sweep)
+{
+    return !sweep.power && sweep.gradient == 0 && !sweep.flux && sweep.rate == 0 && !sweep.history &&
+           !sweep.is_nonlinear;
+}
+
 /* What a kernel is compiled for. The sizes give each thread about the registers that it can use. */
 template <int order, int dimension, bool all_simplices, bool all_bricks, kind its_kind> struct variant {
     static constexpr bool plain = its_kind == PLAIN, is_nonlinear = its_kind == NONLINEAR;
-    static constexpr bool is_small =
-        order == 1 || (all_simplices ? plain || BTE_LANES == 1 : all_bricks && dimension == 2);
-    static constexpr int max_threads = is_small ? 512 : all_simplices ? 384 : 256;
-    static constexpr int n_blocks = order == 1 && (plain || BTE_LANES == 1) ? 2 : 1; /* on a multiprocessor */
+    static constexpr bool is_lean = plain || BTE_LANES == 1, is_flat_brick = all_bricks && dimension == 2;
+
+    static constexpr int find_threads()
+    {
+        if (BTE_IS_SINGLE && plain && (order == 1 || (all_simplices && dimension == 2)))
+            return 1024;
+        if (order == 1 || (all_simplices && is_lean) || (is_flat_brick && sizeof(bte_lanes) <= 16))
+            return 512;
+        return sizeof(bte_lanes) <= 16 || (all_simplices && !(is_nonlinear && dimension == 3)) ? 384 : 256;
+    }
+
+    static constexpr int max_threads = find_threads();
+    static constexpr int n_blocks = order == 1 && is_lean ? 1024 / max_threads : 1; /* on a multiprocessor */
 
     __device__ static constexpr bte_scheme scheme()
     {
@@ -59,6 +75,20 @@ BTE_KERNEL void walk_schedule(const bte_sweep &sweep, const bte_packet &packet, 
     }
 }
 
+/* The same sweep, but so that the compiler knows what it may leave out, and what it may load in pairs. */
+template <class Variant> BTE_KERNEL bte_sweep as_compiled(bte_sweep sweep)
+{
+    if (Variant::plain) {
+        sweep.power = sweep.history = NULL;
+        sweep.gradient = sweep.rate = 0;
+    }
+    if (Variant::plain || BTE_IS_SINGLE) /* which gathers no results */
+        sweep.flux = NULL;
+    sweep.lattice = (const double *)__builtin_assume_aligned(sweep.lattice, 16);
+    sweep.power = (const double *)__builtin_assume_aligned(sweep.power, 16);
+    return sweep;
+}
+
 template <class Variant>
 __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
     sweep_packets(const BTE_GRID_CONSTANT bte_sweep sweep, int width, int packets_per_beam,
@@ -88,10 +118,7 @@ __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
     for (int32_t inlet = crew; inlet < packet.beam->n_inlets; inlet += n_crews)
         bte_fill_inlet(&sweep, &packet, inlet);
 
-    bte_sweep known = Variant::plain ? bte_plain_sweep(sweep) : sweep;
-    if (BTE_IS_SINGLE) /* which gathers no results */
-        known.flux = NULL;
-    walk_schedule(known, packet, Variant::scheme());
+    walk_schedule(as_compiled<Variant>(sweep), packet, Variant::scheme());
 
     bte_team_wait();
     for (int32_t outlet = crew; outlet < packet.beam->n_outlets; outlet += n_crews)
@@ -102,7 +129,7 @@ __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
 int choose_width(const bte_tile &tile)
 {
     const int n_vectors = BTE_CEIL_DIV(bte_tile_lanes(&tile), BTE_LANES);
-    int width = BTE_GPU_PACKET_LANES / BTE_LANES;
+    int width = BTE_GPU_PACKET_LANES * sizeof(double) / sizeof(bte_lanes);
     while (width > 1 && (width / 2 >= n_vectors ||
                          2 * tile.n_beams * BTE_CEIL_DIV(n_vectors, width) <= bte_n_multiprocessors()))
         width /= 2;
@@ -128,15 +155,19 @@ template <class Variant> void launch(const bte_sweep &sweep)
     bte_launch_teams(sweep_packets<Variant>, teams, sweep, width, packets_per_beam, teams.shared_bytes > 0);
 }
 
+/* Four doubles of a large cell are more than a thread's registers hold, so those take two. */
 template <int order, int dimension, bool all_simplices, bool all_bricks>
 void launch_scheme(const bte_sweep &sweep)
 {
-    constexpr bool is_general = order == 2 && !all_simplices && !all_bricks;
-    if constexpr (!BTE_IS_SINGLE && BTE_LANES > 1 && (is_general || all_bricks))
-        bte_sweep_cuda_1(&sweep); /* one lane takes all of a thread's registers */
+    constexpr bool is_general = order == 2 && !all_simplices && !all_bricks,
+                   is_large = is_general || (all_bricks && dimension == 3);
+    if constexpr (!BTE_IS_SINGLE && BTE_LANES == 4 && is_large)
+        bte_sweep_cuda_2(&sweep);
+    else if constexpr (BTE_LANES == 2 && !is_large)
+        bte_sweep_cuda_4(&sweep);
     else if (sweep.is_nonlinear)
         launch<variant<order, dimension, all_simplices, all_bricks, NONLINEAR>>(sweep);
-    else if (bte_is_plain(&sweep))
+    else if (is_plain(sweep))
         launch<variant<order, dimension, all_simplices, all_bricks,
                        is_general || dimension == 1 ? LINEAR : PLAIN>>(sweep);
     else

@@ -16,13 +16,13 @@ BTE_KERNEL void bte_solve_entry(const struct bte_sweep *sweep, const struct bte_
     const int dimension = scheme.dimension;
     if (scheme.order == 1)
         bte_solve_constant(sweep, packet, &cell, dimension, bte_scheme_faces(scheme));
-    else if (scheme.all_simplices || (!scheme.all_bricks && cell.run->n_dofs == dimension + 1))
+    else if (scheme.all_simplices || (!scheme.all_bricks && cell.n_dofs == dimension + 1))
         bte_solve_simplex(sweep, packet, &cell, dimension + 1);
     else if (cell.record_size == bte_short_record_size(scheme))
         bte_solve_brick(sweep, packet, &cell, dimension);
-    else if (dimension < 3 || cell.run->n_dofs == 8)
+    else if (dimension < 3 || cell.n_dofs == 8)
         bte_solve_warped(sweep, packet, &cell, dimension);
-    else if (cell.run->n_dofs == 6)
+    else if (cell.n_dofs == 6)
         bte_solve_general(sweep, packet, &cell, 6);
     else
         bte_solve_general(sweep, packet, &cell, 5);

@@ -58,7 +58,7 @@ BTE_KERNEL void bte_add(double *sum, double value)
 BTE_KERNEL void bte_sum_over_crew(const struct bte_packet *packet, bte_real *values, int n)
 {
 #ifdef __CUDACC__
-    const unsigned crew = ((1U << packet->width) - 1) << (threadIdx.x % 32 - packet->first_vector);
+    const unsigned crew = (~0U >> (32 - packet->width)) << (threadIdx.x % 32 - packet->first_vector);
     for (int distance = 1; distance < packet->width; distance *= 2) {
         const bool has_partner = packet->first_vector + distance < packet->width;
         BTE_UNROLL

@@ -17,7 +17,7 @@ enum {
     BTE_LANE_TERMS
 };
 
-enum { BTE_CPU_PACKET_LANES = 64, BTE_GPU_PACKET_LANES = 16 };
+enum { BTE_CPU_PACKET_LANES = 64, BTE_GPU_PACKET_LANES = 16 /* of doubles */ };
 
 struct bte_sweep {
     struct bte_transport transport;
@@ -36,22 +36,6 @@ struct bte_sweep {
     double *history, *history_end; /* NULL unless it takes one */
 };
 
-/* Most sweeps of a linear steady solve want only the residual, and have no source in their cells. */
-BTE_INLINE bool bte_is_plain(const struct bte_sweep *sweep)
-{
-    return !sweep->power && sweep->gradient == 0 && !sweep->flux && sweep->rate == 0 && !sweep->history &&
-           !sweep->is_nonlinear;
-}
-
-/* The same sweep, if it is plain, but so that the compiler knows it and leaves the rest out. */
-BTE_INLINE struct bte_sweep bte_plain_sweep(struct bte_sweep sweep)
-{
-    sweep.power = NULL;
-    sweep.flux = sweep.history = NULL;
-    sweep.gradient = sweep.rate = 0;
-    return sweep;
-}
-
 BTE_INLINE size_t bte_packet_rows(const struct bte_transport *t)
 {
     return (size_t)t->n_materials * BTE_LANE_TERMS +
@@ -65,6 +49,7 @@ BTE_EXTERN void bte_sweep_cpu_8(const struct bte_sweep *sweep);
 BTE_EXTERN void bte_sweep_cpu_single_8(const struct bte_sweep *sweep);
 BTE_EXTERN void bte_sweep_cpu_single_16(const struct bte_sweep *sweep);
 BTE_EXTERN void bte_sweep_cuda_1(const struct bte_sweep *sweep);
+BTE_EXTERN void bte_sweep_cuda_2(const struct bte_sweep *sweep);
 BTE_EXTERN void bte_sweep_cuda_4(const struct bte_sweep *sweep);
 BTE_EXTERN void bte_sweep_cuda_single_4(const struct bte_sweep *sweep);
 

@@ -17,16 +17,19 @@ struct bte_cell_run {
     int n_dofs;
 };
 
-BTE_INLINE const struct bte_cell_run *bte_find_run(const struct bte_cell_run *run, int32_t cell)
+/* With a varying index, a GPU would copy all of its kernel's arguments to memory. */
+BTE_INLINE struct bte_cell_run bte_find_run(const struct bte_cell_run runs[BTE_MAX_CELL_RUNS], int32_t cell)
 {
-    while (cell >= run->end_cell)
-        run++;
+    struct bte_cell_run run = runs[0];
+    for (int r = 1; r < BTE_MAX_CELL_RUNS; r++)
+        if (cell >= run.end_cell)
+            run = runs[r];
     return run;
 }
 
-BTE_INLINE int32_t bte_first_dof_in(const struct bte_cell_run *run, int32_t cell)
+BTE_INLINE int32_t bte_first_dof_in(struct bte_cell_run run, int32_t cell)
 {
-    return run->first_dof + (cell - run->first_cell) * run->n_dofs;
+    return run.first_dof + (cell - run.first_cell) * run.n_dofs;
 }
 
 /* Each cell has a record of its geometry, in doubles and again in floats:
@@ -43,10 +46,12 @@ BTE_INLINE int32_t bte_first_dof_in(const struct bte_cell_run *run, int32_t cell
  *               [3][dofs][dofs]                  int p_i dp_j/dx_k
  *               [faces][3][4]                    inward normal x measure, at the point near each vertex
  *
- * The last two are long records, and are divided by the cell's volume. */
+ * The last two are long records, and are divided by the cell's volume. All are padded to a multiple of four,
+ * which a GPU's thread loads at once. */
 BTE_INLINE int bte_short_record_size(struct bte_scheme scheme)
 {
-    return (scheme.order == 1 ? bte_scheme_faces(scheme) : scheme.dimension) * scheme.dimension;
+    const int n_vectors = scheme.order == 1 ? bte_scheme_faces(scheme) : scheme.dimension;
+    return (n_vectors * scheme.dimension + 3) / 4 * 4;
 }
 
 BTE_INLINE int bte_long_record_size(int dimension, int n_dofs)

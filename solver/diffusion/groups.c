@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "codelets/common/dense.h"
 #include "codelets/diffusion/multigrid.h"
 
@@ -70,66 +71,83 @@ static void complete_vertices(const struct level *v)
     }
 }
 
-static void find_diagonal(const struct level *v)
+static int find_diagonal(void *level, int32_t row, struct bte_error *err)
 {
-    for (int32_t row = 0; row < v->matrix.n_rows; row++) {
-        double sum[BTE_MOST_GROUPS] = {0}, size[BTE_MOST_GROUPS] = {0};
-        for (size_t at = v->matrix.row_start[row]; at < v->matrix.row_start[row + 1]; at++)
-            for (size_t g = 0; v->matrix.columns[at] != row && g < v->n_groups; g++) {
-                sum[g] += entry_of(v, row, at, g);
-                size[g] += fabs(entry_of(v, row, at, g));
-            }
-        for (size_t g = 0, i = row * v->n_groups; g < v->n_groups; g++, i++)
-            v->terms.diagonal[i] = (float)((fabs(v->terms.sinks[i] - sum[g]) + size[g]) / BTE_JACOBI_BOOST);
-    }
+    (void)err;
+    const struct level *v = level;
+    double sum[BTE_MOST_GROUPS] = {0}, size[BTE_MOST_GROUPS] = {0};
+    for (size_t at = v->matrix.row_start[row]; at < v->matrix.row_start[row + 1]; at++)
+        for (size_t g = 0; v->matrix.columns[at] != row && g < v->n_groups; g++) {
+            sum[g] += entry_of(v, row, at, g);
+            size[g] += fabs(entry_of(v, row, at, g));
+        }
+    for (size_t g = 0, i = row * v->n_groups; g < v->n_groups; g++, i++)
+        v->terms.diagonal[i] = (float)((fabs(v->terms.sinks[i] - sum[g]) + size[g]) / BTE_JACOBI_BOOST);
+    return BTE_OK;
 }
 
-/* The heat that leaves each group at a row, if they all have the temperatures x [row]. */
-static void find_losses(const struct level *v, int32_t row, const double *x, double *losses)
+struct coarsening {
+    const struct level *fine, *coarse;
+    struct bte_matrix restriction;
+    const double *uniform; /* [fine row] the prolongation of ones */
+    double *losses;        /* [fine row][group] the heat that leaves, if all groups have that temperature */
+};
+
+static int find_losses(void *context, int32_t row, struct bte_error *err)
 {
+    (void)err;
+    const struct coarsening *c = context;
+    const struct level *v = c->fine;
+    double *losses = c->losses + row * v->n_groups;
     for (size_t g = 0; g < v->n_groups; g++)
-        losses[g] = v->terms.sinks[row * v->n_groups + g] * x[row];
+        losses[g] = v->terms.sinks[row * v->n_groups + g] * c->uniform[row];
     for (size_t at = v->matrix.row_start[row]; at < v->matrix.row_start[row + 1]; at++) {
-        const double difference = x[v->matrix.columns[at]] - x[row];
+        const double difference = c->uniform[v->matrix.columns[at]] - c->uniform[row];
         for (size_t g = 0; g < v->n_groups; g++)
             losses[g] += entry_of(v, row, at, g) * difference;
     }
+    return BTE_OK;
 }
 
 /* The coarse sinks and exchange are Galerkin's for a uniform temperature. The shares are means. */
+static int restrict_terms(void *context, int32_t row, struct bte_error *err)
+{
+    (void)err;
+    const struct coarsening *c = context;
+    const struct bte_group_arrays *fine = &c->fine->terms, *coarse = &c->coarse->terms;
+    const size_t n = c->fine->n_groups;
+    double shares[BTE_MOST_GROUPS] = {0}, sinks[BTE_MOST_GROUPS] = {0}, exchange[BTE_MOST_GROUPS] = {0},
+           total = 0;
+    for (size_t at = c->restriction.row_start[row]; at < c->restriction.row_start[row + 1]; at++) {
+        const int32_t from = c->restriction.columns[at];
+        const double weight = c->restriction.values[at];
+        total += fabs(weight);
+        for (size_t g = 0; g < n; g++) {
+            shares[g] += fabs(weight) * fine->shares[from * n + g];
+            sinks[g] += weight * c->losses[from * n + g];
+            exchange[g] += fabs(weight * c->uniform[from]) * fine->exchange[from * n + g];
+        }
+    }
+    for (size_t g = 0; g < n; g++) {
+        coarse->shares[row * n + g] = (float)(shares[g] / total);
+        coarse->sinks[row * n + g] = (float)sinks[g];
+        coarse->exchange[row * n + g] = (float)exchange[g];
+    }
+    return BTE_OK;
+}
+
 static int coarsen(const struct level *fine, const struct bte_matrix *prolongation,
                    const struct bte_matrix *restriction, const struct level *coarse, struct bte_error *err)
 {
-    const size_t n = fine->n_groups;
     BTE_SCOPED double *uniform = NULL, *losses = NULL;
     BTE_ALLOCATE(uniform, prolongation->n_rows, err);
-    BTE_ALLOCATE(losses, prolongation->n_rows * n, err);
+    BTE_ALLOCATE(losses, prolongation->n_rows * fine->n_groups, err);
     for (int32_t row = 0; row < prolongation->n_rows; row++)
         for (size_t at = prolongation->row_start[row]; at < prolongation->row_start[row + 1]; at++)
             uniform[row] += prolongation->values[at];
-    for (int32_t row = 0; row < prolongation->n_rows; row++)
-        find_losses(fine, row, uniform, losses + row * n);
-
-    for (int32_t row = 0; row < restriction->n_rows; row++) {
-        double shares[BTE_MOST_GROUPS] = {0}, sinks[BTE_MOST_GROUPS] = {0}, exchange[BTE_MOST_GROUPS] = {0},
-               total = 0;
-        for (size_t at = restriction->row_start[row]; at < restriction->row_start[row + 1]; at++) {
-            const int32_t from = restriction->columns[at];
-            const double weight = restriction->values[at];
-            total += fabs(weight);
-            for (size_t g = 0; g < n; g++) {
-                shares[g] += fabs(weight) * fine->terms.shares[from * n + g];
-                sinks[g] += weight * losses[from * n + g];
-                exchange[g] += fabs(weight * uniform[from]) * fine->terms.exchange[from * n + g];
-            }
-        }
-        for (size_t g = 0; g < n; g++) {
-            coarse->terms.shares[row * n + g] = (float)(shares[g] / total);
-            coarse->terms.sinks[row * n + g] = (float)sinks[g];
-            coarse->terms.exchange[row * n + g] = (float)exchange[g];
-        }
-    }
-    return BTE_OK;
+    struct coarsening c = {fine, coarse, *restriction, uniform, losses};
+    BTE_TRY(bte_parallel_for(find_losses, &c, prolongation->n_rows, bte_grain(0), err));
+    return bte_parallel_for(restrict_terms, &c, restriction->n_rows, bte_grain(0), err);
 }
 
 /* An exchange far beyond the conduction would only cost digits. */
@@ -173,7 +191,7 @@ int bte_add_group_levels(struct bte_hierarchy *hierarchy, struct bte_pack *pack,
 {
     struct level level = unpack_level(hierarchy, 0, pack);
     complete_vertices(&level);
-    find_diagonal(&level);
+    BTE_TRY(bte_parallel_for(find_diagonal, &level, level.matrix.n_rows, bte_grain(0), err));
     for (int l = 1; l < hierarchy->n_levels; l++) {
         const struct level fine = level;
         const struct bte_matrix prolongation =
@@ -181,7 +199,7 @@ int bte_add_group_levels(struct bte_hierarchy *hierarchy, struct bte_pack *pack,
                                 restriction = bte_unpack_matrix(pack, &hierarchy->levels[l - 1].restriction);
         level = unpack_level(hierarchy, l, pack);
         BTE_TRY(coarsen(&fine, &prolongation, &restriction, &level, err));
-        find_diagonal(&level);
+        BTE_TRY(bte_parallel_for(find_diagonal, &level, level.matrix.n_rows, bte_grain(0), err));
     }
     return add_inverse(hierarchy, pack, err);
 }

@@ -1,5 +1,7 @@
 #include "solver/methods/nonlinearity.h"
 
+#include "base/memory.h"
+#include "base/parallel.h"
 #include "solver/methods/range.h"
 #include "solver/transport/curves.h"
 
@@ -72,17 +74,44 @@ static bool is_fitted(const struct bte_solver *s, int column)
                                          : column - BTE_CONDUCTIVITY_COLUMN < s->model->mesh->dimension;
 }
 
-/* A step is what the properties at its start would need. Where one grows on the way, a shorter step has the
- * same integral. */
-struct bte_verdict bte_judge_step(const struct bte_solver *s, const double *rise, const double *step)
+struct bounds {
+    double least, largest;
+};
+
+/* A search of all cells for the least of one figure and the largest of another. */
+struct survey {
+    const struct bte_solver *solver;
+    const double *rise, *step;
+    struct {
+        _Alignas(64) struct bounds found; /* in a cache line of its own */
+    } threads[BTE_MAX_LOOP_THREADS];
+};
+
+static struct bounds take_survey(bte_loop_body *visit, struct survey *survey, struct bounds start)
 {
-    const struct bte_model *model = s->model;
-    const double too_steep = 2, slight = 0.01;
-    double reach = 1, bend = 0;
-    for (int32_t cell = 0, dof = 0; dof < model->space.n_dofs; dof++) {
-        cell += dof == model->space.first_dof[cell + 1];
-        const int material = model->media.material_of[cell];
-        const double from = rise[dof], by = step[dof];
+    for (int thread = 0; thread < BTE_MAX_LOOP_THREADS; thread++)
+        survey->threads[thread].found = start;
+    (void)bte_parallel_for(visit, survey, survey->solver->model->mesh->n_cells, bte_grain(0),
+                           &(struct bte_error){0});
+    for (int thread = 0; thread < BTE_MAX_LOOP_THREADS; thread++) {
+        const struct bounds found = survey->threads[thread].found;
+        start = (struct bounds){fmin(start.least, found.least), fmax(start.largest, found.largest)};
+    }
+    return start;
+}
+
+/* Finds the least reach, and the largest bend. A step is what the properties at its start would need. Where
+ * one grows on the way, a shorter step has the same integral. */
+static int judge_cell(void *context, int32_t cell, struct bte_error *err)
+{
+    (void)err;
+    struct survey *survey = context;
+    struct bounds *found = &survey->threads[bte_loop_thread()].found;
+    const struct bte_solver *s = survey->solver;
+    const int material = s->model->media.material_of[cell];
+    const double too_steep = 2;
+    for (int32_t dof = s->model->space.first_dof[cell]; dof < s->model->space.first_dof[cell + 1]; dof++) {
+        const double from = survey->rise[dof], by = survey->step[dof];
         const struct bte_arc start = bte_find_arc(&s->problem.arrays, material, from),
                              end = bte_find_arc(&s->problem.arrays, material, from + by);
         for (int column = 0; column <= BTE_CAPACITY_COLUMN && fabs(by) > 1e-6; column++) {
@@ -90,44 +119,49 @@ struct bte_verdict bte_judge_step(const struct bte_solver *s, const double *rise
                 continue;
             const double integral = bte_integral(start, column), wanted = by * bte_ratio(start, column),
                          growth = (bte_integral(end, column) - integral) / wanted;
-            bend = fmax(bend, fabs(growth - 1));
-            if (growth > too_steep)
-                reach = fmin(
-                    reach,
-                    (bte_invert_integral(&s->problem.arrays, material, column, integral + wanted) - from) /
-                        by);
+            found->largest = BTE_MAX(fabs(growth - 1), found->largest);
+            if (growth > too_steep) {
+                const double to = bte_invert_integral(&s->problem.arrays, material, column, integral + wanted);
+                found->least = fmin(found->least, (to - from) / by);
+            }
         }
     }
-    return (struct bte_verdict){-bte_ranks_max(s->runtime->ranks, -reach),
-                                .is_straight = bte_ranks_max(s->runtime->ranks, bend) < slight};
+    return BTE_OK;
 }
 
-/* Of the cells' properties to those that the preconditioner has, the largest ratio over the least. */
-static double find_misfit(const struct bte_solver *s, const double *rise)
+struct bte_verdict bte_judge_step(const struct bte_solver *s, const double *rise, const double *step)
 {
-    const struct bte_model *model = s->model;
-    double least = 1, largest = 1;
-    for (int32_t cell = 0; cell < model->mesh->n_cells; cell++) {
-        const int material = model->media.material_of[cell];
-        const struct bte_arc now = bte_find_arc(&s->problem.arrays, material,
-                                                bte_cell_mean(&model->space, rise, cell)),
-                             fitted = bte_find_arc(
-                                 &s->problem.arrays, material,
-                                 s->fitted_rise ? bte_cell_mean(&model->space, s->fitted_rise, cell) : 0);
-        for (int column = 0; column <= BTE_CAPACITY_COLUMN; column++) {
-            const double ratio =
-                is_fitted(s, column) ? bte_ratio(now, column) / bte_ratio(fitted, column) : 1;
-            least = fmin(least, ratio);
-            largest = fmax(largest, ratio);
-        }
+    const double slight = 0.01;
+    const struct bounds found =
+        take_survey(judge_cell, &(struct survey){s, rise, .step = step}, (struct bounds){1, 0});
+    return (struct bte_verdict){-bte_ranks_max(s->runtime->ranks, -found.least),
+                                .is_straight = bte_ranks_max(s->runtime->ranks, found.largest) < slight};
+}
+
+/* Bounds the ratios of its properties to those that the preconditioner has. */
+static int compare_cell(void *context, int32_t cell, struct bte_error *err)
+{
+    (void)err;
+    struct survey *survey = context;
+    struct bounds *found = &survey->threads[bte_loop_thread()].found;
+    const struct bte_solver *s = survey->solver;
+    const struct bte_space *space = &s->model->space;
+    const int material = s->model->media.material_of[cell];
+    const struct bte_arc now = bte_find_arc(&s->problem.arrays, material, bte_cell_mean(space, survey->rise, cell)),
+                         fitted = bte_find_arc(&s->problem.arrays, material,
+                                               s->fitted_rise ? bte_cell_mean(space, s->fitted_rise, cell) : 0);
+    for (int column = 0; column <= BTE_CAPACITY_COLUMN; column++) {
+        const double ratio = is_fitted(s, column) ? bte_ratio(now, column) / bte_ratio(fitted, column) : 1;
+        *found = (struct bounds){BTE_MIN(ratio, found->least), BTE_MAX(ratio, found->largest)};
     }
-    return largest / least;
+    return BTE_OK;
 }
 
 int bte_refit_preconditioner(struct bte_solver *s, const double *rise, bool *has_refitted,
                              struct bte_error *err)
 {
     const double bearable = 3; /* which costs a tenth more sweeps */
-    *has_refitted = bte_ranks_max(s->runtime->ranks, find_misfit(s, rise)) > bearable;
+    const struct bounds ratios = take_survey(compare_cell, &(struct survey){s, .rise = rise}, (struct bounds){1, 1});
+    *has_refitted = bte_ranks_max(s->runtime->ranks, ratios.largest / ratios.least) > bearable;
     return *has_refitted ? bte_solver_fit(s, rise, s->preconditioner.rate, err) : BTE_OK;
 }

@@ -26,8 +26,8 @@ struct builder {
     struct bte_pack *pack;
 };
 
-/* Whether phonons come back along some axis. Mostly diffuse walls need no coarse angles. */
-bool bte_needs_coarse_angles(const struct bte_boundary *boundary)
+/* Whether phonons come back along some axis, from walls that are not mostly diffuse. */
+static bool has_facing_walls(const struct bte_boundary *boundary)
 {
     bool returns[3][2] = {0};
     for (const struct bte_boundary_dof *bdof = boundary->bdofs; bdof < boundary->bdofs + boundary->n_bdofs;
@@ -37,6 +37,34 @@ bool bte_needs_coarse_angles(const struct bte_boundary *boundary)
                 bdof->specularity >= 0.4 && fabs(bdof->normal[k]) > 0.55 * bte_length(bdof->normal);
     return (returns[0][0] && returns[0][1]) || (returns[1][0] && returns[1][1]) ||
            (returns[2][0] && returns[2][1]);
+}
+
+/* Whether walls absorb or scatter so much of some beams' outflow that a few sweeps drain them. */
+static bool drain(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates, const int *beams,
+                  int n_beams)
+{
+    double all = 0, kept = 0;
+    for (const int *beam = beams; beam < beams + n_beams; beam++) {
+        const struct bte_direction *direction = &ordinates->angles.beams[*beam];
+        for (const struct bte_wall_face *face = boundary->faces;
+             face < boundary->faces + boundary->n_swept_faces; face++) {
+            const double along = bte_dot(direction->vector, boundary->stretched.normal[face->side]),
+                         flow = direction->weight * BTE_MAX(along, 0);
+            all += flow;
+            kept += flow * face->specularity;
+        }
+    }
+    return 3 * kept <= 2 * all;
+}
+
+bool bte_needs_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates)
+{
+    if (!has_facing_walls(boundary))
+        return false;
+    for (int beam = 0; beam < ordinates->angles.n_beams; beam++)
+        if (!drain(boundary, ordinates, &beam, 1))
+            return true;
+    return false;
 }
 
 /* A block's cost goes as the cube of its rows. Where that leaves a beam too few, and it crosses periods more
@@ -202,28 +230,15 @@ static int build_block(void *context, int32_t index, struct bte_error *err)
     return bte_reduce_to_hessenberg(matrix, taus, (int)n, err);
 }
 
-/* Whether walls absorb so much of some beams' outflow that a few sweeps drain them. */
-static bool drain(const struct bte_problem *problem, int first_beam, int end_beam)
-{
-    const struct bte_transport *t = &problem->transport;
-    const struct bte_arrays *arrays = &problem->arrays;
-    double all = 0, absorbed = 0;
-    for (const struct bte_beam *beam = arrays->beams + first_beam; beam < arrays->beams + end_beam; beam++)
-        for (int32_t p = 0; p < t->n_swept_bdofs; p++) {
-            const double flow = beam->weight * fmax(bte_dot(beam->direction, arrays->bdofs[p].normal), 0);
-            all += flow;
-            absorbed += bte_absorbs(&arrays->bdofs[p]) ? flow * bte_absorptance(arrays, p, 1) : 0;
-        }
-    return absorbed > 0.25 * all;
-}
-
-static int list_blocks(struct builder *b, const int32_t *orbit, const struct bte_decomposition *own,
+static int list_blocks(struct builder *b, const struct bte_boundary *boundary,
+                       const struct bte_ordinates *ordinates, const struct bte_decomposition *own,
                        struct bte_error *err)
 {
+    const int32_t *orbit = ordinates->orbit;
     for (int first = 0, end = 1; first < own->n_beams; first = end++) {
         while (b->follows_mirrors && end < own->n_beams && orbit[own->beams[end]] == orbit[own->beams[first]])
             end++;
-        if (drain(b->problem, first, end))
+        if (drain(boundary, ordinates, own->beams + first, end - first))
             continue;
         for (int material = 0; material < b->problem->transport.n_materials; material++)
             BTE_APPEND(b->blocks, b->n_blocks, ((struct block){{.material = material}, first, end}), err);
@@ -294,12 +309,12 @@ int bte_add_coarse_angles(const struct bte_boundary *boundary, const struct bte_
     bte_add_scaled(diagonal, -1, mesh->lower);
     __attribute__((cleanup(free_builder))) struct builder b = {problem, bte_length(diagonal), .pack = pack};
     *coarse = (struct bte_coarse_angle){0};
-    if (!bte_needs_coarse_angles(boundary))
+    if (!bte_needs_coarse_angles(boundary, ordinates))
         return bte_pack_add(pack, NULL, 0, &coarse->blocks, err);
     choose_size(&b, boundary, ordinates);
     BTE_TRY(bte_place_bdofs(boundary, &b.places, err));
     BTE_ALLOCATE(b.basis, problem->transport.schedules.n_lagged, err);
-    BTE_TRY(list_blocks(&b, ordinates->orbit, decomposition, err));
+    BTE_TRY(list_blocks(&b, boundary, ordinates, decomposition, err));
     BTE_TRY(bte_parallel_for(find_patches, &b, b.n_blocks, bte_grain(boundary->n_bdofs), err));
     BTE_TRY(place_blocks(&b, err));
     BTE_TRY(bte_parallel_for(build_block, &b, b.n_blocks, bte_grain(mesh->n_cells), err));

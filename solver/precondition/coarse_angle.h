@@ -22,6 +22,6 @@ int bte_add_coarse_angles(const struct bte_boundary *boundary, const struct bte_
                           struct bte_coarse_angle *coarse, struct bte_pack *pack, struct bte_error *err);
 
 /* Only then does that walk the schedules, and need their entries on the host. */
-bool bte_needs_coarse_angles(const struct bte_boundary *boundary);
+bool bte_needs_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates);
 
 #endif

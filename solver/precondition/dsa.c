@@ -4,6 +4,7 @@
 #include "solver/precondition/dsa.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -317,13 +318,27 @@ static bool is_thin(const struct bte_model *model, int32_t cell)
     return true;
 }
 
+struct thickness {
+    const struct bte_model *model;
+    atomic_bool is_found;
+};
+
+static int look_for_thickness(void *context, int32_t cell, struct bte_error *err)
+{
+    (void)err;
+    struct thickness *t = context;
+    if (!t->is_found && !is_thin(t->model, cell))
+        t->is_found = true;
+    return BTE_OK;
+}
+
 /* A time step shortens the free paths. */
 bool bte_dsa_smooths_cells(const struct bte_model *model)
 {
-    bool smooths = bte_is_transient(model->spec);
-    for (int32_t cell = 0; !smooths && cell < model->mesh->n_cells; cell++)
-        smooths = !is_thin(model, cell);
-    return smooths;
+    struct thickness thickness = {model, bte_is_transient(model->spec)};
+    (void)bte_parallel_for(look_for_thickness, &thickness, model->mesh->n_cells, BTE_LIGHT_GRAIN,
+                           &(struct bte_error){0});
+    return thickness.is_found;
 }
 
 int bte_add_dsa(const struct bte_model *model, const struct bte_problem *problem, const double *rise,

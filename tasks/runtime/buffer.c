@@ -98,15 +98,31 @@ void bte_buffer_destroy(struct bte_buffer *buffer)
         starpu_data_unregister_no_coherency((starpu_data_handle_t)buffer);
 }
 
+/* The host, or else a GPU that has its values. */
+static int find_holder(starpu_data_handle_t handle)
+{
+    for (unsigned node = 0; !bte_is_simulated && node < starpu_memory_nodes_get_count(); node++)
+        if (starpu_data_is_on_node(handle, node))
+            return starpu_node_get_kind(node) == STARPU_CUDA_RAM ? (int)node : STARPU_MAIN_RAM;
+    return STARPU_MAIN_RAM;
+}
+
+/* To bring it to the host, StarPU would copy all of it, into new pages and on one thread. */
 void bte_buffer_read(struct bte_buffer *buffer, size_t first, size_t count, double *values)
 {
     starpu_data_handle_t handle = (starpu_data_handle_t)buffer;
-    starpu_data_acquire_on_node(handle, STARPU_MAIN_RAM, STARPU_R);
-    if (bte_is_simulated) /* no kernel has written it */
-        memset(values, 0, count * sizeof *values);
-    else
-        bte_parallel_copy(values,
-                          (const double *)starpu_data_handle_to_pointer(handle, STARPU_MAIN_RAM) + first,
-                          count * sizeof *values);
-    starpu_data_release_on_node(handle, STARPU_MAIN_RAM);
+    starpu_data_acquire_on_node(handle, STARPU_ACQUIRE_NO_NODE, STARPU_R);
+    const int node = find_holder(handle);
+    starpu_data_release_on_node(handle, STARPU_ACQUIRE_NO_NODE);
+
+    starpu_data_acquire_on_node(handle, node, STARPU_R);
+    const double *from = (const double *)starpu_data_handle_to_pointer(handle, node) + first;
+    const size_t size = count * sizeof *values;
+    if (node == STARPU_MAIN_RAM) {
+        bte_parallel_copy(values, bte_is_simulated ? NULL : from, size); /* no simulated kernel writes */
+    } else if (size > 0) {
+        bte_parallel_copy(values, NULL, size); /* so that the driver's one thread meets no new page */
+        starpu_interface_copy((uintptr_t)from, 0, node, (uintptr_t)values, 0, STARPU_MAIN_RAM, size, NULL);
+    }
+    starpu_data_release_on_node(handle, node);
 }

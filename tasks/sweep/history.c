@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/parallel.h"
 #include "codelets/vector/vector.h"
 #include "tasks/runtime/submit.h"
 
@@ -29,13 +30,32 @@ static struct column acquire(const struct bte_sweeper *s, int group, int beam, i
     return (struct column){handle, values, lanes, tile.first_band, tile.n_bands * sizeof(double)};
 }
 
+/* A part of each dof's row, from one array to another. */
+struct strided_copy {
+    double *to;
+    const double *from;
+    size_t to_stride, from_stride, bytes;
+};
+
+static int copy_row(void *context, int32_t dof, struct bte_error *err)
+{
+    (void)err;
+    const struct strided_copy *copy = context;
+    memcpy(copy->to + dof * copy->to_stride, copy->from + dof * copy->from_stride, copy->bytes);
+    return BTE_OK;
+}
+
+static void copy_rows(const struct bte_transport *t, struct strided_copy copy)
+{
+    (void)bte_parallel_for(copy_row, &copy, t->n_swept_dofs, BTE_LIGHT_GRAIN / 4, &(struct bte_error){0});
+}
+
 void bte_history_read(const struct bte_sweeper *s, int beam, int polar, double *values)
 {
     const struct bte_transport *t = &s->problem->transport;
     for (int group = 0; group < s->tiling.n_groups; group++) {
         const struct column c = acquire(s, group, beam, polar, STARPU_R);
-        for (size_t dof = 0; dof < (size_t)t->n_swept_dofs; dof++)
-            memcpy(values + dof * t->n_bands + c.first_band, c.values + dof * c.stride, c.bytes);
+        copy_rows(t, (struct strided_copy){values + c.first_band, c.values, t->n_bands, c.stride, c.bytes});
         starpu_data_release(c.handle);
     }
 }
@@ -45,8 +65,7 @@ void bte_history_write(const struct bte_sweeper *s, int beam, int polar, const d
     const struct bte_transport *t = &s->problem->transport;
     for (int group = 0; group < s->tiling.n_groups; group++) {
         const struct column c = acquire(s, group, beam, polar, STARPU_RW);
-        for (size_t dof = 0; dof < (size_t)t->n_swept_dofs; dof++)
-            memcpy(c.values + dof * c.stride, values + dof * t->n_bands + c.first_band, c.bytes);
+        copy_rows(t, (struct strided_copy){c.values, values + c.first_band, c.stride, t->n_bands, c.bytes});
         starpu_data_release(c.handle);
     }
 }

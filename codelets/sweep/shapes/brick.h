@@ -142,10 +142,11 @@ BTE_KERNEL void bte_solve_brick(const struct bte_sweep *sweep, const struct bte_
         if (warmth.has_sources)
             bte_add_sources(d, sweep, packet, cell, &warmth, &local, dof, n, v);
         bte_apply_inverse(&inverse, d, dimension);
+        const bte_lanes weight = bte_weight(packet, &warmth, &local, v);
         BTE_UNROLL
         for (int i = 0; i < n; i++) {
             bte_row(packet, cell->first_row + dof[i])[v] = level[i] + d[i];
-            sums[i] += bte_weight(packet, &warmth, &local, v) * d[i];
+            sums[i] += weight * d[i];
         }
     }
     bte_add_dofs(packet, sweep->deviation + cell->first_dof, dof, sums, n);

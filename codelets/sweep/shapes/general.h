@@ -145,10 +145,11 @@ BTE_KERNEL void bte_solve_general(const struct bte_sweep *sweep, const struct bt
             bte_eliminate(&d, i, row, right[i], n);
         }
         bte_substitute_back(&d, n);
+        const bte_lanes weight = bte_weight(packet, &warmth, &local, v);
         BTE_UNROLL
         for (int i = 0; i < n; i++) {
             bte_row(packet, cell->first_row + i)[v] = local.level[i] + d.x[i];
-            sums[i] += bte_weight(packet, &warmth, &local, v) * d.x[i];
+            sums[i] += weight * d.x[i];
         }
     }
     bte_add_dofs(packet, sweep->deviation + cell->first_dof, NULL, sums, n);

@@ -214,10 +214,11 @@ BTE_KERNEL void bte_solve_warped(const struct bte_sweep *sweep, const struct bte
         }
         bte_solve_points(mass, &balance, local.path, dimension, d);
         bte_move_inwards(d, -BTE_OUTSET, dimension);
+        const bte_lanes weight = bte_weight(packet, &warmth, &local, v);
         BTE_UNROLL
         for (int q = 0; q < n; q++) {
             bte_row(packet, cell->first_row + dof[q])[v] = local.level[q] + d[q];
-            sums[q] += bte_weight(packet, &warmth, &local, v) * d[q];
+            sums[q] += weight * d[q];
         }
     }
     bte_add_dofs(packet, sweep->deviation + cell->first_dof, dof, sums, n);

@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 
 enum { FORMAT_VERSION = 2, MAX_HEADER = 100000000 };
 
@@ -14,11 +15,43 @@ static const char signature[] = "StarBTE checkpoint\n";
 
 #define REJECT(file, err, ...) BTE_REJECT(err, ((struct bte_place){(file)->path, 0}), __VA_ARGS__)
 
+enum { MOST_PIECES = 64, LEAST_PIECE = 1 << 20 };
+
+/* Threads sum the pieces of a long array apart. */
+struct pieces {
+    const Bytef *data;
+    size_t size, piece_size;
+    uLong checksums[MOST_PIECES];
+};
+
+static size_t size_of_piece(const struct pieces *p, int32_t piece)
+{
+    return BTE_MIN(p->piece_size, p->size - piece * p->piece_size);
+}
+
+static int sum_piece(void *context, int32_t piece, struct bte_error *err)
+{
+    (void)err;
+    struct pieces *p = context;
+    p->checksums[piece] = crc32_z(0, p->data + piece * p->piece_size, size_of_piece(p, piece));
+    return BTE_OK;
+}
+
+static uLong extend_checksum(uLong checksum, const void *data, size_t size)
+{
+    struct pieces p = {data, size, .piece_size = BTE_MAX(BTE_CEIL_DIV(size, MOST_PIECES), LEAST_PIECE)};
+    const int32_t n_pieces = (int32_t)BTE_CEIL_DIV(size, p.piece_size);
+    (void)bte_parallel_for(sum_piece, &p, n_pieces, 1, &(struct bte_error){0});
+    for (int32_t piece = 0; piece < n_pieces; piece++)
+        checksum = crc32_combine(checksum, p.checksums[piece], (z_off_t)size_of_piece(&p, piece));
+    return checksum;
+}
+
 static void put(struct bte_checkpoint *file, const void *data, size_t size)
 {
     if (!file->stream || file->failure || size == 0)
         return;
-    file->checksum = crc32_z(file->checksum, data, size);
+    file->checksum = extend_checksum(file->checksum, data, size);
     if (fwrite(data, size, 1, file->stream) != 1)
         file->failure = errno;
 }
