@@ -182,7 +182,7 @@ static uint32_t footprint(struct starpu_task *task)
 }
 
 static struct starpu_perfmodel sweep_model = {
-    .type = STARPU_HISTORY_BASED, .symbol = "starbte_sweep_4", .footprint = footprint};
+    .type = STARPU_HISTORY_BASED, .symbol = "starbte_sweep_3", .footprint = footprint};
 
 /* The mode of the moments differs from task to task, so the modes come with each. */
 struct starpu_codelet bte_sweep_codelet = {

@@ -15,6 +15,7 @@
 
 #include "base/memory.h"
 #include "solver/run/loading.h"
+#include "tasks/runtime/runtime.h"
 
 static struct bte_error err __attribute__((unused));
 
@@ -53,6 +54,34 @@ static inline void write_temporary(char *path, const char *text)
     assert_true(file >= 0);
     assert_int_equal(write(file, text, strlen(text)), strlen(text));
     close(file);
+}
+
+/* The set-up and tear-down of a group of tests that need MPI, as hypre and the runtime do. */
+static struct bte_ranks *group_ranks __attribute__((unused));
+
+static inline int start_ranks(void **state)
+{
+    (void)state;
+    return bte_ranks_create(NULL, &group_ranks, &err) == BTE_OK ? 0 : -1;
+}
+
+static inline int stop_ranks(void **state)
+{
+    (void)state;
+    bte_ranks_destroy(group_ranks);
+    return 0;
+}
+
+/* Within such a group. Without a GPU, it skips the test. */
+static inline void start_with_gpu(struct bte_runtime *runtime, int n_cpus)
+{
+    const struct bte_runtime_request request = {.n_cpus = n_cpus, .n_gpus = 1};
+    if (bte_runtime_start(runtime, group_ranks, &request, &err) == BTE_OK)
+        return;
+    if (getenv("STARBTE_REQUIRE_GPU"))
+        stop_test("%s", err.message);
+    skip();
+    abort();
 }
 
 static inline struct bte_model *load_model(const char *text, const char *const settings[], int n_settings)

@@ -160,10 +160,5 @@ int main(void)
          .test_func = the_error_falls_at_second_order,
          .initial_state = &two_points},
     };
-    struct bte_ranks *ranks = NULL; /* hypre needs MPI */
-    if (bte_ranks_create(NULL, &ranks, &err) != BTE_OK)
-        return 1;
-    const int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
-    bte_ranks_destroy(ranks);
-    return n_failed;
+    return cmocka_run_group_tests(tests, start_ranks, stop_ranks);
 }

@@ -119,10 +119,5 @@ int main(void)
          .test_func = a_few_cycles_find_each_groups_wave,
          .initial_state = &overwhelming},
     };
-    struct bte_ranks *ranks = NULL; /* hypre needs MPI */
-    if (bte_ranks_create(NULL, &ranks, &err) != BTE_OK)
-        return 1;
-    const int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
-    bte_ranks_destroy(ranks);
-    return n_failed;
+    return cmocka_run_group_tests(tests, start_ranks, stop_ranks);
 }

@@ -32,17 +32,8 @@ static void sweep_repeatedly(const struct bte_model *model, const struct bte_run
 static void fields_follow_their_beams(void **state)
 {
     (void)state;
-    struct bte_ranks *ranks;
     struct bte_runtime runtime;
-    assert_ok(bte_ranks_create(NULL, &ranks, &err));
-    if (bte_runtime_start(&runtime, ranks, &(struct bte_runtime_request){.n_cpus = 3, .n_gpus = 1}, &err)) {
-        bte_ranks_destroy(ranks);
-        if (getenv("STARBTE_REQUIRE_GPU"))
-            stop_test("%s", err.message);
-        skip();
-        return;
-    }
-
+    start_with_gpu(&runtime, 3);
     struct bte_model *model = load_model(text, NULL, 0);
     double settled[N_CELLS], moved[N_CELLS];
     bte_runtime_wake();
@@ -53,11 +44,10 @@ static void fields_follow_their_beams(void **state)
         assert_true(fabs(moved[cell] - settled[cell]) < 1e-10 * fabs(settled[0]));
     bte_model_destroy(model);
     bte_runtime_stop(&runtime);
-    bte_ranks_destroy(ranks);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(fields_follow_their_beams)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, start_ranks, stop_ranks);
 }

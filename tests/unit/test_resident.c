@@ -70,16 +70,8 @@ static void check_moves(const struct bte_model *model, const struct bte_runtime 
 static void entries_come_back_from_the_gpu(void **state)
 {
     (void)state;
-    struct bte_ranks *ranks;
     struct bte_runtime runtime;
-    assert_ok(bte_ranks_create(NULL, &ranks, &err));
-    if (bte_runtime_start(&runtime, ranks, &(struct bte_runtime_request){.n_cpus = 2, .n_gpus = 1}, &err)) {
-        bte_ranks_destroy(ranks);
-        if (getenv("STARBTE_REQUIRE_GPU"))
-            stop_test("%s", err.message);
-        skip();
-        return;
-    }
+    start_with_gpu(&runtime, 2);
     struct bte_model *model = load_model(text, NULL, 0);
     bte_set_loop_threads(3);
     bte_runtime_wake();
@@ -87,11 +79,10 @@ static void entries_come_back_from_the_gpu(void **state)
     bte_runtime_sleep();
     bte_model_destroy(model);
     bte_runtime_stop(&runtime);
-    bte_ranks_destroy(ranks);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(entries_come_back_from_the_gpu)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, start_ranks, stop_ranks);
 }

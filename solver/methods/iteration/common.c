@@ -112,8 +112,9 @@ static int gauge(struct bte_iteration *it, enum bte_application kind, struct bte
     BTE_TRY(bte_submit_combination(it->op.vectors, rough, 1, &y, &(double){-1}, 1, it->err));
     BTE_TRY(bte_find_norm(it, rough, &error));
     BTE_TRY(bte_find_norm(it, x, &size));
-    it->basis->slack *= isfinite(error) ? fmin(1, it->op.roughness * size / error) : 0;
     it->basis->is_gauged = size > 0;
+    if (it->basis->is_gauged)
+        it->basis->slack *= isfinite(error) ? fmin(1, it->op.roughness * size / error) : 0;
     return BTE_OK;
 }
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lab import MESHES, PROGRAM, Json
+from lab.benchmarks.running import print_table
 from lab.simulation import reports, simgrid, studies
 from lab.simulation.collectives import EXCHANGES
 from lab.simulation.jobs import Job, Models
@@ -76,10 +77,10 @@ def run(session: Session) -> None:
         session.simulator(), session.machine, models, session.case(a.case), job, exchanges
     )
     policy = solves[-1]["run"]["scheduler"]
-    reports.print_table(
+    print_table(
         f"Simulated milliseconds for {job.sweeps} sweeps, under {policy}", reports.solve_rows(solves)
     )
-    reports.print_table("Simulated workers, in the last of those", reports.worker_rows(solves[-1]))
+    print_table("Simulated workers, in the last of those", reports.worker_rows(solves[-1]))
     if a.trace:
         a.trace.write_text(solves[-1]["trace"])
 
@@ -106,7 +107,7 @@ def validate(session: Session) -> None:
         raise Refusal(f"{session.models_path('triangles')} holds no timed runs; 'refresh' makes them")
     pairs = [(m, simgrid.simulate(program, machine, models, case, m.job)) for m in timed]
     title = f"Milliseconds on {host['cpu']}, with {host['gpu'] or 'no GPU'}"
-    reports.print_table(title, reports.validation_rows(pairs))
+    print_table(title, reports.validation_rows(pairs))
     if any(abs(reports.error(m, solves[-1])) > ALLOWED_ERROR for m, solves in pairs):
         raise Refusal(f"the simulation is off by more than {ALLOWED_ERROR:.0%}")
 
@@ -123,7 +124,7 @@ def scale_case(session: Session, program: Path, name: str) -> reports.Scaling:
     with ThreadPoolExecutor(session.arguments.jobs) as pool:
         by_gpus = dict(zip((job.ranks for job in jobs), pool.map(simulate, jobs), strict=True))
     title = f"{name}: simulated milliseconds for {jobs[0].sweeps} sweeps on {models.host['gpu']}"
-    reports.print_table(title, reports.scaling_rows(by_gpus))
+    print_table(title, reports.scaling_rows(by_gpus))
     return by_gpus
 
 

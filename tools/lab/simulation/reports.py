@@ -15,14 +15,6 @@ PARTS = "Solve tasks", "Exchange", "Correction", "Other tasks", "No task"
 Scaling = Mapping[int, Sequence[Json]]  # a solve for each exchange, by the number of GPUs
 
 
-def print_table(title: str, rows: Iterable[Row]) -> None:
-    print(f"\n{title}\n")
-    for number, row in enumerate(rows):
-        print("|", " | ".join(row), "|", flush=True)
-        if number == 0:
-            print("|---" * len(row) + "|")
-
-
 def milliseconds(seconds: float) -> str:
     return f"{1e3 * seconds:,.0f}" if seconds >= 0.1 else f"{1e3 * seconds:.3g}"
 
