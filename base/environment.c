@@ -30,6 +30,11 @@ void bte_set_default_variable(struct bte_environment *environment, const char *n
         bte_set_variable(environment, name, value);
 }
 
+void bte_spare_hwloc_devices(struct bte_environment *environment)
+{
+    bte_set_default_variable(environment, "HWLOC_COMPONENTS", "-opencl,-gl");
+}
+
 void bte_swap_environment(struct bte_environment *environment)
 {
     for (int v = 0; v < environment->count; v++) {

@@ -18,6 +18,9 @@ struct bte_environment {
 void bte_set_variable(struct bte_environment *environment, const char *name, const char *value);
 void bte_set_default_variable(struct bte_environment *environment, const char *name, const char *value);
 
+/* For a library that maps the machine: hwloc would load every driver of OpenCL and of displays. */
+void bte_spare_hwloc_devices(struct bte_environment *environment);
+
 /* Puts the user's values back, or ours again. */
 void bte_swap_environment(struct bte_environment *environment);
 

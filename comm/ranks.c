@@ -31,9 +31,9 @@ static int start_mpi(struct bte_error *err)
     const bool is_alone = !getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("OMPI_COMM_WORLD_RANK");
     BTE_TRY(bte_require_memory(is_alone ? 56e6 : 88e6, "MPI", err)); /* its plug-ins, threads and buffers */
 
-    /* Alone, Open MPI would spend 0.4 s starting a daemon and probing networks. */
     BTE_SCOPED_ENVIRONMENT environment = {0};
-    if (is_alone) {
+    bte_spare_hwloc_devices(&environment);
+    if (is_alone) { /* Open MPI would spend 0.4 s starting a daemon and probing networks */
         bte_set_default_variable(&environment, "OMPI_MCA_ess_singleton_isolated", "1");
         /* Lone processes would all use one folder, and remove it under each other. */
         bte_set_default_variable(&environment, "OMPI_MCA_orte_create_session_dirs", "0");

@@ -84,10 +84,8 @@ BTE_KERNEL double upwind_sum(const struct system *s, const double *x, int32_t i,
 BTE_KERNEL struct bte_cell open_cell(const struct bte_sweep *sweep, const struct bte_packet *packet,
                                      int32_t i, struct bte_warmth *warmth, struct bte_scattering *local)
 {
-    struct bte_cell cell = {.index = i,
-                            .first_dof = i,
-                            .material = sweep->arrays.material_of[i],
-                            .n_dofs = 1};
+    struct bte_cell cell = {
+        .index = i, .first_dof = i, .material = sweep->arrays.material_of[i], .n_dofs = 1};
     cell.first_row = BTE_FIRST_CELL_SLOT + i;
     bte_read_warmth(sweep, packet, &cell, NULL, 1, warmth);
     bte_find_scattering(sweep, packet, warmth, 1, 0, local);

@@ -63,7 +63,8 @@ BTE_KERNEL struct bte_cell bte_find_cell(const struct bte_sweep *sweep, const st
         record = start[0];
         cell.record_size = (int)(start[1] - start[0]);
     }
-    cell.geometry = (const bte_real *)__builtin_assume_aligned(BTE_IN_REALS(sweep->arrays, records) + record, 16);
+    cell.geometry =
+        (const bte_real *)__builtin_assume_aligned(BTE_IN_REALS(sweep->arrays, records) + record, 16);
     cell.link_bits = bte_link_bits(scheme);
     cell.across = sweep->arrays.across + (size_t)cell.index * bte_scheme_faces(scheme);
     return cell;

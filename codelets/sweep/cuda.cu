@@ -107,8 +107,9 @@ __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
     const auto [crew, n_crews] = find_crew(width);
     packet.n_lanes = lanes;
     bte_open_packet(&sweep, bte_team() / packets_per_beam, bte_team() % packets_per_beam * lanes,
-                    in_shared_memory ? shared_rows
-                                     : (bte_real *)sweep.scratch + bte_team() * bte_packet_rows(&sweep.transport) * lanes,
+                    in_shared_memory
+                        ? shared_rows
+                        : (bte_real *)sweep.scratch + bte_team() * bte_packet_rows(&sweep.transport) * lanes,
                     &packet);
     packet.is_nonlinear = Variant::is_nonlinear;
 

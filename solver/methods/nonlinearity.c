@@ -121,7 +121,8 @@ static int judge_cell(void *context, int32_t cell, struct bte_error *err)
                          growth = (bte_integral(end, column) - integral) / wanted;
             found->largest = BTE_MAX(fabs(growth - 1), found->largest);
             if (growth > too_steep) {
-                const double to = bte_invert_integral(&s->problem.arrays, material, column, integral + wanted);
+                const double to =
+                    bte_invert_integral(&s->problem.arrays, material, column, integral + wanted);
                 found->least = fmin(found->least, (to - from) / by);
             }
         }
@@ -147,9 +148,11 @@ static int compare_cell(void *context, int32_t cell, struct bte_error *err)
     const struct bte_solver *s = survey->solver;
     const struct bte_space *space = &s->model->space;
     const int material = s->model->media.material_of[cell];
-    const struct bte_arc now = bte_find_arc(&s->problem.arrays, material, bte_cell_mean(space, survey->rise, cell)),
-                         fitted = bte_find_arc(&s->problem.arrays, material,
-                                               s->fitted_rise ? bte_cell_mean(space, s->fitted_rise, cell) : 0);
+    const struct bte_arc now = bte_find_arc(&s->problem.arrays, material,
+                                            bte_cell_mean(space, survey->rise, cell)),
+                         fitted =
+                             bte_find_arc(&s->problem.arrays, material,
+                                          s->fitted_rise ? bte_cell_mean(space, s->fitted_rise, cell) : 0);
     for (int column = 0; column <= BTE_CAPACITY_COLUMN; column++) {
         const double ratio = is_fitted(s, column) ? bte_ratio(now, column) / bte_ratio(fitted, column) : 1;
         *found = (struct bounds){BTE_MIN(ratio, found->least), BTE_MAX(ratio, found->largest)};
@@ -161,7 +164,8 @@ int bte_refit_preconditioner(struct bte_solver *s, const double *rise, bool *has
                              struct bte_error *err)
 {
     const double bearable = 3; /* which costs a tenth more sweeps */
-    const struct bounds ratios = take_survey(compare_cell, &(struct survey){s, .rise = rise}, (struct bounds){1, 1});
+    const struct bounds ratios =
+        take_survey(compare_cell, &(struct survey){s, .rise = rise}, (struct bounds){1, 1});
     *has_refitted = bte_ranks_max(s->runtime->ranks, ratios.largest / ratios.least) > bearable;
     return *has_refitted ? bte_solver_fit(s, rise, s->preconditioner.rate, err) : BTE_OK;
 }

@@ -68,8 +68,9 @@ static int schedule(struct bte_solver *s, struct bte_phases *phases, struct bte_
 {
     const struct bte_model *model = s->model;
     const struct bte_inner_solver *inner = bte_inner_solver(model->spec->settings.linear);
-    const bool needs_host = inner->convert || s->options.tiles.bands > 0 ||
-                            (!s->options.sweeps_only && bte_needs_coarse_angles(&model->boundary, &s->ordinates));
+    const bool needs_host =
+        inner->convert || s->options.tiles.bands > 0 ||
+        (!s->options.sweeps_only && bte_needs_coarse_angles(&model->boundary, &s->ordinates));
     s->resident.runtime = s->runtime;
     BTE_TRY(bte_schedule_problem(&s->problem, model, &s->ordinates, &s->decomposition, s->runtime->n_gpus > 0,
                                  needs_host ? NULL : &s->resident, err));

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "codelets/common/dense.h"
 #include "codelets/sweep/stream.h"
+#include "mesh/upwind.h"
 #include "mesh/vector3.h"
 #include "solver/precondition/patches.h"
 
@@ -26,43 +27,63 @@ struct builder {
     struct bte_pack *pack;
 };
 
-/* Whether phonons come back along some axis, from walls that are not mostly diffuse. */
-static bool has_facing_walls(const struct bte_boundary *boundary)
+/* How soon the walls end a flight. */
+struct enclosure {
+    const struct bte_boundary *boundary;
+    bool has_facing_walls; /* which send phonons back, along some axis */
+    double sections[3];    /* m^2: the volume, over the furthest that a flight can go along each axis */
+};
+
+/* Mostly diffuse walls send none back. */
+static struct enclosure find_enclosure(const struct bte_boundary *boundary)
 {
+    const struct bte_mesh *mesh = boundary->space->mesh;
+    struct enclosure enclosure = {.boundary = boundary};
     bool returns[3][2] = {0};
     for (const struct bte_boundary_dof *bdof = boundary->bdofs; bdof < boundary->bdofs + boundary->n_bdofs;
          bdof++)
-        for (int k = 0; k < 3; k++)
-            returns[k][bdof->normal[k] > 0] |=
-                bdof->specularity >= 0.4 && fabs(bdof->normal[k]) > 0.55 * bte_length(bdof->normal);
-    return (returns[0][0] && returns[0][1]) || (returns[1][0] && returns[1][1]) ||
-           (returns[2][0] && returns[2][1]);
+        for (int k = 0; bdof->specularity >= 0.4 && k < 3; k++)
+            returns[k][bdof->normal[k] > 0] |= fabs(bdof->normal[k]) > 0.55 * bte_length(bdof->normal);
+    double volume = 0;
+    for (int32_t cell = 0; cell < mesh->n_cells; cell++)
+        volume += boundary->open_faces[cell] == BTE_NOT_VISITED ? 0 : mesh->volume[cell];
+    for (int k = 0; k < mesh->dimension; k++) {
+        const int n_turns = returns[k][0] + returns[k][1];
+        enclosure.has_facing_walls |= n_turns == 2;
+        enclosure.sections[k] =
+            n_turns == 2 ? 0 : volume / ((1 + n_turns) * (mesh->upper[k] - mesh->lower[k]));
+    }
+    return enclosure;
 }
 
-/* Whether walls absorb or scatter so much of some beams' outflow that a few sweeps drain them. */
-static bool drain(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates, const int *beams,
+/* Whether some beams lose so much to the walls that a few sweeps drain them. They must soon reach the body's
+ * end too, or some of their phonons could pass between its pores for ever. */
+static bool drain(const struct enclosure *enclosure, const struct bte_ordinates *ordinates, const int *beams,
                   int n_beams)
 {
-    double all = 0, kept = 0;
+    const double least_loss = 0.25, most_crossings = 15;
+    const struct bte_boundary *boundary = enclosure->boundary;
+    double leaving = 0, returning = 0, ending[3] = {0};
     for (const int *beam = beams; beam < beams + n_beams; beam++) {
-        const struct bte_direction *direction = &ordinates->angles.beams[*beam];
+        const double *s = ordinates->angles.beams[*beam].vector;
         for (const struct bte_wall_face *face = boundary->faces;
              face < boundary->faces + boundary->n_swept_faces; face++) {
-            const double along = bte_dot(direction->vector, boundary->stretched.normal[face->side]),
-                         flow = direction->weight * BTE_MAX(along, 0);
-            all += flow;
-            kept += flow * face->specularity;
+            const double flow = fmax(bte_dot(s, boundary->stretched.normal[face->side]), 0);
+            leaving += flow;
+            returning += face->specularity * flow;
         }
+        for (int k = 0; k < 3; k++)
+            ending[k] += fabs(s[k]) * enclosure->sections[k];
     }
-    return 3 * kept <= 2 * all;
+    return returning <= (1 - least_loss) * leaving &&
+           returning <= most_crossings * fmax(ending[0], fmax(ending[1], ending[2]));
 }
 
 bool bte_needs_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates)
 {
-    if (!has_facing_walls(boundary))
-        return false;
-    for (int beam = 0; beam < ordinates->angles.n_beams; beam++)
-        if (!drain(boundary, ordinates, &beam, 1))
+    const struct enclosure enclosure = find_enclosure(boundary);
+    for (int beam = 0; enclosure.has_facing_walls && beam < ordinates->angles.n_beams; beam++)
+        if (!drain(&enclosure, ordinates, &beam, 1))
             return true;
     return false;
 }
@@ -234,11 +255,12 @@ static int list_blocks(struct builder *b, const struct bte_boundary *boundary,
                        const struct bte_ordinates *ordinates, const struct bte_decomposition *own,
                        struct bte_error *err)
 {
+    const struct enclosure enclosure = find_enclosure(boundary);
     const int32_t *orbit = ordinates->orbit;
     for (int first = 0, end = 1; first < own->n_beams; first = end++) {
         while (b->follows_mirrors && end < own->n_beams && orbit[own->beams[end]] == orbit[own->beams[first]])
             end++;
-        if (drain(boundary, ordinates, own->beams + first, end - first))
+        if (drain(&enclosure, ordinates, own->beams + first, end - first))
             continue;
         for (int material = 0; material < b->problem->transport.n_materials; material++)
             BTE_APPEND(b->blocks, b->n_blocks, ((struct block){{.material = material}, first, end}), err);

@@ -1,4 +1,4 @@
-"""How closely a GPU agrees with a CPU: to rounding, unless that lets one stop a sweep before the other."""
+"""How closely a GPU agrees with a CPU: as closely as each has converged, since they round differently."""
 
 import functools
 

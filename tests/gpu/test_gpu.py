@@ -75,7 +75,9 @@ def test_cpus_and_gpu_share_the_sweep(starbte, shape, tile):
 @pytest.mark.slow
 @pytest.mark.parametrize("shape", ["triangle", "tetrahedron"])
 def test_levels_wider_than_a_thread_block(starbte, shape):
-    solve_on_both(starbte, irregular_case(starbte, shape, silicon(16), cells_per_axis=(0, 80, 10)))
+    """At TIGHT, each iteration would leave more error in the band temperatures than the two may differ by."""
+    case = irregular_case(starbte, shape, silicon(16), cells_per_axis=(0, 80, 10))
+    solve_on_both(starbte, case, tight=("--set", "solver.tolerance=1e-13"))
 
 
 def test_source_iteration(starbte):

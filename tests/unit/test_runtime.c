@@ -13,7 +13,8 @@ static void start(struct bte_runtime *runtime, struct bte_ranks *ranks, int n_cp
 
 static void assert_environment_is_the_users(void)
 {
-    static const char *const unset[] = {"OMPI_MCA_btl", "STARPU_SILENT", "STARPU_PERF_MODEL_PATH"};
+    static const char *const unset[] = {"OMPI_MCA_btl", "STARPU_SILENT", "STARPU_PERF_MODEL_PATH",
+                                        "HWLOC_COMPONENTS"};
     for (int v = 0; v < BTE_COUNT(unset); v++)
         assert_null(getenv(unset[v]));
     assert_string_equal(getenv("STARPU_HOSTNAME"), "mine");
@@ -91,6 +92,7 @@ int main(void)
 {
     unsetenv("OMPI_MCA_btl");
     unsetenv("STARPU_SILENT");
+    unsetenv("HWLOC_COMPONENTS");
     unsetenv("STARPU_PERF_MODEL_PATH");
     setenv("STARPU_HOSTNAME", "mine", true);
     setenv("STARPU_OPENCL_ON_CPUS", "1", true);

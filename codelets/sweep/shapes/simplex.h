@@ -94,7 +94,8 @@ BTE_KERNEL void bte_cross_simplex(const struct bte_sweep *sweep, const struct bt
 
         const bte_lanes s = c * plain + (bte_real)n * weighted,
                         p = c * weighted - b * b * plain; /* x determinant */
-        const bte_lanes shift = p - b * s, tilt = long_path * s, weight = bte_weight(packet, warmth, &local, v);
+        const bte_lanes shift = p - b * s, tilt = long_path * s,
+                        weight = bte_weight(packet, warmth, &local, v);
         BTE_UNROLL
         for (int i = 0; i < n; i++) {
             const bte_lanes d = (determinant * r[i] + shift + in[i] * tilt) * inverse;
