@@ -30,9 +30,10 @@ void bte_set_default_variable(struct bte_environment *environment, const char *n
         bte_set_variable(environment, name, value);
 }
 
-void bte_spare_hwloc_devices(struct bte_environment *environment)
+void bte_spare_hwloc_devices(struct bte_environment *environment, bool needs_pci)
 {
-    bte_set_default_variable(environment, "HWLOC_COMPONENTS", "-opencl,-gl");
+    bte_set_default_variable(environment, "HWLOC_COMPONENTS",
+                             needs_pci ? "-opencl,-gl" : "-opencl,-gl,-pci,-linux:pci,-linux:io");
 }
 
 void bte_swap_environment(struct bte_environment *environment)

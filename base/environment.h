@@ -2,6 +2,8 @@
 #ifndef BTE_BASE_ENVIRONMENT_H
 #define BTE_BASE_ENVIRONMENT_H
 
+#include <stdbool.h>
+
 enum { BTE_MAX_VARIABLES = 16 };
 
 /* Holds the values that are not in force; NULL stands for an unset variable. Starts as zeros. */
@@ -18,8 +20,9 @@ struct bte_environment {
 void bte_set_variable(struct bte_environment *environment, const char *name, const char *value);
 void bte_set_default_variable(struct bte_environment *environment, const char *name, const char *value);
 
-/* For a library that maps the machine: hwloc would load every driver of OpenCL and of displays. */
-void bte_spare_hwloc_devices(struct bte_environment *environment);
+/* For a library that maps the machine. hwloc would load every driver of OpenCL and of displays, and take
+ * milliseconds to read each device on the PCI bus. */
+void bte_spare_hwloc_devices(struct bte_environment *environment, bool needs_pci);
 
 /* Puts the user's values back, or ours again. */
 void bte_swap_environment(struct bte_environment *environment);

@@ -1,5 +1,5 @@
-/* A parallel loop for set-up, which any layer may use. It needs no workers, so it also serves before they
- * start, and on a rank that has none on its cores. */
+/* A parallel loop for set-up and other work of the host, which any layer may use. It needs no workers, so it
+ * also serves before they start, and on a rank that has none on its cores. */
 #ifndef BTE_BASE_PARALLEL_H
 #define BTE_BASE_PARALLEL_H
 

@@ -32,7 +32,7 @@ static int start_mpi(struct bte_error *err)
     BTE_TRY(bte_require_memory(is_alone ? 56e6 : 88e6, "MPI", err)); /* its plug-ins, threads and buffers */
 
     BTE_SCOPED_ENVIRONMENT environment = {0};
-    bte_spare_hwloc_devices(&environment);
+    bte_spare_hwloc_devices(&environment, !is_alone);
     if (is_alone) { /* Open MPI would spend 0.4 s starting a daemon and probing networks */
         bte_set_default_variable(&environment, "OMPI_MCA_ess_singleton_isolated", "1");
         /* Lone processes would all use one folder, and remove it under each other. */

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "codelets/common/dense.h"
+#include "codelets/common/row_sums.h"
 
 /* The transpose of the level's prolongation, which has n_columns columns. */
 static int add_restriction(struct bte_pack *pack, struct bte_level *level, int32_t n_columns,
@@ -79,25 +80,6 @@ static int add_inverse(struct bte_pack *pack, struct bte_level *level, struct bt
     return BTE_OK;
 }
 
-static int export_levels(struct bte_pack *pack, struct bte_hierarchy *hierarchy, const hypre_ParAMGData *amg,
-                         struct bte_error *err)
-{
-    const int last = hypre_ParAMGDataNumLevels(amg) - 1;
-    for (int l = 0; l <= last; l++) {
-        struct bte_level *level = &hierarchy->levels[hierarchy->n_levels++];
-        BTE_TRY(copy_matrix(pack, hypre_ParAMGDataAArray(amg)[l], &level->matrix, err));
-        if (l < last) {
-            hypre_ParCSRMatrix *prolongation = hypre_ParAMGDataPArray(amg)[l];
-            BTE_TRY(copy_matrix(pack, prolongation, &level->prolongation, err));
-            BTE_TRY(add_restriction(pack, level, hypre_ParCSRMatrixGlobalNumCols(prolongation), err));
-        }
-        /* Coarsening stops early only where the diagonal dominates, and there Jacobi is enough. */
-        const bool invert = l == last && level->matrix.n_rows <= BTE_DENSE_ROWS;
-        BTE_TRY(invert ? add_inverse(pack, level, err) : add_jacobi(pack, level, err));
-    }
-    return BTE_OK;
-}
-
 static hypre_ParCSRMatrix *import_matrix(const struct bte_matrix *matrix)
 {
     const int32_t n = matrix->n_rows;
@@ -116,35 +98,90 @@ static hypre_ParCSRMatrix *import_matrix(const struct bte_matrix *matrix)
     return imported;
 }
 
+/* By HMIS coarsening and extended+i interpolation, as BoomerAMG's defaults are. NULL if no row or every row
+ * is coarse. */
+static hypre_ParCSRMatrix *find_prolongation(hypre_ParCSRMatrix *matrix, double threshold)
+{
+    const double most_row_sum = 0.9; /* of the diagonal; beyond it, all of a row's couplings are weak */
+    const int most_entries = 4;
+    hypre_ParCSRMatrix *strength = NULL, *prolongation = NULL;
+    hypre_IntArray *kinds = NULL;
+    hypre_BoomerAMGCreateS(matrix, threshold, most_row_sum, 1, NULL, &strength);
+    hypre_BoomerAMGCoarsenHMIS(strength, matrix, 0, 0, 0, &kinds);
+    HYPRE_BigInt coarse[2] = {0, 0};
+    for (HYPRE_Int row = 0; row < hypre_IntArraySize(kinds); row++)
+        coarse[1] += hypre_IntArrayData(kinds)[row] == 1;
+    if (coarse[1] > 0 && coarse[1] < hypre_IntArraySize(kinds))
+        hypre_BoomerAMGBuildExtPIInterp(matrix, hypre_IntArrayData(kinds), strength, coarse, 1, NULL, 0, 0,
+                                        most_entries, &prolongation);
+    hypre_IntArrayDestroy(kinds);
+    hypre_ParCSRMatrixDestroy(strength);
+    return prolongation;
+}
+
+/* Packs the matrix, and unless it is the last also the transfers to the next. */
+static int add_matrices(struct bte_pack *pack, struct bte_level *level, const struct bte_matrix *matrix,
+                        bool is_last, double threshold, struct bte_error *err)
+{
+    const double n_rows = matrix->n_rows, n_entries = (double)matrix->row_start[matrix->n_rows];
+    BTE_TRY(bte_require_memory(700 * n_rows + 40 * n_entries, "hypre", err)); /* well over its peak */
+    hypre_ParCSRMatrix *imported = import_matrix(matrix),
+                       *prolongation = is_last ? NULL : find_prolongation(imported, threshold);
+    const int code = HYPRE_GetError();
+    int status = code ? BTE_FAIL(err, "hypre cannot coarsen the diffusion matrix (error %d)", code)
+                      : copy_matrix(pack, imported, &level->matrix, err);
+    if (status == BTE_OK && prolongation)
+        status = copy_matrix(pack, prolongation, &level->prolongation, err);
+    if (status == BTE_OK && prolongation)
+        status = add_restriction(pack, level, hypre_ParCSRMatrixGlobalNumCols(prolongation), err);
+    hypre_ParCSRMatrixDestroy(prolongation);
+    hypre_ParCSRMatrixDestroy(imported);
+    return status;
+}
+
+struct galerkin {
+    struct bte_matrix restriction, matrix, prolongation;
+};
+
+/* A row of R A P. That of R A waits in the columns after the coarse ones. */
+static void add_galerkin_terms(const void *galerkin, int32_t row, struct bte_row_sum *sum)
+{
+    const struct galerkin g = *(const struct galerkin *)galerkin;
+    const int32_t n_coarse = g.restriction.n_rows;
+    for (size_t r = g.restriction.row_start[row]; r < g.restriction.row_start[row + 1]; r++) {
+        const size_t *start = g.matrix.row_start + g.restriction.columns[r];
+        for (size_t a = start[0]; a < start[1]; a++)
+            bte_add_term(sum, n_coarse + g.matrix.columns[a], g.restriction.values[r] * g.matrix.values[a]);
+    }
+    for (int32_t c = 0, n_fine = sum->n_columns; c < n_fine; c++) {
+        const size_t *start = g.prolongation.row_start + (sum->columns[c] - n_coarse);
+        const double value = sum->values[sum->columns[c]];
+        sum->values[sum->columns[c]] = 0;
+        for (size_t p = start[0]; p < start[1]; p++)
+            bte_add_term(sum, g.prolongation.columns[p], value * g.prolongation.values[p]);
+    }
+}
+
+/* hypre would take the Galerkin products on one thread, and they are half of the work. */
 static int coarsen(struct bte_pack *pack, struct bte_hierarchy *hierarchy, const struct bte_matrix *matrix,
                    double threshold, struct bte_error *err)
 {
-    enum { HMIS_COARSENING = 10, EXTENDED_INTERPOLATION = 6, JACOBI = 0 };
-    const double n_rows = matrix->n_rows, n_entries = (double)matrix->row_start[matrix->n_rows];
-    BTE_TRY(bte_require_memory(700 * n_rows + 40 * n_entries, "hypre", err)); /* about twice its peak */
-    hypre_ParCSRMatrix *imported = import_matrix(matrix);
-    HYPRE_BigInt range[2] = {0, matrix->n_rows};
-    hypre_ParVector *unused = hypre_ParVectorCreate(MPI_COMM_SELF, matrix->n_rows, range);
-    hypre_ParVectorInitialize(unused);
+    struct bte_level *level = &hierarchy->levels[hierarchy->n_levels++];
+    const bool is_last =
+        matrix->n_rows <= BTE_DENSE_ROWS / hierarchy->n_groups || hierarchy->n_levels == BTE_MAX_LEVELS;
+    BTE_TRY(add_matrices(pack, level, matrix, is_last, threshold, err));
+    const int32_t n_coarse = level->restriction.n_rows;
+    if (n_coarse ==
+        0) /* coarsening stops early only where the diagonal dominates, and there Jacobi is enough */
+        return matrix->n_rows <= BTE_DENSE_ROWS ? add_inverse(pack, level, err)
+                                                : add_jacobi(pack, level, err);
+    BTE_TRY(add_jacobi(pack, level, err));
 
-    HYPRE_Solver amg;
-    HYPRE_BoomerAMGCreate(&amg);
-    HYPRE_BoomerAMGSetCoarsenType(amg, HMIS_COARSENING);
-    HYPRE_BoomerAMGSetInterpType(amg, EXTENDED_INTERPOLATION);
-    HYPRE_BoomerAMGSetStrongThreshold(amg, threshold);
-    HYPRE_BoomerAMGSetRelaxType(amg, JACOBI);
-    const int few = BTE_DENSE_ROWS / hierarchy->n_groups;
-    HYPRE_BoomerAMGSetMaxCoarseSize(amg, few);
-    HYPRE_BoomerAMGSetMaxLevels(amg, matrix->n_rows <= few ? 1 : BTE_MAX_LEVELS - hierarchy->n_levels);
-    const int code = HYPRE_BoomerAMGSetup(amg, imported, unused, unused);
-    const int status = code ? BTE_FAIL(err, "hypre cannot coarsen the diffusion matrix (error %d)", code)
-                            : export_levels(pack, hierarchy, (const hypre_ParAMGData *)amg, err);
-
-    HYPRE_ClearAllErrors();
-    HYPRE_BoomerAMGDestroy(amg);
-    hypre_ParVectorDestroy(unused);
-    hypre_ParCSRMatrixDestroy(imported);
-    return status;
+    const struct galerkin factors = {bte_unpack_matrix(pack, &level->restriction), *matrix,
+                                     bte_unpack_matrix(pack, &level->prolongation)};
+    __attribute__((cleanup(bte_matrix_free))) struct bte_matrix coarse = {0};
+    BTE_TRY(bte_sum_rows(add_galerkin_terms, &factors, n_coarse, n_coarse + matrix->n_rows, &coarse, err));
+    return coarsen(pack, hierarchy, &coarse, threshold, err);
 }
 
 /* A hypre that was built for GPUs keeps its arrays there by default. The host program may rely on that. */
@@ -154,11 +191,13 @@ int bte_add_algebraic_levels(struct bte_pack *pack, struct bte_hierarchy *hierar
     HYPRE_MemoryLocation callers_location;
     HYPRE_ExecutionPolicy callers_policy;
     HYPRE_Init();
+    HYPRE_ClearAllErrors();
     HYPRE_GetMemoryLocation(&callers_location);
     HYPRE_GetExecutionPolicy(&callers_policy);
     HYPRE_SetMemoryLocation(HYPRE_MEMORY_HOST);
     HYPRE_SetExecutionPolicy(HYPRE_EXEC_HOST);
     const int status = coarsen(pack, hierarchy, matrix, threshold, err);
+    HYPRE_ClearAllErrors();
     HYPRE_SetMemoryLocation(callers_location);
     HYPRE_SetExecutionPolicy(callers_policy);
     return status;

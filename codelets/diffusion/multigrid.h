@@ -1,4 +1,4 @@
-/* Builds the levels that the preconditioner cycles through. hypre's BoomerAMG chooses the coarse ones. */
+/* Builds the levels that the preconditioner cycles through. hypre chooses the coarse ones. */
 #ifndef BTE_CODELETS_DIFFUSION_MULTIGRID_H
 #define BTE_CODELETS_DIFFUSION_MULTIGRID_H
 

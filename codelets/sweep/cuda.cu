@@ -40,14 +40,15 @@ template <int order, int dimension, bool all_simplices, bool all_bricks, kind it
 };
 
 /* The threads that carry one packet's vectors through a cell. A warp holds only whole crews. */
-struct crew {
-    int number, count; /* in its team */
+struct crews {
+    int own, count; /* in the team */
 };
 
-BTE_KERNEL crew find_crew(int width)
+BTE_KERNEL crews find_crews(int width)
 {
-    const int per_warp = 32 / width, in_warp = threadIdx.x % 32 / width, idle = INT_MAX / 2;
-    return {in_warp < per_warp ? bte_team_member() / 32 * per_warp + in_warp : idle,
+    const int per_warp = 32 / width, in_warp = threadIdx.x % 32 / width;
+    const int beyond_all_work = 1 << 30; /* for the threads that are left over */
+    return {in_warp < per_warp ? bte_team_member() / 32 * per_warp + in_warp : beyond_all_work,
             bte_team_size() / 32 * per_warp};
 }
 
@@ -57,7 +58,7 @@ BTE_KERNEL void walk_schedule(const bte_sweep &sweep, const bte_packet &packet, 
 {
     const int32_t *level_start = BTE_PACKED(const int32_t, sweep.arrays.schedules, packet.beam->level_start);
     const int32_t n_levels = packet.beam->n_levels, last = sweep.transport.n_swept_cells - 1;
-    const auto [crew, n_crews] = find_crew(packet.width);
+    const auto [crew, n_crews] = find_crews(packet.width);
     bte_entry next = bte_read_entry(&packet, min(crew, last), scheme);
     for (int32_t level = 0, first = 0, end = level_start[1]; level < n_levels; level++) {
         const int32_t next_end = level_start[min(level + 2, n_levels)];
@@ -104,7 +105,7 @@ __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
     packet.n_vectors = 1;
     packet.lanes = own_lanes;
     const int lanes = width * BTE_LANES;
-    const auto [crew, n_crews] = find_crew(width);
+    const auto [crew, n_crews] = find_crews(width);
     packet.n_lanes = lanes;
     bte_open_packet(&sweep, bte_team() / packets_per_beam, bte_team() % packets_per_beam * lanes,
                     in_shared_memory
@@ -165,7 +166,7 @@ void launch_scheme(const bte_sweep &sweep)
     if constexpr (!BTE_IS_SINGLE && BTE_LANES == 4 && is_large)
         bte_sweep_cuda_2(&sweep);
     else if constexpr (BTE_LANES == 2 && !is_large)
-        bte_sweep_cuda_4(&sweep);
+        __builtin_unreachable(); /* and so needs no kernel */
     else if (sweep.is_nonlinear)
         launch<variant<order, dimension, all_simplices, all_bricks, NONLINEAR>>(sweep);
     else if (is_plain(sweep))

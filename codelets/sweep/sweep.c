@@ -75,7 +75,7 @@ struct bte_sweep bte_sweep_view(void *buffers[], const struct bte_sweep_argument
     };
 }
 
-/* A GPU sweeps all of a tile at once, and a CPU a packet at a time. */
+/* A GPU sweeps all of a tile at once, and a CPU a packet at a time. Floats need no more bytes. */
 static size_t scratch_size(const struct bte_transport *transport, const struct bte_tile *tile, bool on_gpu)
 {
     const size_t lanes =
@@ -182,7 +182,7 @@ static uint32_t footprint(struct starpu_task *task)
 }
 
 static struct starpu_perfmodel sweep_model = {
-    .type = STARPU_HISTORY_BASED, .symbol = "starbte_sweep_3", .footprint = footprint};
+    .type = STARPU_HISTORY_BASED, .symbol = "starbte_sweep_4", .footprint = footprint};
 
 /* The mode of the moments differs from task to task, so the modes come with each. */
 struct starpu_codelet bte_sweep_codelet = {

@@ -68,16 +68,18 @@ static int schedule(struct bte_solver *s, struct bte_phases *phases, struct bte_
 {
     const struct bte_model *model = s->model;
     const struct bte_inner_solver *inner = bte_inner_solver(model->spec->settings.linear);
-    const bool needs_host =
-        inner->convert || s->options.tiles.bands > 0 ||
-        (!s->options.sweeps_only && bte_needs_coarse_angles(&model->boundary, &s->ordinates));
+    const bool has_coarse_angles =
+        !s->options.sweeps_only && bte_needs_coarse_angles(model, &s->ordinates, &s->decomposition);
+    const bool needs_host = inner->convert || s->options.tiles.bands > 0 || has_coarse_angles;
     s->resident.runtime = s->runtime;
     BTE_TRY(bte_schedule_problem(&s->problem, model, &s->ordinates, &s->decomposition, s->runtime->n_gpus > 0,
                                  needs_host ? NULL : &s->resident, err));
     bte_end_phase(phases, BTE_PHASE_SCHEDULES);
-    if (!s->options.sweeps_only)
-        BTE_TRY(bte_add_coarse_angles(&model->boundary, &s->ordinates, &s->decomposition, &s->problem,
-                                      &s->preconditioner.angle, &s->preconditioner.angle_pack, err));
+    struct bte_preconditioner *p = &s->preconditioner;
+    p->angle = (struct bte_coarse_angle){0};
+    BTE_TRY(has_coarse_angles ? bte_add_coarse_angles(model, &s->ordinates, &s->decomposition, &s->problem,
+                                                      &p->angle, &p->angle_pack, err)
+                              : bte_pack_add(&p->angle_pack, NULL, 0, &p->angle.blocks, err));
     bte_end_phase(phases, BTE_PHASE_PRECONDITIONER);
     if (inner->convert)
         BTE_TRY(inner->convert(&s->problem, &model->boundary.stretched, err));

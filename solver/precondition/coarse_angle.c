@@ -6,8 +6,8 @@
 #include "base/parallel.h"
 #include "codelets/common/dense.h"
 #include "codelets/sweep/stream.h"
-#include "mesh/upwind.h"
 #include "mesh/vector3.h"
+#include "solver/model/couplings/stretch.h"
 #include "solver/precondition/patches.h"
 
 struct block {
@@ -34,24 +34,27 @@ struct enclosure {
     double sections[3];    /* m^2: the volume, over the furthest that a flight can go along each axis */
 };
 
-/* Mostly diffuse walls send none back. */
-static struct enclosure find_enclosure(const struct bte_boundary *boundary)
+static struct enclosure find_enclosure(const struct bte_model *model)
 {
-    const struct bte_mesh *mesh = boundary->space->mesh;
+    const struct bte_boundary *boundary = &model->boundary;
+    const struct bte_mesh *mesh = model->mesh;
     struct enclosure enclosure = {.boundary = boundary};
+    const double least_specularity = 0.4; /* of a wall that sends phonons back */
     bool returns[3][2] = {0};
     for (const struct bte_boundary_dof *bdof = boundary->bdofs; bdof < boundary->bdofs + boundary->n_bdofs;
          bdof++)
-        for (int k = 0; bdof->specularity >= 0.4 && k < 3; k++)
+        for (int k = 0; bdof->specularity >= least_specularity && k < 3; k++)
             returns[k][bdof->normal[k] > 0] |= fabs(bdof->normal[k]) > 0.55 * bte_length(bdof->normal);
-    double volume = 0;
+    double volumes[3] = {0}; /* stretched along each axis, as the walls' normals are */
     for (int32_t cell = 0; cell < mesh->n_cells; cell++)
-        volume += boundary->open_faces[cell] == BTE_NOT_VISITED ? 0 : mesh->volume[cell];
+        if (bte_is_swept(&model->media, cell))
+            bte_add_scaled(volumes, mesh->volume[cell],
+                           bte_swept_stretch(bte_cell_material(&model->media, cell)));
     for (int k = 0; k < mesh->dimension; k++) {
         const int n_turns = returns[k][0] + returns[k][1];
         enclosure.has_facing_walls |= n_turns == 2;
         enclosure.sections[k] =
-            n_turns == 2 ? 0 : volume / ((1 + n_turns) * (mesh->upper[k] - mesh->lower[k]));
+            n_turns == 2 ? 0 : volumes[k] / ((1 + n_turns) * (mesh->upper[k] - mesh->lower[k]));
     }
     return enclosure;
 }
@@ -79,11 +82,12 @@ static bool drain(const struct enclosure *enclosure, const struct bte_ordinates 
            returning <= most_crossings * fmax(ending[0], fmax(ending[1], ending[2]));
 }
 
-bool bte_needs_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates)
+bool bte_needs_coarse_angles(const struct bte_model *model, const struct bte_ordinates *ordinates,
+                             const struct bte_decomposition *own)
 {
-    const struct enclosure enclosure = find_enclosure(boundary);
-    for (int beam = 0; enclosure.has_facing_walls && beam < ordinates->angles.n_beams; beam++)
-        if (!drain(&enclosure, ordinates, &beam, 1))
+    const struct enclosure enclosure = find_enclosure(model);
+    for (int beam = 0; enclosure.has_facing_walls && beam < own->n_beams; beam++)
+        if (!drain(&enclosure, ordinates, &own->beams[beam], 1))
             return true;
     return false;
 }
@@ -251,11 +255,11 @@ static int build_block(void *context, int32_t index, struct bte_error *err)
     return bte_reduce_to_hessenberg(matrix, taus, (int)n, err);
 }
 
-static int list_blocks(struct builder *b, const struct bte_boundary *boundary,
+static int list_blocks(struct builder *b, const struct bte_model *model,
                        const struct bte_ordinates *ordinates, const struct bte_decomposition *own,
                        struct bte_error *err)
 {
-    const struct enclosure enclosure = find_enclosure(boundary);
+    const struct enclosure enclosure = find_enclosure(model);
     const int32_t *orbit = ordinates->orbit;
     for (int first = 0, end = 1; first < own->n_beams; first = end++) {
         while (b->follows_mirrors && end < own->n_beams && orbit[own->beams[end]] == orbit[own->beams[first]])
@@ -322,21 +326,19 @@ static void free_builder(struct builder *b)
     free(b->blocks);
 }
 
-int bte_add_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates,
+int bte_add_coarse_angles(const struct bte_model *model, const struct bte_ordinates *ordinates,
                           const struct bte_decomposition *decomposition, const struct bte_problem *problem,
                           struct bte_coarse_angle *coarse, struct bte_pack *pack, struct bte_error *err)
 {
-    const struct bte_mesh *mesh = boundary->space->mesh;
+    const struct bte_boundary *boundary = &model->boundary;
+    const struct bte_mesh *mesh = model->mesh;
     double diagonal[3] = {mesh->upper[0], mesh->upper[1], mesh->upper[2]};
     bte_add_scaled(diagonal, -1, mesh->lower);
     __attribute__((cleanup(free_builder))) struct builder b = {problem, bte_length(diagonal), .pack = pack};
-    *coarse = (struct bte_coarse_angle){0};
-    if (!bte_needs_coarse_angles(boundary, ordinates))
-        return bte_pack_add(pack, NULL, 0, &coarse->blocks, err);
     choose_size(&b, boundary, ordinates);
     BTE_TRY(bte_place_bdofs(boundary, &b.places, err));
     BTE_ALLOCATE(b.basis, problem->transport.schedules.n_lagged, err);
-    BTE_TRY(list_blocks(&b, boundary, ordinates, decomposition, err));
+    BTE_TRY(list_blocks(&b, model, ordinates, decomposition, err));
     BTE_TRY(bte_parallel_for(find_patches, &b, b.n_blocks, bte_grain(boundary->n_bdofs), err));
     BTE_TRY(place_blocks(&b, err));
     BTE_TRY(bte_parallel_for(build_block, &b, b.n_blocks, bte_grain(mesh->n_cells), err));

@@ -14,14 +14,17 @@
 #define BTE_SOLVER_PRECONDITION_COARSE_ANGLE_H
 
 #include "codelets/precondition/precondition.h"
+#include "solver/model/model.h"
 #include "solver/transport/decomposition.h"
 
-/* Adds nothing unless the walls call for it. The problem's schedules must not have been converted. */
-int bte_add_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates,
+/* Whether walls keep sending back some of this rank's beams. */
+bool bte_needs_coarse_angles(const struct bte_model *model, const struct bte_ordinates *ordinates,
+                             const struct bte_decomposition *own);
+
+/* If so, and to a `coarse` of zeros. It walks the schedules, whose entries must be on the host, and not
+ * converted. */
+int bte_add_coarse_angles(const struct bte_model *model, const struct bte_ordinates *ordinates,
                           const struct bte_decomposition *decomposition, const struct bte_problem *problem,
                           struct bte_coarse_angle *coarse, struct bte_pack *pack, struct bte_error *err);
-
-/* Only then does that walk the schedules, and need their entries on the host. */
-bool bte_needs_coarse_angles(const struct bte_boundary *boundary, const struct bte_ordinates *ordinates);
 
 #endif

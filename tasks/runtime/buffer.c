@@ -1,7 +1,6 @@
 #include "tasks/runtime/buffer.h"
 
 #include <starpu.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -107,7 +106,7 @@ static int find_holder(starpu_data_handle_t handle)
     return STARPU_MAIN_RAM;
 }
 
-/* To bring it to the host, StarPU would copy all of it, into new pages and on one thread. */
+/* To bring a buffer to the host, StarPU would copy all of it, into new pages and on one thread. */
 void bte_buffer_read(struct bte_buffer *buffer, size_t first, size_t count, double *values)
 {
     starpu_data_handle_t handle = (starpu_data_handle_t)buffer;

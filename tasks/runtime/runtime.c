@@ -104,7 +104,7 @@ static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_re
     conf->catch_signals = false;
     struct bte_environment *environment = &runtime->environment;
     bte_set_default_variable(environment, "STARPU_SILENT", "1");
-    bte_spare_hwloc_devices(environment);
+    bte_spare_hwloc_devices(environment, conf->ncuda > 0);
     if (!runtime->bound)
         bte_set_variable(environment, "STARPU_WORKERS_NOBIND", "1");
     const double reserve = conf->ncuda > 0 ? limit_gpu_memory(&runtime->placement, environment) : 0;

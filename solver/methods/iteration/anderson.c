@@ -195,8 +195,9 @@ static int run_to_final(struct history *h)
         BTE_TRY(advance(h, norm));
         if (it->must_save)
             BTE_TRY(bte_save_unknowns(it, it->unknowns));
+        const double hope = 3; /* a final residual in vain costs far less than one that must be repeated */
         may_end = is_met || h->expected * h->expected / norm <=
-                                fmin(target, it->rule.tolerance * it->convergence->first_norm);
+                                hope * fmin(target, it->rule.tolerance * it->convergence->first_norm);
     }
 }
 
