@@ -6,9 +6,20 @@
 #include "base/parallel.h"
 #include "codelets/common/row_sums.h"
 
+/* The cells' rows without their seams, in double precision, until they are summed. */
+struct contraction {
+    const struct bte_diffusion *diffusion;
+    const struct bte_boundary *boundary;
+    const struct bte_cell_level *level;
+    const char *pack;
+    const bool *seams;
+    size_t *start; /* [cell + 1] */
+    double *terms; /* for each cell, [dof][its own dofs, and then those beyond each face but the seams] */
+};
+
 /* Whose dofs are the columns of a face's terms; BTE_NO_CELL if it has none. Face -1 stands for the cell
  * itself. */
-static int32_t cell_of_terms(const struct bte_contraction *c, int32_t cell, int face)
+static int32_t cell_of_terms(const struct contraction *c, int32_t cell, int face)
 {
     if (face < 0)
         return cell;
@@ -19,7 +30,7 @@ static int32_t cell_of_terms(const struct bte_contraction *c, int32_t cell, int 
 static int count_terms(void *context, int32_t cell, struct bte_error *err)
 {
     (void)err;
-    const struct bte_contraction *c = context;
+    const struct contraction *c = context;
     const struct bte_space *space = c->boundary->space;
     for (int face = -1; face < space->mesh->max_faces; face++) {
         const int32_t other = cell_of_terms(c, cell, face);
@@ -29,7 +40,7 @@ static int count_terms(void *context, int32_t cell, struct bte_error *err)
     return BTE_OK;
 }
 
-int bte_contraction_init(struct bte_contraction *c, struct bte_error *err)
+static int make_room(struct contraction *c, struct bte_error *err)
 {
     const int32_t n_cells = c->boundary->space->mesh->n_cells;
     BTE_ALLOCATE(c->start, n_cells + 1, err);
@@ -40,33 +51,42 @@ int bte_contraction_init(struct bte_contraction *c, struct bte_error *err)
     return BTE_OK;
 }
 
-void bte_contraction_free(struct bte_contraction *c)
+static void free_contraction(struct contraction *c)
 {
     free(c->start);
     free(c->terms);
 }
 
-static size_t row_length(const struct bte_contraction *c, int32_t cell)
+static size_t row_length(const struct contraction *c, int32_t cell)
 {
     return (unsigned)(c->start[cell + 1] - c->start[cell]) /
            (unsigned)bte_cell_n_dofs(c->boundary->space, cell);
 }
 
-void bte_keep_rows(const struct bte_contraction *c, int32_t cell, const struct bte_diffusion_rows *rows)
+static int assemble_cell(void *contraction, int32_t cell, struct bte_error *err)
 {
+    (void)err;
+    const struct contraction *c = contraction;
     const struct bte_space *space = c->boundary->space;
+    struct bte_diffusion_rows rows;
+    bte_start_diffusion_rows(c->diffusion, cell, &rows);
+    for (int face = 0; face < bte_cell_shape(space->mesh, cell)->n_faces; face++)
+        if (!c->seams[bte_side(space->mesh, cell, face)])
+            bte_add_diffusion_face(c->diffusion, bte_side(space->mesh, cell, face), &rows, NULL);
+
     const size_t length = row_length(c, cell);
     double *column = c->terms + c->start[cell];
     for (int face = -1; face < space->mesh->max_faces; face++) {
         const int32_t other = cell_of_terms(c, cell, face);
         for (int j = 0; other != BTE_NO_CELL && j < bte_cell_n_dofs(space, other); j++, column++)
             for (int i = 0; i < bte_cell_n_dofs(space, cell); i++)
-                column[i * length] = face < 0 ? rows->own[i][j] : rows->across[face][i][j];
+                column[i * length] = face < 0 ? rows.own[i][j] : rows.across[face][i][j];
     }
+    return BTE_OK;
 }
 
 /* Returns the largest term. */
-static double add_row(const struct bte_contraction *c, int32_t dof, struct bte_row_sum *sum)
+static double add_row(const struct contraction *c, int32_t dof, struct bte_row_sum *sum)
 {
     const struct bte_space *space = c->boundary->space;
     const int32_t *vertex_of = BTE_PACKED(const int32_t, c->pack, c->level->vertex_of),
@@ -88,7 +108,7 @@ static double add_row(const struct bte_contraction *c, int32_t dof, struct bte_r
 /* What the jump terms leave when they cancel is rounding, and goes to the diagonal. */
 static void add_vertex(const void *contraction, int32_t vertex, struct bte_row_sum *sum)
 {
-    const struct bte_contraction *c = contraction;
+    const struct contraction *c = contraction;
     const int32_t *first = BTE_PACKED(const int32_t, c->pack, c->level->first_member),
                   *members = BTE_PACKED(const int32_t, c->pack, c->level->members);
     double largest = 0;
@@ -102,7 +122,13 @@ static void add_vertex(const void *contraction, int32_t vertex, struct bte_row_s
         }
 }
 
-int bte_contract(const struct bte_contraction *c, struct bte_matrix *matrix, struct bte_error *err)
+int bte_contract(const struct bte_diffusion *diffusion, const struct bte_cell_level *level,
+                 const struct bte_pack *pack, const bool *seams, struct bte_matrix *matrix,
+                 struct bte_error *err)
 {
-    return bte_sum_rows(add_vertex, c, c->level->n_vertices, c->level->n_vertices, matrix, err);
+    __attribute__((cleanup(free_contraction))) struct contraction c = {diffusion, diffusion->boundary, level,
+                                                                       pack->bytes, .seams = seams};
+    BTE_TRY(make_room(&c, err));
+    BTE_TRY(bte_parallel_for(assemble_cell, &c, c.boundary->space->mesh->n_cells, bte_grain(4), err));
+    return bte_sum_rows(add_vertex, &c, level->n_vertices, level->n_vertices, matrix, err);
 }

@@ -31,29 +31,41 @@ static int reserve_blocks(const struct bte_boundary *boundary, struct bte_block_
     return bte_pack_add(pack, NULL, n_columns * n * sizeof(float), &run->couplings, err);
 }
 
-struct assembly {
+/* The cells' smoother keeps all cores busy, but hypre only one. So the two are built side by side, in packs
+ * of their own. */
+struct builder {
     const struct bte_diffusion *diffusion;
-    const struct bte_cell_level *level;
-    char *pack;
-    const struct bte_contraction *contraction;
+    struct bte_hierarchy *hierarchy;
+    struct bte_pack *pack, algebraic;
+    struct bte_matrix vertices;
 };
 
-static void put_blocks(const struct assembly *a, int32_t cell, const struct bte_diffusion_rows *rows)
+static void free_builder(struct builder *b)
 {
-    const struct bte_boundary *boundary = a->diffusion->boundary;
+    free(b->algebraic.bytes);
+    bte_matrix_free(&b->vertices);
+}
+
+static int put_blocks(void *builder, int32_t cell, struct bte_error *err)
+{
+    (void)err;
+    const struct builder *b = builder;
+    const struct bte_boundary *boundary = b->diffusion->boundary;
+    struct bte_diffusion_rows rows;
+    bte_diffusion_rows(b->diffusion, cell, &rows);
     const struct bte_space *space = boundary->space;
-    const struct bte_block_run *run = a->level->runs;
+    const struct bte_block_run *run = b->hierarchy->cells.runs;
     while (cell >= run->first_cell + run->n_cells)
         run++;
     const size_t n = run->n_dofs, index = cell - run->first_cell;
-    double *inverse = BTE_PACKED(double, a->pack, run->inverses) + index * n * n;
+    double *inverse = BTE_PACKED(double, b->pack->bytes, run->inverses) + index * n * n;
     for (size_t j = 0; j < n; j++)
         for (size_t i = 0; i < n; i++)
-            inverse[j * n + i] = rows->own[i][j];
+            inverse[j * n + i] = rows.own[i][j];
     bte_invert_dense(inverse, (int)n);
 
-    int32_t *column = BTE_PACKED(int32_t, a->pack, run->columns) + index * run->n_columns;
-    float *coupling = BTE_PACKED(float, a->pack, run->couplings) + index * run->n_columns * n;
+    int32_t *column = BTE_PACKED(int32_t, b->pack->bytes, run->columns) + index * run->n_columns;
+    float *coupling = BTE_PACKED(float, b->pack->bytes, run->couplings) + index * run->n_columns * n;
     for (int face = 0; face < space->mesh->max_faces; face++) {
         const int32_t neighbour = bte_cell_beyond(boundary, bte_side(space->mesh, cell, face));
         for (int j = 0; neighbour != BTE_NO_CELL && j < bte_cell_n_dofs(space, neighbour); j++) {
@@ -61,69 +73,74 @@ static void put_blocks(const struct assembly *a, int32_t cell, const struct bte_
             for (size_t i = 0; i < n; i++) {
                 double sum = 0;
                 for (size_t k = 0; k < n; k++)
-                    sum += inverse[k * n + i] * rows->across[face][k][j];
+                    sum += inverse[k * n + i] * rows.across[face][k][j];
                 *coupling++ = (float)sum;
             }
         }
     }
+    return BTE_OK;
 }
 
-static void add_faces(const struct assembly *a, int32_t cell, bool seams, struct bte_diffusion_rows *rows)
+static int add_smoother(void *builder, struct bte_error *err)
 {
-    const struct bte_mesh *mesh = a->diffusion->boundary->space->mesh;
-    for (int face = 0; face < bte_cell_shape(mesh, cell)->n_faces; face++)
-        if (a->contraction->seams[bte_side(mesh, cell, face)] == seams)
-            bte_add_diffusion_face(a->diffusion, bte_side(mesh, cell, face), rows, NULL);
+    struct builder *b = builder;
+    const struct bte_boundary *boundary = b->diffusion->boundary;
+    struct bte_cell_level *level = &b->hierarchy->cells;
+    if (!level->is_smoothed)
+        return BTE_OK;
+    for (int r = 0; r < level->n_runs; r++)
+        BTE_TRY(reserve_blocks(boundary, &level->runs[r], b->pack, err));
+    return bte_parallel_for(put_blocks, b, boundary->space->mesh->n_cells, bte_grain(4), err);
 }
 
-static int assemble_cell(void *context, int32_t cell, struct bte_error *err)
+static int add_algebraic_levels(void *builder, struct bte_error *err)
 {
-    (void)err;
-    const struct assembly *a = context;
-    struct bte_diffusion_rows rows;
-    bte_start_diffusion_rows(a->diffusion, cell, &rows);
-    add_faces(a, cell, false, &rows);
-    bte_keep_rows(a->contraction, cell, &rows);
-    if (a->level->is_smoothed) {
-        add_faces(a, cell, true, &rows);
-        put_blocks(a, cell, &rows);
+    struct builder *b = builder;
+    const struct bte_boundary *boundary = b->diffusion->boundary;
+
+    /* Less would coarsen stretched boxes along their length, and among solids stretched prisms. */
+    const double threshold = boundary->n_swept_dofs < boundary->space->n_dofs ? 0.7 : 0.55;
+    return bte_add_algebraic_levels(&b->algebraic, b->hierarchy, &b->vertices, threshold, err);
+}
+
+static int join_packs(const struct builder *b, struct bte_error *err)
+{
+    size_t start;
+    BTE_TRY(bte_pack_add(b->pack, b->algebraic.bytes, b->algebraic.size, &start, err));
+    for (int l = 0; l < b->hierarchy->n_levels; l++) {
+        struct bte_level *level = &b->hierarchy->levels[l];
+        struct bte_packed_matrix *moved[] = {&level->matrix, &level->smoother, &level->restriction,
+                                             &level->prolongation};
+        for (int m = 0; m < BTE_COUNT(moved); m++) {
+            moved[m]->row_start += start;
+            moved[m]->columns += start;
+            moved[m]->values += start;
+        }
     }
     return BTE_OK;
 }
 
-/* The caller frees the vertices' matrix. */
-static int add_cell_level(const struct bte_diffusion *diffusion, struct bte_cell_level *level,
-                          struct bte_matrix *vertices, struct bte_pack *pack, struct bte_error *err)
+static int add_vertices(struct builder *b, struct bte_error *err)
 {
-    const struct bte_boundary *boundary = diffusion->boundary;
-    const struct bte_mesh *mesh = boundary->space->mesh;
+    const struct bte_space *space = b->diffusion->boundary->space;
+    struct bte_cell_level *level = &b->hierarchy->cells;
     BTE_SCOPED bool *seams = NULL;
-    BTE_ALLOCATE(seams, bte_n_sides(mesh), err);
-    BTE_TRY(bte_add_vertices(diffusion, level, seams, pack, err));
-    find_runs(boundary->space, level);
-    for (int r = 0; level->is_smoothed && r < level->n_runs; r++)
-        BTE_TRY(reserve_blocks(boundary, &level->runs[r], pack, err));
-
-    __attribute__((cleanup(bte_contraction_free))) struct bte_contraction contraction = {
-        boundary, level, pack->bytes, .seams = seams};
-    BTE_TRY(bte_contraction_init(&contraction, err));
-    BTE_TRY(bte_parallel_for(assemble_cell, &(struct assembly){diffusion, level, pack->bytes, &contraction},
-                             mesh->n_cells, bte_grain(4), err));
-    return bte_contract(&contraction, vertices, err);
+    BTE_ALLOCATE(seams, bte_n_sides(space->mesh), err);
+    BTE_TRY(bte_add_vertices(b->diffusion, level, seams, b->pack, err));
+    find_runs(space, level);
+    return bte_contract(b->diffusion, level, b->pack, seams, &b->vertices, err);
 }
 
 int bte_build_hierarchy(const struct bte_diffusion *diffusion, struct bte_cycle_plan plan,
                         struct bte_hierarchy *hierarchy, struct bte_pack *pack, struct bte_error *err)
 {
-    const struct bte_boundary *boundary = diffusion->boundary;
-    *hierarchy = (struct bte_hierarchy){.cells = {boundary->space->n_dofs, .is_smoothed = plan.smooths_cells},
-                                        .n_groups = plan.n_groups};
-
-    /* Less would coarsen stretched boxes along their length, and among solids stretched prisms. */
-    const double threshold = boundary->n_swept_dofs < boundary->space->n_dofs ? 0.7 : 0.55;
-    __attribute__((cleanup(bte_matrix_free))) struct bte_matrix vertices = {0};
-    BTE_TRY(add_cell_level(diffusion, &hierarchy->cells, &vertices, pack, err));
-    return bte_add_algebraic_levels(pack, hierarchy, &vertices, threshold, err);
+    *hierarchy = (struct bte_hierarchy){
+        .cells = {diffusion->boundary->space->n_dofs, .is_smoothed = plan.smooths_cells},
+        .n_groups = plan.n_groups};
+    __attribute__((cleanup(free_builder))) struct builder b = {diffusion, hierarchy, .pack = pack};
+    BTE_TRY(add_vertices(&b, err));
+    BTE_TRY(bte_run_side_by_side(add_smoother, add_algebraic_levels, &b, err));
+    return join_packs(&b, err);
 }
 
 double bte_hierarchy_bytes(struct bte_scheme scheme, double n_cells, double n_dofs,
