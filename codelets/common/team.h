@@ -51,6 +51,11 @@ static inline int bte_n_multiprocessors(void)
     return starpu_cuda_get_device_properties(starpu_worker_get_id())->multiProcessorCount;
 }
 
+static inline bool bte_has_clusters(void)
+{
+    return starpu_cuda_get_device_properties(starpu_worker_get_id())->major >= 9;
+}
+
 static inline size_t bte_most_shared_memory(void)
 {
     return starpu_cuda_get_device_properties(starpu_worker_get_id())->sharedMemPerBlockOptin;

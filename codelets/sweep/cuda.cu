@@ -127,20 +127,26 @@ __global__ void __launch_bounds__(Variant::max_threads, Variant::n_blocks)
         bte_drain_outlet(&sweep, &packet, outlet);
 }
 
-/* Wide packets share their loads and sums, but there must be enough of them to fill the GPU. */
-int choose_width(const bte_tile &tile)
+/* Wide packets share their loads and sums, but there must be enough of them to fill the GPU. One whose levels
+ * keep two blocks busy fills two multiprocessors. */
+int choose_width(const bte_sweep &sweep, int block_threads)
 {
-    const int n_vectors = BTE_CEIL_DIV(bte_tile_lanes(&tile), BTE_LANES);
+    const int n_vectors = BTE_CEIL_DIV(bte_tile_lanes(&sweep.tile), BTE_LANES);
+    const auto n_blocks = [&](int width) {
+        const bool pairs =
+            bte_has_clusters() && sweep.transport.schedules.level_cells * width >= 2 * block_threads;
+        return (pairs ? 2 : 1) * sweep.tile.n_beams * BTE_CEIL_DIV(n_vectors, width);
+    };
     int width = BTE_GPU_PACKET_LANES * sizeof(double) / sizeof(bte_lanes);
-    while (width > 1 && (width / 2 >= n_vectors ||
-                         2 * tile.n_beams * BTE_CEIL_DIV(n_vectors, width) <= bte_n_multiprocessors()))
+    while (width > 1 && (width / 2 >= n_vectors || 2 * n_blocks(width) <= bte_n_multiprocessors()))
         width /= 2;
     return BTE_CEIL_DIV(n_vectors, BTE_CEIL_DIV(n_vectors, width));
 }
 
 template <class Variant> void launch(const bte_sweep &sweep)
 {
-    const int width = choose_width(sweep.tile), level_threads = sweep.transport.schedules.level_cells * width;
+    const int width = choose_width(sweep, Variant::max_threads),
+              level_threads = sweep.transport.schedules.level_cells * width;
     const int packets_per_beam = BTE_CEIL_DIV(bte_tile_lanes(&sweep.tile), width * BTE_LANES);
     const int n_packets = sweep.tile.n_beams * packets_per_beam, widest_level = 3 * level_threads;
     const int threads = BTE_MIN(Variant::max_threads, BTE_MAX(BTE_CEIL_DIV(widest_level, 32) * 32, 128));
