@@ -108,7 +108,7 @@ class Campaign:
         elif self.case.stem == "paper":
             self.scaling(20, directions_differ=True)  # for BiCGSTAB, in how long it iterates
         else:
-            self.scaling(26, directions_differ=False)  # as many as it takes to converge
+            self.scaling(26, directions_differ=False)
 
 
 def slowest_ranks(models: Models) -> list[Measurement]:
