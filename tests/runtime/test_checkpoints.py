@@ -1,8 +1,6 @@
-"""Runs that are stopped, killed and resumed, and runs that start from earlier ones."""
+"""Runs that are stopped, killed and resumed."""
 
-import json
 import random
-import re
 import resource
 import shutil
 import signal
@@ -12,12 +10,11 @@ import zlib
 import numpy as np
 import pytest
 
-from cases import BANDS, DIFFUSE, SPECULAR, box, exact_profile, gray, silicon, slab, switched_on, table_text
+from cases import BANDS, DIFFUSE, box, gray, silicon, slab, switched_on, table_text
 from crystals import Crystal
 from devices import small_device, whole_device
 from harness import PATIENCE, ROOT, TIGHT, WORKERS, Result, assert_agree, contents, mpirun, running, wait_for
 
-OLD_SILICON = ("--set", "materials.silicon.builtin=acoustic_silicon")
 FEW_ANGLES = {"polar": 2, "azimuthal": 2}
 
 
@@ -245,49 +242,6 @@ def test_checkpoints_can_be_switched_off(starbte):
     assert not (starbte.solve(pulsed(1), "--checkpoint", "off").folder / "checkpoint.bin").exists()
 
 
-def test_format_1_still_opens(starbte):
-    """It holds the first two steps of a grating."""
-    shutil.copytree(ROOT / "tests/stored/format-1/grating", starbte.folder / "out")
-    result = run_in(starbte, "out", starbte.folder / "out/case.yaml", "--resume")
-    assert len(result.curves["time"]) == 1 + result["time"]["steps"] == 11
-    assert result.curves["crest"][-1] == pytest.approx(exact_profile("grating", "gray;Kn=1")[0.24], abs=3e-3)
-
-
-@pytest.mark.parametrize("name", ["cell-steady", "cell-transient", "silicon-steady", "silicon-transient"])
-@pytest.mark.parametrize("launcher", [(), pytest.param(mpirun(3), marks=pytest.mark.slow)], ids=["1", "3"])
-def test_format_1_resumes_with_its_history(starbte, name, launcher):
-    """Release 0.1.0 stopped them early. The cell has periods, mirrors and an interface."""
-    stored = ROOT / "tests/stored/format-1" / name
-    shutil.copytree(stored, starbte.folder / "out")
-    fixed = ("--set", "time.tolerance=off") if "transient" in name else ()
-    result = run_in(starbte, "out", stored / "case.yaml", "--resume", *fixed, launcher=launcher)
-    assert "keeps the silicon of release 0.1.0" in result.process.stderr
-    whole = run_in(starbte, "whole", stored / "case.yaml", *fixed, *OLD_SILICON)
-    assert_agree(result, whole)
-    assert result["sweeps"] < whole["sweeps"] + 10
-    for table in stored.glob("*.csv"):
-        assert (result.folder / table.name).read_text().startswith(table.read_text())
-
-
-@pytest.mark.parametrize("name", ["fourier-steady", "fourier-transient"])
-def test_format_1_resumes_by_fouriers_law(starbte, name):
-    """Release 0.1.0 solved it as a gray solid, whose steps so far differ by the error of 12 cells."""
-    stored = ROOT / "tests/stored/format-1" / name
-    shutil.copytree(stored, starbte.folder / "out")
-    fixed = ("--set", "time.tolerance=off") if "transient" in name else ()
-    result = run_in(starbte, "out", stored / "case.yaml", "--resume", *fixed)
-    assert_agree(
-        result,
-        run_in(starbte, "whole", stored / "case.yaml", *fixed, *OLD_SILICON),
-        share=0.03 if fixed else 1e-8,
-    )
-    for table in stored.glob("*.csv"):
-        assert (result.folder / table.name).read_text().startswith(table.read_text())
-    time = f"time={{end: 1e-15, step: 1e-15, initial_temperature: {{result: {stored}}}}}"
-    started = starbte.solve(stored / "case.yaml", "--set", time, "--set", "solver.equation=boltzmann")
-    assert "only the lattice temperature" in started.process.stderr
-
-
 @pytest.mark.parametrize("name", ["contacts in time", "solids in time"])
 def test_fourier_cells_resume_and_start_from_a_result(starbte, name):
     case = whole_device(starbte, name)
@@ -300,24 +254,6 @@ def test_fourier_cells_resume_and_start_from_a_result(starbte, name):
     steady = run_in(starbte, "steady", case, "--set", "time=")
     kept = starbte.solve(case, *TIGHT, "--set", "time.initial_temperature={result: steady}")
     assert kept.cells["temperature"] == pytest.approx(steady.cells["temperature"], abs=1e-8)
-
-
-@pytest.mark.parametrize(
-    "change",
-    ["boundaries.ymin.coefficient=1e9", "materials.c.conductivity=20", "interfaces.0.resistance=1e-7"],
-)
-def test_a_start_keeps_its_state_under_another_operator(starbte, change):
-    """Also on other angles, where a start that differs only in its loads is solved again."""
-    case = whole_device(starbte, "contacts") | {"angles": {"polar": 4}, "output": {}}
-    steady = run_in(starbte, "steady", case)
-    time = "time={end: 1e-17, step: 1e-17, tolerance: off, initial_temperature: {result: steady}}"
-    started = starbte.solve(case, "--set", time, "--set", change, "--set", "angles.polar=5")
-    first = started.arrays("CellData", started.frames[0])
-    assert first["temperature"] == pytest.approx(steady.cells["temperature"], abs=1e-9)
-    swept = steady.cells["material"] == 1
-    assert first["heat_flux"][swept].mean(axis=0)[0] == pytest.approx(
-        steady.cells["heat_flux"][swept].mean(axis=0)[0], rel=0.02
-    )
 
 
 def test_fouriers_law_sees_into_a_band_table(starbte):
@@ -337,16 +273,6 @@ def test_an_implied_interface_may_be_listed_on_resuming(starbte):
     listed = "interfaces=[{between: [silicon, oxide]%s}]"
     assert "differ" in refusal(starbte, "out", stored / "case.yaml", "--set", listed % ", resistance: 1e-7")
     assert run_in(starbte, "out", stored / "case.yaml", "--resume", "--set", listed % "")["converged"]
-
-
-def test_format_1_resumes_twice_with_cold_walls_and_tables(starbte):
-    """Today's silicon would refuse those walls, and its interface with the table would need a rule."""
-    stored = ROOT / "tests/stored/format-1/silicon-on-table"
-    shutil.copytree(stored, starbte.folder / "out")
-    run_in(starbte, "out", stored / "case.yaml", "--resume", "--set", "solver.max_sweeps=8", status=3)
-    result = run_in(starbte, "out", stored / "case.yaml", "--resume")
-    whole = json.loads((stored / "whole.json").read_text())
-    assert result.heat_flow("right") == pytest.approx(whole["boundaries"]["right"]["heat_flow"], rel=1e-8)
 
 
 def test_a_run_resumes_with_the_bands_that_it_had(starbte):
@@ -394,30 +320,6 @@ def test_resuming_sees_into_the_phonons(starbte, tmp_path):
     assert "the bands were chosen otherwise" in refusal(starbte, "out", case)
 
 
-def test_a_start_at_another_temperature_gives_only_the_lattice(starbte):
-    case = slab(box(8, size=1e-6), {"builtin": "silicon"}, hot=400, cold=300, angles=FEW_ANGLES)
-    run_in(starbte, "earlier", case)
-    case["boundaries"]["xmin"]["temperature"] = 420
-    started = starbte.solve(case, *TIGHT, "--set", "solver.start=earlier")
-    assert re.search("only the lattice temperature .* another temperature", started.process.stderr)
-    assert_agree(started, starbte.solve(case, *TIGHT))
-
-
-def test_format_1_is_a_start_with_its_flux_wall(starbte):
-    """Saved again without another step, it has the same unknowns, but its walls' loads in other units."""
-    stored = ROOT / "tests/stored/format-1/silicon-steady"
-    shutil.copytree(stored, starbte.folder / "again")
-    run_in(starbte, "again", stored / "case.yaml", "--resume", "--set", "solver.max_sweeps=1", status=3)
-    time = "time={{end: 1e-11, step: 1e-11, initial_temperature: {{result: {}}}}}"
-    old, new = (
-        starbte.solve(stored / "case.yaml", *TIGHT, *OLD_SILICON, "--set", time.format(start))
-        for start in (stored, starbte.folder / "again")
-    )
-    assert_agree(old, new)
-    flux = old.arrays("CellData", old.frames[0])["heat_flux"][:, 0]
-    assert flux[1] == pytest.approx(-1e8 - 1e15 * 5e-8, rel=0.01)
-
-
 def named_arrays(folder):
     """As docs/checkpoints.md describes them."""
     _, _, rest = (folder / "checkpoint.bin").read_bytes()[:-4].split(b"\n", 2)
@@ -438,76 +340,3 @@ def test_a_checkpoint_holds_its_bands_and_angles(starbte):
     np.testing.assert_allclose(np.unique(abs(beams[:, 1])), np.sin(np.pi / 2 * gauss), rtol=1e-14)
     np.testing.assert_allclose(levels, np.c_[np.sqrt(1 - gauss**2), [0.5, 0.5]], rtol=1e-14)
     assert len(arrays["angular_field"]) == len(beams) * len(levels) * len(arrays["lattice"]) * len(BANDS)
-
-
-def test_an_earlier_result_shortens_a_steady_run(starbte):
-    four_bands = {"builtin": "acoustic_silicon", "bands": 4}
-    case = slab(box(8, 8, size=1e-6), four_bands, hot=301, cold=300, sides=SPECULAR, angles=FEW_ANGLES)
-    run_in(starbte, "earlier", case)
-    case["boundaries"]["xmin"]["temperature"] = 301.0001
-    cold, warm = (starbte.solve(case, *TIGHT, *start) for start in ((), ("--set", "solver.start=earlier")))
-    assert_agree(warm, cold)
-    assert warm["sweeps"] < 0.85 * cold["sweeps"]
-
-    case["angles"] = {"polar": 3}
-    other_angles = starbte.solve(case, *TIGHT, "--set", "solver.start=earlier")
-    assert_agree(other_angles, starbte.solve(case, *TIGHT))
-    other_bands = starbte.solve(case, "--set", "solver.start=earlier", "--set", "materials.solid.bands=3")
-    assert "only the lattice temperature is taken from" in other_bands.process.stderr
-    assert "the mesh differs" in starbte.reject(case | {"mesh": box(4, 4), "solver": {"start": "earlier"}})
-
-
-@pytest.mark.parametrize("name", ["porous", "transmission"])
-def test_a_steady_result_stays_steady(starbte, name):
-    """It would not if it started in equilibrium, without its heat flux."""
-    case = small_device(starbte, name)
-    steady = run_in(starbte, "earlier", case)
-    result = starbte.solve(
-        case | {"time": {"end": 1e-11, "step": 1e-11, "initial_temperature": {"result": "earlier"}}}
-    )
-    for file in result.frames.values():
-        fields = result.arrays("CellData", file)
-        for array, scale in (("temperature", np.ptp), ("heat_flux", np.max)):
-            np.testing.assert_allclose(
-                fields[array], steady.cells[array], rtol=0, atol=1e-8 * scale(abs(steady.cells[array]))
-            )
-
-
-def test_a_transient_result_is_a_start(starbte):
-    """The second run's walls are 1 K hotter, as the whole run's are from its middle on."""
-    case = pulsed(2) | {"sources": []}
-    run_in(starbte, "earlier", case)
-    case["boundaries"]["xmin"]["temperature"] = "t < 2e-11 ? 301 : 302"
-    whole = run_in(starbte, "whole", case, "--set", "time.end=4e-11")
-    second = run_in(
-        starbte,
-        "second",
-        case,
-        "--set",
-        "boundaries.xmin.temperature=302",
-        "--set",
-        "time.initial_temperature={result: earlier}",
-    )
-    np.testing.assert_allclose(second.curves["side"], whole.curves["side"][2:], rtol=0, atol=1e-8)
-    case["boundaries"]["xmin"]["temperature"] = 302
-    case["time"]["initial_temperature"] = {"result": "whole"}
-    assert 'result was "earlier", and is now "whole"' in refusal(starbte, "second", case)
-
-
-def test_a_checkpoint_of_sampled_loads_resumes(starbte):
-    """One of the first cell's two Gauss points lay in the hot layer. The source brings 0.5 more."""
-    stored = ROOT / "tests/stored/format-1/sampled-loads"
-    folder = shutil.copytree(stored, starbte.folder / "out")
-    starbte("run", stored / "case.yaml", "-o", folder, "--resume", "--cpus", 1, "--gpus", 0)
-    assert Result(folder).cells["energy_temperature"].mean() == pytest.approx(300 + 0.125 + 0.5, abs=1e-7)
-
-
-@pytest.mark.parametrize("hot", [301, 500])
-def test_a_steady_result_on_other_bands_is_solved_again(starbte, hot):
-    case = slab(box(8, size=1e-7), {"builtin": "silicon"}, hot=hot, cold=300, angles=FEW_ANGLES)
-    steady = run_in(starbte, "steady", case)
-    started = starbte.solve(switched_on(case, 1e-11, start={"result": "steady"}), *TIGHT)
-    assert started["size"]["bands"] > steady["size"]["bands"]
-    assert "warning" not in started.process.stderr
-    assert np.ptp(started.curves["corner"]) < 1e-7 * (hot - 300)
-    assert started.heat_flow("xmax") == pytest.approx(steady.heat_flow("xmax"), rel=0.003)

@@ -77,9 +77,7 @@ def run(session: Session) -> None:
         session.simulator(), session.machine, models, session.case(a.case), job, exchanges
     )
     policy = solves[-1]["run"]["scheduler"]
-    print_table(
-        f"Simulated milliseconds for {job.sweeps} sweeps, under {policy}", reports.solve_rows(solves)
-    )
+    print_table(f"Simulated milliseconds for {job.sweeps} sweeps, under {policy}", reports.solve_rows(solves))
     print_table("Simulated workers, in the last of those", reports.worker_rows(solves[-1]))
     if a.trace:
         a.trace.write_text(solves[-1]["trace"])
