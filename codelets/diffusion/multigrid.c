@@ -170,12 +170,13 @@ static int coarsen(struct bte_pack *pack, struct bte_hierarchy *hierarchy, const
     const bool is_last =
         matrix->n_rows <= BTE_DENSE_ROWS / hierarchy->n_groups || hierarchy->n_levels == BTE_MAX_LEVELS;
     BTE_TRY(add_matrices(pack, level, matrix, is_last, threshold, err));
+
+    /* Coarsening stops early only where the diagonal dominates, and there Jacobi is enough. */
     const int32_t n_coarse = level->restriction.n_rows;
-    if (n_coarse ==
-        0) /* coarsening stops early only where the diagonal dominates, and there Jacobi is enough */
-        return matrix->n_rows <= BTE_DENSE_ROWS ? add_inverse(pack, level, err)
-                                                : add_jacobi(pack, level, err);
-    BTE_TRY(add_jacobi(pack, level, err));
+    const bool inverts = n_coarse == 0 && matrix->n_rows <= BTE_DENSE_ROWS;
+    BTE_TRY(inverts ? add_inverse(pack, level, err) : add_jacobi(pack, level, err));
+    if (n_coarse == 0)
+        return BTE_OK;
 
     const struct galerkin factors = {bte_unpack_matrix(pack, &level->restriction), *matrix,
                                      bte_unpack_matrix(pack, &level->prolongation)};
