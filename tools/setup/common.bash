@@ -13,7 +13,10 @@ build_packages=(
     zlib1g-dev libhdf5-dev
 )
 example_packages=(gmsh python3-numpy python3-matplotlib)
-test_packages=("${example_packages[@]}" libcmocka-dev libmuparser-dev python3-pytest python3-scipy python3-meshio python3-yaml python3-h5py)
+test_packages=(
+    "${example_packages[@]}" libcmocka-dev libmuparser-dev python3-pytest python3-scipy python3-meshio python3-yaml
+    python3-h5py python3-netcdf4 python3-cffi python3-mpi4py
+)
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv)
 
 say() {
