@@ -3,6 +3,7 @@
 
 import argparse
 import sys
+import warnings
 from pathlib import Path
 
 
@@ -24,7 +25,7 @@ def main() -> int:
     arguments = parse_arguments()
     sys.dont_write_bytecode = True  # it would outlive the package
     try:
-        from starbte.errors import BadInput, notice
+        from starbte.errors import BadInput, Notice
         from starbte.pictures.options import Options
         from starbte.pictures.selection import plot
     except ImportError as error:
@@ -34,11 +35,13 @@ def main() -> int:
             file=sys.stderr,
         )
         return 1
+    warnings.simplefilter("always", Notice)
+    warnings.formatwarning = lambda message, *_, **__: f"starbte: {message}\n"
     options = Options(arguments.slice, arguments.line, arguments.zoom, arguments.measured)
     try:
         plot(arguments.folder, arguments.output, options, arguments.format)
     except BadInput as error:
-        notice(str(error))
+        print(f"starbte: {error}", file=sys.stderr)
         return 2
     return 0
 

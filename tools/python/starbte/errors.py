@@ -1,11 +1,36 @@
-"""The package's exceptions, and its notices."""
+"""The package's exceptions, and its warning."""
 
-import sys
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from starbte.results import Result
 
 
-class BadInput(Exception):
+class Error(Exception):
+    """A failure while running, for which the command ends with status 1; and the base of the others."""
+
+
+class BadInput(Error):
     """A fault that the user can mend. The command ends with status 2 for it."""
 
 
+class NotConverged(Error):
+    """A solve has ended short of its tolerance or its accuracy, with this result."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NotConverged, (str(self), self.result)
+
+
+class Notice(UserWarning):
+    """Something that may be a mistake, but does not stop the work."""
+
+
 def notice(text: str) -> None:
-    print(f"starbte: {text}", file=sys.stderr)
+    warnings.warn(text, Notice, stacklevel=2)
