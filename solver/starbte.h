@@ -125,7 +125,11 @@ enum starbte_shape {
 };
 
 /* Elements of the mesh's highest dimension make a region, and those of the next a boundary. Groups of
- * different shapes may share a name. */
+ * different shapes may share a name, and those with names are numbered from 1.
+ *
+ * The cells, and so the rows of results, are in the order of the groups, but that groups whose name is NULL
+ * come first. Those put their elements into no region. A named group that repeats such an element, vertex for
+ * vertex, takes it in and adds no cell, so regions can overlap, interleave, or leave cells out. */
 struct starbte_group {
     const char *name;
     enum starbte_shape shape;

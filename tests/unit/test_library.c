@@ -131,6 +131,33 @@ static void mesh_and_bands_come_from_memory(void **state)
     starbte_model_destroy(model);
 }
 
+static void nameless_groups_order_the_cells(void **state)
+{
+    const struct starbte_group listed[] = {{"ends", STARBTE_QUADRILATERAL, 1, groups[0].vertices},
+                                           {"ends", STARBTE_TRIANGLE, 1, (const int[]){0, 3, 2}},
+                                           {NULL, STARBTE_TRIANGLE, 1, (const int[]){0, 3, 2}},
+                                           {NULL, STARBTE_QUADRILATERAL, 1, groups[0].vertices},
+                                           {NULL, STARBTE_TRIANGLE, 1, (const int[]){0, 1, 3}},
+                                           {"square", STARBTE_QUADRILATERAL, 1, groups[0].vertices},
+                                           groups[2]};
+    const char *text = "materials: {a: {gray: {velocity: 1, relaxation_time: 1, heat_capacity: 1}}}\n"
+                       "mesh: {scale: 1}\n"
+                       "boundaries: {left: {type: isothermal, temperature: 2}}\n"
+                       "default_boundary: {type: isothermal, temperature: 1}\n";
+    struct starbte_model *model =
+        create(state, text, &(struct starbte_mesh){6, coordinates, BTE_COUNT(listed), listed});
+    struct starbte_result *result = solve_with(model, NULL);
+    const struct starbte_field centres = starbte_result_field(result, "centre");
+    assert_int_equal(centres.n_rows, 3);
+    for (size_t cell = 0; cell < 3; cell++)
+        assert_near(centres.values[3 * cell], ((const double[]){1.0 / 3, 1.5, 2.0 / 3})[cell], 1e-14);
+    assert_near(starbte_result_number(result, "regions.ends.volume"), 1.5, 1e-14);
+    assert_near(starbte_result_number(result, "regions.square.volume"), 1, 1e-14);
+    assert_near(starbte_result_number(result, "regions.unnamed.volume"), 0.5, 1e-14);
+    starbte_result_destroy(result);
+    starbte_model_destroy(model);
+}
+
 static void bad_mesh_is_returned(void **state)
 {
     const struct fixture *fixture = *state;
@@ -229,6 +256,7 @@ int main(void)
         cmocka_unit_test(bad_input_is_returned),
         cmocka_unit_test(mesh_and_bands_come_from_memory),
         cmocka_unit_test(mesh_from_memory_is_checked_as_a_file_is),
+        cmocka_unit_test(nameless_groups_order_the_cells),
         cmocka_unit_test(bad_mesh_is_returned),
         cmocka_unit_test(changed_drive_keeps_the_set_up_and_forgets_the_last_solve),
         cmocka_unit_test(probes_of_a_transient_solve),
