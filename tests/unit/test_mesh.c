@@ -1,6 +1,10 @@
 /* Cells are joined across their faces, alike on any number of threads. */
+#include <stdio.h>
+#include <unistd.h>
+
 #include "base/parallel.h"
 #include "mesh/generate/box.h"
+#include "mesh/read/read.h"
 #include "tests/unit/support.h"
 
 static const double metres[] = {1, 1, 1};
@@ -81,10 +85,36 @@ static void the_first_overlap_is_named(void **state)
     check_overlap((double[]){-1, -2, 2}, 3, "mesh:102: triangle 2 overlaps another cell");
 }
 
+static bool is_foreign(const char *name, const char *contents)
+{
+    char path[200];
+    snprintf(path, sizeof path, P_tmpdir "/starbte-%d-%s", (int)getpid(), name);
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(contents, file);
+    fclose(file);
+    const bool foreign = bte_is_foreign_mesh(path);
+    remove(path);
+    assert_false(bte_is_foreign_mesh(path));
+    return foreign;
+}
+
+static void contents_outrank_a_foreign_name(void **state)
+{
+    (void)state;
+    assert_true(is_foreign("a.INP", "*Heading\n"));
+    assert_true(is_foreign("a.med", "\x89HDF\r\n"));
+    assert_true(is_foreign("a.msh", "# vtk DataFile Version 2.0\n"));
+    assert_false(is_foreign("a.inp", "\n$MeshFormat\n"));
+    assert_false(is_foreign("a.dat", "# By COMSOL\n0 1\n"));
+    assert_false(is_foreign("a.geo", "Point(1) = {0, 0, 0};"));
+    assert_false(is_foreign("a.msh", ""));
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(threads_change_nothing),
-                                       cmocka_unit_test(a_hub_may_have_many_spokes),
-                                       cmocka_unit_test(the_first_overlap_is_named)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_change_nothing), cmocka_unit_test(a_hub_may_have_many_spokes),
+        cmocka_unit_test(the_first_overlap_is_named), cmocka_unit_test(contents_outrank_a_foreign_name)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
