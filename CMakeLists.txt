@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
+include(tools/cmake/Missing.cmake)
 project(StarBTE LANGUAGES C)
 
 option(STARBTE_TESTS "Build the tests, which need cmocka and pytest" OFF)
@@ -11,9 +12,11 @@ set(python python3)
 if(EXISTS /usr/bin/python3)
     set(python /usr/bin/python3)
 endif()
-set(STARBTE_DEFAULT_PYTHON ${python} CACHE STRING "The Python that draws pictures, unless STARBTE_PYTHON names one")
+set(STARBTE_DEFAULT_PYTHON ${python} CACHE STRING "The Python that gets the module, and runs the command's scripts")
 
+set(wheel FALSE)
 if(PROJECT_IS_TOP_LEVEL)
+    set(wheel ${SKBUILD}) # pip is building, as pyproject.toml says
     if(NOT CMAKE_BUILD_TYPE)
         set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
     endif()
@@ -116,7 +119,7 @@ endif()
 
 if(STARBTE_INSTALL AND NOT STARPU_SIMULATES)
     include(tools/cmake/Install.cmake)
-    if(PROJECT_IS_TOP_LEVEL)
+    if(PROJECT_IS_TOP_LEVEL AND NOT wheel)
         include(tools/cmake/Package.cmake)
     endif()
 endif()

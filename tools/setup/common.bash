@@ -12,10 +12,12 @@ build_packages=(
     libopenmpi-dev openmpi-bin libhwloc-dev libyaml-dev libjansson-dev libhypre-dev liblapack-dev
     zlib1g-dev libhdf5-dev
 )
-example_packages=(gmsh python3-numpy python3-matplotlib)
+example_packages=(
+    gmsh python3-numpy python3-matplotlib python3-cffi python3-meshio python3-h5py python3-netcdf4 python3-scipy
+    python3-gmsh
+)
 test_packages=(
-    "${example_packages[@]}" libcmocka-dev libmuparser-dev python3-pytest python3-scipy python3-meshio python3-yaml
-    python3-h5py python3-netcdf4 python3-cffi python3-mpi4py
+    "${example_packages[@]}" libcmocka-dev libmuparser-dev python3-pytest python3-yaml python3-mpi4py python3-venv
 )
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv)
 

@@ -8,3 +8,4 @@ ROOT = Path(__file__).resolve().parents[3]
 COMMAND = Path(os.environ.get("STARBTE", ROOT / "build/bin/starbte")).resolve()
 LIBRARY = COMMAND.parents[1] / "lib/libstarbte.so"
 HEADER = ROOT / "solver/starbte.h"
+EXAMPLES = ROOT / "examples"
