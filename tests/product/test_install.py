@@ -4,16 +4,16 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from harness import BINARY, PATIENCE, ROOT
-from starbte import read
+from harness import ROOT
+from installing import BUILD, cmake_variables, run
+from starbte import paths, read
 
 pytestmark = pytest.mark.slow
-BUILD = BINARY.parents[1]
 
 PROGRAM = """
 #include <starbte.h>
@@ -25,24 +25,9 @@ int main(void)
 """
 
 
-def run(*command, cwd=None, **env):
-    own = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
-    settings = {name: str(value) for name, value in env.items()}
-    process = subprocess.run(
-        command, cwd=cwd, env=own | settings, capture_output=True, text=True, timeout=PATIENCE
-    )
-    assert process.returncode == 0, process.stdout + process.stderr
-    return process.stdout
-
-
 @pytest.fixture(scope="module")
 def cache():
-    """The variables of the CMake build that made the command."""
-    file = BUILD / "CMakeCache.txt"
-    variables = dict(re.findall(r"^(\w+):\w+=(.*)", file.read_text() if file.exists() else "", re.MULTILINE))
-    if os.path.realpath(variables.get("CMAKE_CACHEFILE_DIR", "/")) != str(BUILD):
-        pytest.skip("the command is not in the folder where CMake built it")
-    return variables
+    return cmake_variables()
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +73,37 @@ def test_the_command_draws_with_the_installed_package(prefix, tmp_path):
     run(program, "plot", "slab-results", cwd=tmp_path, STARBTE_PYTHON=sys.executable)
     assert (tmp_path / "slab-results/pictures/temperature.png").read_bytes().startswith(b"\x89PNG")
     assert list(prefix.rglob("__pycache__")) == []
+
+
+def test_the_module_finds_its_parts_in_the_prefix(prefix):
+    names = [name for name in vars(paths) if name.isupper() and name != "ROOT"]
+    script = f"from starbte.paths import *; print({', '.join(names)}, sep='\\n')"
+    found = run(sys.executable, "-Bc", script, PYTHONPATH=prefix / "share/starbte/python").splitlines()
+    assert len(found) >= 4
+    assert [file for file in map(Path, found) if not (file.exists() and file.is_relative_to(prefix))] == []
+
+
+def test_the_systems_python_imports_from_the_users_prefix(cache, tmp_path):
+    run("cmake", "--install", BUILD, "--prefix", ".local/", cwd=tmp_path, HOME=tmp_path)
+    script = "from starbte.paths import COMMAND; print(COMMAND)"
+    found = run(cache["STARBTE_DEFAULT_PYTHON"], "-c", script, HOME=tmp_path)
+    assert found == f"{tmp_path}/.local/bin/starbte\n"
+
+
+@pytest.mark.skipif(not os.path.exists("/etc/debian_version"), reason="other systems look in other prefixes")
+@pytest.mark.parametrize("place", ["/usr", "/usr/local"])
+def test_the_module_is_linked_where_the_systems_python_looks(cache, tmp_path, place):
+    run("cmake", "--install", BUILD, "--prefix", place, DESTDIR=tmp_path)
+    folders = run(cache["STARBTE_DEFAULT_PYTHON"], "-c", "import site; print(*site.getsitepackages())")
+    (link,) = [link for name in folders.split() if (link := Path(f"{tmp_path}{name}/starbte")).exists()]
+    assert link.is_relative_to(f"{tmp_path}{place}/lib")
+    assert link.resolve() == Path(f"{tmp_path}{place}/share/starbte/python/starbte")
+
+
+def test_another_prefix_is_told_its_pythonpath(cache, tmp_path):
+    output = run("cmake", "--install", BUILD, "--prefix", tmp_path)
+    assert f"add {tmp_path}/share/starbte/python to PYTHONPATH" in output
+    assert list(tmp_path.glob("lib/python*")) == []
 
 
 def test_nothing_leads_back_to_the_build(cache, prefix, libdir):

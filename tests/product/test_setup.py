@@ -1,11 +1,14 @@
 """What the set-up chooses on systems and with toolkits other than this machine's, which scripts imitate."""
 
 import os
+import re
+import shutil
 import subprocess
 
 import pytest
 
 from harness import ROOT
+from installing import cmake_variables, without_libraries
 
 CUDA_12_0 = "50 52 53 60 61 62 70 72 75 80 86 87 89 90"
 CUDA_13_0 = "75 80 86 87 88 89 90 100 110 103 120 121"
@@ -80,3 +83,50 @@ def test_starpu_comes_from_the_systems_own_mirror(tmp_path, system, binaries, so
     assert (tmp_path / "asked").read_text() == f"deb-src [signed-by={keyring}] file:/mirror/ {suite}\n"
     assert process.returncode == 1
     assert "set STARPU_ARCHIVE" in process.stderr
+
+
+def configure(folder, *arguments, **variables):
+    """It fails at the latest when it builds StarPU, whose archive is empty."""
+    cmake_variables()  # skips where the libraries may be absent
+    (folder / "archive").touch()
+    settings = {"STARBTE_CACHE": str(folder / "cache"), "STARPU_ARCHIVE": str(folder / "archive")} | variables
+    process = run(shutil.which("cmake"), "-S", ROOT, "-B", folder / "build", *arguments, **settings)
+    assert process.returncode == 1
+    return process.stderr
+
+
+def advised_packages(text):
+    (line,) = re.findall(r"sudo apt-get install (?!\./)(.*)", text.replace("\\\n", ""))
+    return set(line.split())
+
+
+@pytest.mark.slow
+def test_all_missing_libraries_are_named_before_starpu_is_built(tmp_path):
+    hidden = *without_libraries(tmp_path), "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON"
+    message = configure(tmp_path, *hidden, PKG_CONFIG_LIBDIR=str(tmp_path), PKG_CONFIG_PATH="")
+    named = dict(re.findall(r"^ {4,}(\w+).*: (lib.*|zlib.*)", message, re.MULTILINE))
+    assert named.keys() >= {"MPI", "hwloc", "libyaml", "Jansson", "zlib", "hypre", "LAPACK"}
+    assert advised_packages(message) == set(" ".join(named.values()).split())
+    assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.slow
+def test_a_library_that_is_too_old_is_named_alone(tmp_path):
+    (tmp_path / "jansson.pc").write_text("Name: Jansson\nDescription: old\nVersion: 2.13\n")
+    message = configure(tmp_path, "-DSTARBTE_HDF5=OFF", PKG_CONFIG_PATH=str(tmp_path))
+    assert "Jansson 2.14 or later: libjansson-dev" in message
+    assert advised_packages(message) == {"libjansson-dev"}
+
+
+def test_without_a_compiler_all_of_the_manuals_packages_are_named(tmp_path, monkeypatch):
+    monkeypatch.delenv("CC", raising=False)
+    message = configure(tmp_path, PATH=str(tmp_path))
+    assert advised_packages(message) | {"cmake"} == advised_packages((ROOT / "docs/install.md").read_text())
+
+
+@pytest.mark.slow
+def test_pip_builds_starpu_in_the_scripts_cache_in_place_of_the_distributions(tmp_path):
+    (tmp_path / "starpu-1.4.pc").write_text("prefix=/usr\nName: StarPU\nDescription: small\nVersion: 1.4.7\n")
+    settings = {"PKG_CONFIG_PATH": str(tmp_path), "STARBTE_CACHE": "", "XDG_CACHE_HOME": str(tmp_path)}
+    message = configure(tmp_path, "-DSKBUILD=2", "-DSTARBTE_CUDA=OFF", **settings)
+    assert f"Building StarPU (cpu) into {tmp_path}/starbte/starpu-cpu-" in message
