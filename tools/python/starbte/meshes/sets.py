@@ -78,6 +78,11 @@ def add_families(
 def joined_names(listing: Listing, key: str, tags: np.ndarray) -> dict[int, list[str]]:
     """meshio stores sets in VTK files as data named "a-b", with 0 for a, 1 for b and -1 for neither."""
     names, values = key.split("-"), set(np.unique(tags).tolist())
+    # For point sets it joins the names by their own joined form, which gives "aa-bb".
+    count = max(len(values - {-1}), 1)
+    inner = key[len(names[0]) // 2 :][: (len(key) + count - 1) // count]
+    if count > 1 and inner.join(inner.split("-")) == key:
+        names = inner.split("-")
     if len(values) < 2 or values - {-1} != set(range(len(names))) or not all(names):
         return {}
     listing.notice(f"the data '{key}' are taken for the sets {', '.join(names)}, as meshio writes those")
@@ -188,6 +193,11 @@ def list_meshio(mesh: Any, source: str = "<mesh>") -> Listing:
             add_cell_set(listing, name, parts)
     add_cell_data(listing, mesh)
     for name, points in getattr(mesh, "point_sets", {}).items():
-        listing.add_points(name, points)
+        if name == "":  # meshio keeps only the last of an Exodus file's nameless node sets
+            listing.notice(
+                "a point set without a name is left out; give the mesh as a file to keep all its sets"
+            )
+        else:
+            listing.add_points(name, points)
     add_point_data(listing, mesh)
     return listing

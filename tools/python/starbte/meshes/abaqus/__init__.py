@@ -1,0 +1,1 @@
+"""Abaqus input files. meshio knows none of their thermal elements, surfaces or instances."""
