@@ -19,6 +19,7 @@ static const struct {
     [MATERIAL] = {"material", "SOURCE",
                   "Describe a built-in material or computed phonons; make a band table"},
     [IMPORT] = {"import", "CASE_DIR", "Turn a GiftBTE case into one of StarBTE's"},
+    [CONVERT] = {"convert", "MESH", "Turn another program's mesh into a .msh file, with its named sets"},
 };
 
 enum option {
@@ -31,6 +32,7 @@ enum option {
     TEMPERATURE,
     DIMENSION,
     CASE_FOLDER,
+    MESH_FILE,
     FORCE,
     PICTURE_FOLDER,
     SLICE,
@@ -86,7 +88,9 @@ static const struct {
                      "this one alone; default: all, and print the nearest to 300"},
     [DIMENSION] = {"--dimension", NULL, "N", 1 << MATERIAL, "2 for a sheet; default: 3"},
     [CASE_FOLDER] = {"--output", "-o", "DIR", 1 << IMPORT, "folder for case.yaml and its files"},
-    [FORCE] = {"--force", NULL, NULL, 1 << IMPORT, "replace files that are there with other contents"},
+    [MESH_FILE] = {"--output", "-o", "MESH.msh", 1 << CONVERT, "the Gmsh mesh to write"},
+    [FORCE] = {"--force", NULL, NULL, 1 << IMPORT | 1 << CONVERT,
+               "replace files that are there with other contents"},
     [PICTURE_FOLDER] = {"--output", "-o", "DIR", 1 << PLOT,
                         "folder for the pictures; default: RESULT_DIR/pictures"},
     [SLICE] = {"--slice", NULL, "AXIS=POSITION", 1 << PLOT,
@@ -144,7 +148,7 @@ static bool takes(enum command command, enum option option)
 
 static bool is_required(enum option option)
 {
-    return option == CASE_FOLDER;
+    return option == CASE_FOLDER || option == MESH_FILE;
 }
 
 void print_help(enum command command, FILE *stream)
@@ -229,6 +233,7 @@ static bool apply(enum option option, const char *value, struct arguments *a)
     case OUTPUT:
     case TABLE:
     case CASE_FOLDER:
+    case MESH_FILE:
     case STUDY_FOLDER:
         a->output = value;
         return *value != '\0';

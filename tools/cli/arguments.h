@@ -4,7 +4,20 @@
 
 #include "solver/starbte.h"
 
-enum command { RUN, CHECK, PLOT, STUDY, INFO, ACCEPT, BENCH, REHEARSE, MATERIAL, IMPORT, N_COMMANDS };
+enum command {
+    RUN,
+    CHECK,
+    PLOT,
+    STUDY,
+    INFO,
+    ACCEPT,
+    BENCH,
+    REHEARSE,
+    MATERIAL,
+    IMPORT,
+    CONVERT,
+    N_COMMANDS
+};
 
 struct words {
     int count;

@@ -1,7 +1,7 @@
 /* The starbte command: a thin client of starbte.h. */
-#include "tools/cli/plot.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/run.h"
+#include "tools/cli/scripts.h"
 #include "tools/cli/signals.h"
 #include "tools/cli/study.h"
 
@@ -148,6 +148,8 @@ int main(int argc, char **argv)
     handle_signals(arguments.grace);
     if (status == STARBTE_OK && arguments.command == PLOT)
         return plot(arguments.operand, &arguments.drawing);
+    if (status == STARBTE_OK && arguments.command == CONVERT)
+        return convert_mesh(arguments.operand, arguments.output, arguments.force);
     if (status == STARBTE_OK && (arguments.command == MATERIAL || arguments.command == IMPORT))
         return convert(&arguments);
     return work(arguments, status, error);

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/cli/plot.h"
 #include "tools/cli/run.h"
+#include "tools/cli/scripts.h"
 #include "tools/cli/sheet.h"
 #include "tools/cli/signals.h"
 #include "tools/cli/study.h"

@@ -12,7 +12,7 @@ _starbte_offer_paths() {
     case $1 in
     *DIR) _starbte_offer -d ;;
     *.yaml) _starbte_offer -o plusdirs -f -X '!*.y*ml' ;;
-    SOURCE | FILE | *.csv | *.png) _starbte_offer -f ;;
+    SOURCE | FILE | MESH | *.msh | *.csv | *.png) _starbte_offer -f ;;
     esac
 }
 

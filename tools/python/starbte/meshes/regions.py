@@ -22,6 +22,12 @@ class Body:
     boundaries: dict[str, np.ndarray]  # [face, 4], padded
     numbers: dict[tuple[int, str], int]
 
+    def unnamed_cells(self) -> np.ndarray:
+        is_named = np.zeros(len(self.shapes), bool)
+        for cells in self.regions.values():
+            is_named[cells] = True
+        return np.flatnonzero(~is_named)
+
 
 def distinct(faces: np.ndarray) -> np.ndarray:
     return faces[first_alike(np.sort(faces, axis=1)) == np.arange(len(faces))]
