@@ -168,6 +168,12 @@ def test_a_node_set_does_not_join_a_side_set_of_its_id(tmp_path):
     assert (found["1"], found["1_nodes"]) == ([[0, 3]], [[2, 5]])
 
 
+def test_med_fields_are_no_groups(tmp_path):
+    Bar("quad").tagged("region").write(tmp_path / "a.med")
+    with pytest.warns(Notice, match="fields are not taken for regions"):
+        assert counts(read_mesh(tmp_path / "a.med")) == {}
+
+
 def test_med_names_are_utf8(tmp_path):
     write_med_bar(tmp_path / "a.med", Bar("quad"))
     with h5py.File(tmp_path / "a.med", "r+") as file:

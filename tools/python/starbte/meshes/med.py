@@ -79,4 +79,6 @@ def read_med(path: Path) -> Listing:
         add_families(listing, tags, groups or {tag: [str(tag)] for tag in np.unique(tags).tolist() if tag})
         tags = tags_of(mesh["NOE"], len(listing.points))
         add_families(listing, tags, groups_of(families.get("NOEUD", {})), of_points=True)
+        if not listing.names and len(file.get("CHA", {})) > 0:
+            listing.notice("it has no groups, and its fields are not taken for regions")
     return listing
