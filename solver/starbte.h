@@ -1,7 +1,8 @@
 /* StarBTE: steady and transient, non-gray phonon transport on CPUs and GPUs. Units are SI.
  *
- * A context holds the workers, a model a case with its mesh, and a result one solution. Destroy them in the
- * reverse order; each destroy accepts NULL. Use them from one thread.
+ * A context holds the workers, a model a case with its mesh, and a result one solution. Destroy a model
+ * before its context. A result needs no model, and its context only to be described or written. Each destroy
+ * accepts NULL. Make one call at a time.
  *
  * Under mpirun, every rank must make every call that can fail, and all get the same status and message.
  * Only the first rank prints, writes files and receives notices. */
@@ -32,7 +33,10 @@ struct starbte_progress {
     double residual; /* relative to the first */
     double seconds;
     double time, end; /* that a transient solve has reached, and will; otherwise 0 */
+    double tolerance; /* that the residual must reach */
 };
+
+struct starbte_mesh;
 
 /* Start from starbte_default_options(), since later versions may add members. */
 struct starbte_options {
@@ -64,6 +68,10 @@ struct starbte_options {
     int parts; /* of the mesh, for each rank's work between sweeps; 0 to choose them */
 
     int imitated_ranks; /* of a rehearsal to come; a model then need only fit as one rank of so many */
+
+    /* May be NULL. On every rank, it reads a case's mesh file that the library cannot, or else fills the
+     * error and returns false. The arrays must last until the call that it serves has returned. */
+    bool (*read_mesh)(void *user, const char *path, struct starbte_mesh *mesh, struct starbte_error *error);
 };
 
 struct starbte_context;
@@ -82,8 +90,19 @@ enum starbte_status starbte_context_create_on_handle(const struct starbte_option
                                                      struct starbte_context **context,
                                                      struct starbte_error *error);
 
+/* For the calls to come; a failure leaves the options as they were. Other workers, tiles, parts or exchanges
+ * cost the set-up that the context keeps. */
+enum starbte_status starbte_context_set_options(struct starbte_context *context,
+                                                const struct starbte_options *options,
+                                                struct starbte_error *error);
+
+/* Gives back their threads, the GPUs' memory and the set-up, so that another context can have workers. They
+ * start again when they are needed. */
+void starbte_context_stop_workers(struct starbte_context *context);
+
 void starbte_context_destroy(struct starbte_context *context);
 int starbte_context_rank(const struct starbte_context *context);
+int starbte_context_n_ranks(const struct starbte_context *context);
 
 /* Prints versions, workers, exchanges, policies and where each rank runs. */
 enum starbte_status starbte_context_describe(struct starbte_context *context, FILE *stream,
@@ -142,19 +161,45 @@ struct starbte_mesh {
     const double *coordinates; /* [vertex][3], in metres or mesh.scale, which a solid over 1 mm must give */
     int n_groups;
     const struct starbte_group *groups;
+    const int *numbers; /* [group], by which a case may also name it; NULL to count the named ones from 1 */
 };
 
-/* Makes a model from the text of a case, in YAML or JSON, whose paths are relative to the working folder.
- * `mesh` is NULL if the case names a file or a box. Both are copied. */
+struct starbte_case {
+    const char *path; /* of its file, which the paths in it are relative to; with a text it may be NULL */
+    const char *text; /* YAML or JSON that stands for that file's contents; or NULL */
+    const char *const *settings;
+    int n_settings;
+    const struct starbte_mesh *mesh; /* in place of the case's file or box; or NULL */
+};
+
+/* Makes a model from those, and copies them. */
+enum starbte_status starbte_model_open(struct starbte_context *context, const struct starbte_case *given,
+                                       struct starbte_model **model, struct starbte_error *error);
+
+/* The same from a text alone, whose paths are relative to the working folder, and a mesh or NULL. */
 enum starbte_status starbte_model_create(struct starbte_context *context, const char *text,
                                          const struct starbte_mesh *mesh, struct starbte_model **model,
                                          struct starbte_error *error);
 
 /* Applies settings to a model's case; a failure leaves it as it was. If only sources, or the temperatures and
- * fluxes of walls, have changed, the next solve repeats no set-up. Any other change builds the model anew.
- * Earlier results can still be read, but no longer written. */
+ * fluxes of walls, have changed, the next solve repeats no set-up. Any other change builds the model anew. */
 enum starbte_status starbte_model_change(struct starbte_model *model, const char *const settings[],
                                          int n_settings, struct starbte_error *error);
+
+/* Returns the number of cells. It fills their centres [cell][3] and their volumes, as a result has them,
+ * unless those are NULL. */
+size_t starbte_model_cells(const struct starbte_model *model, double *centres, double *volumes);
+
+/* These copy a value for each of those cells, which is uniform within it; NULL removes the array. Every rank
+ * gives all. The next solve repeats no set-up. While a model has an array, its mesh cannot be changed.
+ *
+ * The densities are in W/m^3, constant in time, and add to the case's sources. The temperatures, in K, take
+ * the place of the case's own start: they are a transient solve's initial field, and a steady one's first
+ * guess. */
+enum starbte_status starbte_model_set_power_density(struct starbte_model *model, const double *densities,
+                                                    size_t n_cells, struct starbte_error *error);
+enum starbte_status starbte_model_set_start(struct starbte_model *model, const double *temperatures,
+                                            size_t n_cells, struct starbte_error *error);
 
 void starbte_model_destroy(struct starbte_model *model);
 
@@ -206,14 +251,32 @@ struct starbte_field {
 
 /* Every rank has these. The rows are the cells, in the order of the mesh's file or groups:
  *
- *   "temperature"       K, the cell's mean
- *   "heat_flux"         3 columns, W/m^2
- *   "band_temperature"  K, a column for each band, if the case asks for them
- *   "centre"            3 columns, m: the mean of its vertices
- *   "volume"            m, m^2 or m^3
+ *   "temperature"         K, the cell's mean
+ *   "energy_temperature"  K, if the case is transient
+ *   "heat_flux"           3 columns, W/m^2
+ *   "band_temperature"    K, a column for each band, if the case asks for them
+ *   "centre"              3 columns, m: the mean of its vertices
+ *   "volume"              m, m^2 or m^3
  *
- * A transient result also has "probes", with the rows and columns of probes.csv. */
+ * "vertex_temperature" has a row for each vertex of the grid. "convergence" and, if the case is transient,
+ * "probes" have the rows and columns of their CSV files. */
 struct starbte_field starbte_result_field(const struct starbte_result *result, const char *name);
+
+/* The mesh as fields.vtu has it. The result owns the arrays. */
+struct starbte_grid {
+    int n_vertices, n_cells;
+    const double *coordinates;  /* [vertex][3], m */
+    const int *connectivity;    /* the vertices of each cell in turn */
+    const int *offsets;         /* [cell] where its own end among those */
+    const unsigned char *types; /* [cell] VTK's number for its shape */
+    const int *regions;         /* [cell] */
+    const int *materials;       /* [cell]; NULL if the case has only one */
+};
+
+struct starbte_grid starbte_result_grid(const struct starbte_result *result);
+
+/* Prints summary.json, on every rank. */
+void starbte_result_print_summary(const struct starbte_result *result, FILE *stream);
 
 /* Prints the main figures. */
 void starbte_result_describe(const struct starbte_result *result, FILE *stream);

@@ -114,7 +114,7 @@ static int create_layered(struct starbte_context *context, const char *text, str
         {"right", STARBTE_SEGMENT, ACROSS, ends[1][0]},
         {"sides", STARBTE_SEGMENT, 2 * N_COLUMNS, sides[0][0]},
     };
-    const struct starbte_mesh mesh = {N_VERTICES, coordinates[0], BTE_COUNT(groups), groups};
+    const struct starbte_mesh mesh = {N_VERTICES, coordinates[0], BTE_COUNT(groups), .groups = groups};
     return starbte_model_create(context, text, &mesh, model, NULL);
 }
 

@@ -1,5 +1,7 @@
 /* The ranks and workers of a context, and the solver that it keeps. */
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/words.h"
 #include "solver/api/handles.h"
@@ -112,6 +114,37 @@ enum starbte_status starbte_context_create_on_handle(const struct starbte_option
     return create_context(options, &communicator, context, error);
 }
 
+enum starbte_status starbte_context_set_options(struct starbte_context *context,
+                                                const struct starbte_options *options,
+                                                struct starbte_error *error)
+{
+    const struct starbte_options earlier = context->options;
+    const struct bte_solver_options kept = context->solver_options;
+    context->options = *options;
+    const int status = bte_agree(context, bte_read_options(context));
+    if (status != BTE_OK) {
+        context->options = earlier;
+        context->solver_options = kept;
+        return bte_publish(context, status, error);
+    }
+    const struct bte_solver_options *wanted = &context->solver_options;
+    if (options->tile_bands != earlier.tile_bands || options->tile_directions != earlier.tile_directions ||
+        wanted->split != kept.split || wanted->collective != kept.collective ||
+        wanted->n_parts != kept.n_parts)
+        bte_drop_solver(context, context->solver.model);
+    if (bte_ranks_max(context->ranks, options->cpus != earlier.cpus) > 0)
+        bte_runtime_serve_setup(context->ranks, options->cpus);
+    return STARBTE_OK;
+}
+
+void starbte_context_stop_workers(struct starbte_context *context)
+{
+    bte_drop_solver(context, context->solver.model);
+    if (context->has_workers)
+        bte_runtime_stop(&context->runtime);
+    context->has_workers = false;
+}
+
 void bte_release_folders(struct starbte_context *context)
 {
     bte_claim_release(&context->subfolder);
@@ -122,9 +155,7 @@ void starbte_context_destroy(struct starbte_context *context)
 {
     if (!context)
         return;
-    bte_drop_solver(context, context->solver.model);
-    if (context->has_workers)
-        bte_runtime_stop(&context->runtime);
+    starbte_context_stop_workers(context);
     bte_release_folders(context);
     bte_ranks_destroy(context->ranks);
     free(context);
@@ -135,12 +166,29 @@ int starbte_context_rank(const struct starbte_context *context)
     return bte_rank(context->ranks);
 }
 
+int starbte_context_n_ranks(const struct starbte_context *context)
+{
+    return bte_n_ranks(context->ranks);
+}
+
+static bool has_right_workers(const struct starbte_context *context)
+{
+    const struct bte_runtime_request *wanted = &context->runtime_request,
+                                     *running = &context->running_request;
+    return context->has_workers && wanted->n_cpus == running->n_cpus && wanted->n_gpus == running->n_gpus &&
+           wanted->exchange == running->exchange && wanted->shares_tiles == running->shares_tiles &&
+           (wanted->policy && running->policy ? strcmp(wanted->policy, running->policy) == 0
+                                              : wanted->policy == running->policy);
+}
+
 int bte_start_workers(struct starbte_context *context)
 {
-    if (context->has_workers)
-        return BTE_OK;
     BTE_TRY(bte_agree(context, bte_read_options(context)));
+    if (bte_ranks_max(context->ranks, !has_right_workers(context)) == 0)
+        return BTE_OK;
+    starbte_context_stop_workers(context);
     BTE_TRY(bte_runtime_start(&context->runtime, context->ranks, &context->runtime_request, &context->err));
+    context->running_request = context->runtime_request;
     context->has_workers = true;
     if (bte_ranks_max(context->ranks, !context->runtime.bound) > 0 && !bte_is_simulated)
         BTE_TELL_CALLER(context, "there are more workers or ranks than cores, so they run unbound");
@@ -199,6 +247,7 @@ int bte_with_solver(struct starbte_model *model, enum bte_solver_use use, bte_so
     if (bte_ranks_max(context->ranks, context->solver.model != model->model) > 0)
         bte_drop_solver(context, context->solver.model);
     bte_runtime_wake();
+    bte_measure_gpu_memory(&context->runtime);
     bte_end_phase(&model->phases, BTE_PHASE_WORKERS);
     int status = set_up_solver(model, use);
     if (status == BTE_OK)

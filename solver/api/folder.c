@@ -67,13 +67,13 @@ struct bte_claim *bte_solving_folder(struct starbte_context *context)
     return context->subfolder.folder ? &context->subfolder : context->folder.folder ? &context->folder : NULL;
 }
 
-static int write_into(struct bte_claim *claim, const struct bte_solution *solution, json_t *summary,
+static int write_into(struct bte_claim *claim, const struct bte_snapshot *snapshot, json_t *summary,
                       const struct bte_stamp *stamp, struct bte_error *err)
 {
     BTE_TRY(bte_claim_lock(claim, err));
     int status = bte_claim_holds(claim, stamp) ? BTE_OK : bte_claim_set_aside(claim, err);
     if (status == BTE_OK)
-        status = bte_write_results(solution, summary, claim->folder, err);
+        status = bte_write_results(snapshot, summary, claim->folder, err);
     if (status == BTE_OK)
         bte_claim_commit(claim);
     else
@@ -81,7 +81,7 @@ static int write_into(struct bte_claim *claim, const struct bte_solution *soluti
     return status;
 }
 
-int bte_write_to_folder(struct starbte_context *context, const struct bte_solution *solution, json_t *summary,
+int bte_write_to_folder(struct starbte_context *context, const struct bte_snapshot *snapshot, json_t *summary,
                         const struct bte_stamp *stamp, const char *folder)
 {
     struct bte_claim other = {0}, *claim = bte_solving_folder(context);
@@ -89,7 +89,7 @@ int bte_write_to_folder(struct starbte_context *context, const struct bte_soluti
         claim = claim->outer;
     int status = claim ? BTE_OK : bte_claim_name(&other, NULL, folder, &context->err);
     if (status == BTE_OK)
-        status = write_into(claim ? claim : &other, solution, summary, stamp, &context->err);
+        status = write_into(claim ? claim : &other, snapshot, summary, stamp, &context->err);
     bte_claim_release(&other);
     return status;
 }

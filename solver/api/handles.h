@@ -8,13 +8,13 @@
 #include "base/notice.h"
 #include "mesh/raw.h"
 #include "solver/output/folder/claim.h"
-#include "solver/output/solution.h"
+#include "solver/output/snapshot.h"
 #include "solver/starbte.h"
 
 struct starbte_context {
     struct starbte_options options;
     struct bte_ranks *ranks;
-    struct bte_runtime_request runtime_request;
+    struct bte_runtime_request runtime_request, running_request; /* of the options, and of the workers */
     struct bte_solver_options solver_options;
     struct bte_runtime runtime;
     bool has_workers;
@@ -27,7 +27,6 @@ struct starbte_model {
     struct starbte_context *context;
     struct bte_model *model;
     struct bte_raw_mesh mesh; /* if the caller gave it; otherwise zeros */
-    int n_changes;
     struct bte_phases phases; /* that no solve has reported yet */
 };
 
@@ -72,7 +71,7 @@ static inline struct bte_listener bte_caller(const struct starbte_context *conte
 /* Checks the options, and fills the requests that follow from them. Not collective. */
 int bte_read_options(struct starbte_context *context);
 
-/* Unless they are running. They start asleep. Collective. */
+/* Unless those that the options ask for are running. They start asleep. Collective. */
 int bte_start_workers(struct starbte_context *context);
 
 /* Runs a job on a model's solver, with the workers awake. The context keeps the solver. Collective. */
@@ -90,7 +89,7 @@ void bte_release_folders(struct starbte_context *context);
 
 /* Replaces whatever the folder holds, but for the files of the solve that left `stamp`. For the first rank.
  */
-int bte_write_to_folder(struct starbte_context *context, const struct bte_solution *solution, json_t *summary,
+int bte_write_to_folder(struct starbte_context *context, const struct bte_snapshot *snapshot, json_t *summary,
                         const struct bte_stamp *stamp, const char *folder);
 
 #endif

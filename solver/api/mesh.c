@@ -109,7 +109,8 @@ static int add_groups(const struct starbte_mesh *mesh, struct bte_raw_mesh *raw,
     int status = index_elements(raw, &nameless, err);
     for (int g = 0, number = 0; status == BTE_OK && g < mesh->n_groups; g++)
         if (mesh->groups[g].name)
-            status = add_named_group(&mesh->groups[g], ++number, &nameless, raw, err);
+            status = add_named_group(&mesh->groups[g], mesh->numbers ? mesh->numbers[g] : ++number, &nameless,
+                                     raw, err);
     bte_buckets_free(&nameless);
     return status;
 }

@@ -1,5 +1,8 @@
 /* Making and changing a model. */
+#include <zlib.h>
+
 #include "base/memory.h"
+#include "mesh/read/read.h"
 #include "solver/api/handles.h"
 #include "solver/api/mesh.h"
 #include "solver/model/loads/level.h"
@@ -15,14 +18,37 @@ static void warn(const struct starbte_context *context, const struct bte_model *
     bte_warn_about_model(model, &caller);
 }
 
+/* Leaves `raw` empty unless the case names a file that only the caller can read. */
+static int ask_for_mesh(struct starbte_context *context, const struct bte_mesh_source *source,
+                        struct bte_raw_mesh *raw)
+{
+    const struct starbte_options *options = &context->options;
+    if (source->kind != BTE_MESH_IN_FILE || !options->read_mesh || !bte_is_foreign_mesh(source->path))
+        return BTE_OK;
+    struct starbte_mesh mesh = {0};
+    struct starbte_error error = {0};
+    if (!options->read_mesh(options->user, source->path, &mesh, &error))
+        return BTE_REJECT(&context->err, source->place, "%s", error.message);
+    BTE_TRY(bte_raw_from_arrays(&mesh, raw, &context->err));
+    raw->file = source->path;
+    return BTE_OK;
+}
+
 /* Lays a case on its mesh: its own, or the one that `owner` was given. It takes over the case. Collective. */
 static int build(struct starbte_model *owner, struct bte_case *spec, struct bte_model **model)
 {
     struct starbte_context *context = owner->context;
     bte_end_phase(&owner->phases, BTE_PHASE_CASE);
+    BTE_SCOPED_RAW_MESH foreign = {0};
+    const int status = bte_agree(context, ask_for_mesh(context, &spec->mesh, &foreign));
+    if (status != BTE_OK) {
+        bte_case_destroy(spec);
+        return status;
+    }
+    const struct bte_raw_mesh *in_memory = foreign.file ? &foreign : owner->mesh.file ? &owner->mesh : NULL;
     const int n_sweepers = BTE_MAX(bte_n_ranks(context->ranks), context->options.imitated_ranks);
-    BTE_TRY(bte_load_model(spec, owner->mesh.file ? &owner->mesh : NULL, context->ranks, n_sweepers,
-                           &owner->phases, model, &context->err));
+    BTE_TRY(
+        bte_load_model(spec, in_memory, context->ranks, n_sweepers, &owner->phases, model, &context->err));
     warn(context, *model);
     if (spec->start.folder && !context->options.resume && bte_leads(context))
         BTE_TRY(bte_check_start(*model, &context->err));
@@ -62,30 +88,34 @@ static enum starbte_status finish_model(struct starbte_context *context, int sta
     return bte_publish(context, status, error);
 }
 
+enum starbte_status starbte_model_open(struct starbte_context *context, const struct starbte_case *given,
+                                       struct starbte_model **model, struct starbte_error *error)
+{
+    BTE_USE_C_LOCALE;
+    const struct bte_case_source source = {given->path ? given->path : "<case>", given->text, given->settings,
+                                           given->n_settings, given->mesh != NULL};
+    struct bte_case *spec = NULL;
+    int status = start_model(context, model);
+    if (status == BTE_OK && given->mesh)
+        status = bte_raw_from_arrays(given->mesh, &(*model)->mesh, &context->err);
+    if (status == BTE_OK)
+        status = bte_case_load(&source, &spec, &context->err);
+    return finish_model(context, status, spec, model, error);
+}
+
 enum starbte_status starbte_model_load(struct starbte_context *context, const char *path,
                                        const char *const settings[], int n_settings,
                                        struct starbte_model **model, struct starbte_error *error)
 {
-    BTE_USE_C_LOCALE;
-    struct bte_case *spec = NULL;
-    int status = start_model(context, model);
-    if (status == BTE_OK)
-        status = bte_case_load(path, settings, n_settings, &spec, &context->err);
-    return finish_model(context, status, spec, model, error);
+    const struct starbte_case given = {.path = path, .settings = settings, .n_settings = n_settings};
+    return starbte_model_open(context, &given, model, error);
 }
 
 enum starbte_status starbte_model_create(struct starbte_context *context, const char *text,
                                          const struct starbte_mesh *mesh, struct starbte_model **model,
                                          struct starbte_error *error)
 {
-    BTE_USE_C_LOCALE;
-    struct bte_case *spec = NULL;
-    int status = start_model(context, model);
-    if (status == BTE_OK && mesh)
-        status = bte_raw_from_arrays(mesh, &(*model)->mesh, &context->err);
-    if (status == BTE_OK)
-        status = bte_case_parse(text, mesh != NULL, &spec, &context->err);
-    return finish_model(context, status, spec, model, error);
+    return starbte_model_open(context, &(struct starbte_case){.text = text, .mesh = mesh}, model, error);
 }
 
 /* This and the next take over the case. */
@@ -105,7 +135,7 @@ static int change_loads(struct starbte_model *model, struct bte_case *spec)
 {
     struct starbte_context *context = model->context;
     const struct bte_media *media = &model->model->media;
-    struct bte_loads loads;
+    struct bte_loads loads = {0};
     spec->settings.band_accuracy = model->model->spec->settings.band_accuracy; /* a resumed run has its own */
     spec->may_guess_matchings = model->model->spec->may_guess_matchings;
     bte_end_phase(&model->phases, BTE_PHASE_CASE);
@@ -127,23 +157,71 @@ static int change_loads(struct starbte_model *model, struct bte_case *spec)
     return status;
 }
 
-enum starbte_status starbte_model_change(struct starbte_model *model, const char *const settings[],
-                                         int n_settings, struct starbte_error *error)
+/* Moves a model to a case that was made with this status, and takes that over. */
+static enum starbte_status change(struct starbte_model *model, int status, struct bte_case *spec,
+                                  struct starbte_error *error)
 {
-    BTE_USE_C_LOCALE;
     struct starbte_context *context = model->context;
-    struct bte_case *spec = NULL;
-    bte_resume_phases(&model->phases);
-    int status =
-        bte_agree(context, bte_case_amend(model->model->spec, settings, n_settings, &spec, &context->err));
+    status = bte_agree(context, status);
     if (status != BTE_OK)
         bte_case_destroy(spec);
     else if (bte_ranks_max(context->ranks, !bte_differ_only_in_loads(model->model->spec, spec)) > 0)
         status = rebuild(model, spec);
     else
         status = change_loads(model, spec);
-    model->n_changes += status == BTE_OK;
     return bte_publish(context, status, error);
+}
+
+enum starbte_status starbte_model_change(struct starbte_model *model, const char *const settings[],
+                                         int n_settings, struct starbte_error *error)
+{
+    BTE_USE_C_LOCALE;
+    struct bte_case *spec = NULL;
+    bte_resume_phases(&model->phases);
+    const int status = bte_case_amend(model->model->spec, settings, n_settings, &spec, &model->context->err);
+    return change(model, status, spec, error);
+}
+
+static bool is_same_on_all_ranks(const struct bte_ranks *ranks, const double *values, size_t count)
+{
+    const double checksum = values ? (double)crc32_z(0, (const Bytef *)values, count * sizeof *values) : -1;
+    const double highest = bte_ranks_max(ranks, checksum);
+    return highest == -bte_ranks_max(ranks, -checksum);
+}
+
+static enum starbte_status set_array(struct starbte_model *model, enum bte_array_kind kind,
+                                     const double *values, size_t count, struct starbte_error *error)
+{
+    BTE_USE_C_LOCALE;
+    struct bte_error *err = &model->context->err;
+    struct bte_case *spec = NULL;
+    bte_resume_phases(&model->phases);
+    const bool is_same = is_same_on_all_ranks(model->context->ranks, values, count);
+    int status = bte_case_with_array(model->model->spec, kind, values, count, &spec, err);
+    if (status == BTE_OK && !is_same)
+        status =
+            BTE_REJECT(err, BTE_NOWHERE, "the ranks were given different arrays of the %s; each needs all",
+                       bte_array_names[kind]);
+    return change(model, status, spec, error);
+}
+
+enum starbte_status starbte_model_set_power_density(struct starbte_model *model, const double *densities,
+                                                    size_t n_cells, struct starbte_error *error)
+{
+    return set_array(model, BTE_POWER_ARRAY, densities, n_cells, error);
+}
+
+enum starbte_status starbte_model_set_start(struct starbte_model *model, const double *temperatures,
+                                            size_t n_cells, struct starbte_error *error)
+{
+    return set_array(model, BTE_START_ARRAY, temperatures, n_cells, error);
+}
+
+size_t starbte_model_cells(const struct starbte_model *model, double *centres, double *volumes)
+{
+    if (centres || volumes)
+        bte_measure_cells(model->model->mesh, centres, volumes);
+    return model->model->mesh->n_cells;
 }
 
 void starbte_model_destroy(struct starbte_model *model)

@@ -5,29 +5,31 @@
 #include "base/memory.h"
 #include "solver/api/handles.h"
 #include "solver/output/describe.h"
-#include "solver/output/fields.h"
 #include "solver/run/run.h"
 #include "tasks/runtime/simulation.h"
 
 struct starbte_result {
     struct starbte_context *context;
-    const struct starbte_model *model;
-    int n_changes;                /* that the model had had */
-    struct bte_solution solution; /* which has no meaning after another */
-    struct bte_stamp stamp;       /* of the files that the solve has left */
+    struct bte_stamp stamp; /* of the files that the solve has left */
     json_t *summary;
-    struct bte_field fields[BTE_N_FIELDS];
+    struct bte_snapshot snapshot;
+};
+
+struct outcome {
+    struct bte_solution solution;
+    struct starbte_result *result;
 };
 
 static int solve(struct starbte_context *context, const struct bte_phases *setup, void *argument)
 {
     struct bte_solver *solver = &context->solver;
-    struct starbte_result **result = argument;
+    struct outcome *outcome = argument;
+    struct bte_solution *solution = &outcome->solution;
     struct bte_error *err = &context->err;
     const struct bte_settings *settings = &solver->model->spec->settings;
-    BTE_ALLOCATE(*result, 1, err);
-    struct bte_solution *solution = &(*result)->solution;
-    (*result)->context = context;
+    BTE_ALLOCATE(outcome->result, 1, err);
+    struct starbte_result *result = outcome->result;
+    result->context = context;
     solution->model = solver->model;
     struct bte_claim *claim = bte_solving_folder(context);
     struct starbte_options options = context->options;
@@ -48,7 +50,7 @@ static int solve(struct starbte_context *context, const struct bte_phases *setup
         BTE_TELL_CALLER(context, "GMRES restarted after %d sweeps instead of %d, to fit in memory",
                         solver->basis.restart, settings->restart);
     if (claim && bte_leads(context))
-        (*result)->stamp = bte_claim_stamp(claim);
+        result->stamp = bte_claim_stamp(claim);
     solution->run.setup = *setup;
     solution->run.solve_seconds = bte_now() - start;
     BTE_TRY(bte_report_run(&solution->run, solver, err));
@@ -63,10 +65,9 @@ static int solve(struct starbte_context *context, const struct bte_phases *setup
         BTE_TELL_CALLER(context,
                         "the energy balances only to %.1g, so heat flows are no more accurate than that",
                         imbalance);
-    BTE_TRY(bte_agree(context, bte_copy_fields(solution, (*result)->fields, err)));
-    (*result)->summary = bte_summarise(solution);
-    return bte_agree(context, (*result)->summary
-                                  ? BTE_OK
+    result->summary = bte_summarise(solution);
+    return bte_agree(context, result->summary
+                                  ? bte_take_snapshot(&result->snapshot, solution, err)
                                   : BTE_FAIL(err, "the results are not finite; are all values in SI units?"));
 }
 
@@ -118,22 +119,21 @@ enum starbte_status starbte_solve(struct starbte_model *model, struct starbte_re
 {
     BTE_USE_C_LOCALE;
     struct bte_error *err = &model->context->err;
-    *result = NULL;
-    const int status = bte_is_simulated
-                           ? BTE_REJECT(err, BTE_NOWHERE, "this build runs no kernels, so it cannot solve")
-                           : bte_with_solver(model, BTE_TO_SOLVE, solve, result);
+    struct outcome outcome = {0};
+    int status = bte_is_simulated
+                     ? BTE_REJECT(err, BTE_NOWHERE, "this build runs no kernels, so it cannot solve")
+                     : bte_with_solver(model, BTE_TO_SOLVE, solve, &outcome);
     if (status != BTE_OK) {
         bte_claim_roll_back(bte_solving_folder(model->context));
-        starbte_result_destroy(*result);
-        *result = NULL;
-        return bte_publish(model->context, status, error);
+        starbte_result_destroy(outcome.result);
+        outcome.result = NULL;
+    } else if (!outcome.solution.convergence.converged) {
+        explain_early_end(&outcome.solution, err);
+        status = STARBTE_NOT_CONVERGED;
     }
-    (*result)->model = model;
-    (*result)->n_changes = model->n_changes;
-    if ((*result)->solution.convergence.converged)
-        return STARBTE_OK;
-    explain_early_end(&(*result)->solution, err);
-    return bte_publish(model->context, STARBTE_NOT_CONVERGED, error);
+    bte_solution_free(&outcome.solution);
+    *result = outcome.result;
+    return bte_publish(model->context, status, error);
 }
 
 void starbte_result_destroy(struct starbte_result *result)
@@ -141,10 +141,14 @@ void starbte_result_destroy(struct starbte_result *result)
     if (!result)
         return;
     json_decref(result->summary);
-    for (int f = 0; f < BTE_N_FIELDS; f++)
-        free(result->fields[f].values);
-    bte_solution_free(&result->solution);
+    bte_snapshot_free(&result->snapshot);
     free(result);
+}
+
+void starbte_result_print_summary(const struct starbte_result *result, FILE *stream)
+{
+    BTE_USE_C_LOCALE;
+    bte_print_json(result->summary, stream);
 }
 
 double starbte_result_number(const struct starbte_result *result, const char *path)
@@ -167,10 +171,18 @@ const char *starbte_result_name(const struct starbte_result *result, const char 
 
 struct starbte_field starbte_result_field(const struct starbte_result *result, const char *name)
 {
-    for (const struct bte_field *field = result->fields; field < result->fields + BTE_N_FIELDS; field++)
-        if (field->values && strcmp(field->name, name) == 0)
-            return (struct starbte_field){field->values, field->n_rows, field->n_columns};
-    return (struct starbte_field){0};
+    const int kind = bte_find_name(bte_field_names, name);
+    if (kind < 0 || !result->snapshot.fields[kind].values)
+        return (struct starbte_field){0};
+    const struct bte_field *field = &result->snapshot.fields[kind];
+    return (struct starbte_field){field->values, field->n_rows, field->n_columns};
+}
+
+struct starbte_grid starbte_result_grid(const struct starbte_result *result)
+{
+    const struct bte_grid *grid = &result->snapshot.grid;
+    return (struct starbte_grid){grid->n_vertices, grid->n_cells, grid->vertices[0], grid->connectivity,
+                                 grid->ends,       grid->types,   grid->regions,     grid->materials};
 }
 
 void starbte_result_describe(const struct starbte_result *result, FILE *stream)
@@ -180,19 +192,13 @@ void starbte_result_describe(const struct starbte_result *result, FILE *stream)
         bte_describe_summary(result->summary, stream);
 }
 
-static int write_result(const struct starbte_result *result, const char *folder)
-{
-    struct bte_error *err = &result->context->err;
-    if (result->n_changes != result->model->n_changes)
-        return BTE_REJECT(err, BTE_NOWHERE, "a result cannot be written once its model has been changed");
-    if (!bte_leads(result->context))
-        return BTE_OK;
-    return bte_write_to_folder(result->context, &result->solution, result->summary, &result->stamp, folder);
-}
-
 enum starbte_status starbte_result_write(const struct starbte_result *result, const char *folder,
                                          struct starbte_error *error)
 {
     BTE_USE_C_LOCALE;
-    return bte_publish(result->context, bte_agree(result->context, write_result(result, folder)), error);
+    struct starbte_context *context = result->context;
+    const int status = bte_leads(context) ? bte_write_to_folder(context, &result->snapshot, result->summary,
+                                                                &result->stamp, folder)
+                                          : BTE_OK;
+    return bte_publish(context, bte_agree(context, status), error);
 }

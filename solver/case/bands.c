@@ -29,16 +29,52 @@ static int read_band(const struct bte_yaml_node *node, struct bte_spectrum *spec
     return BTE_OK;
 }
 
-static int read_listed_bands(const struct bte_yaml_node *list, struct bte_spectrum *spectrum,
-                             struct bte_error *err)
+/* Its keys are the columns of a band table. */
+static int read_row(const struct bte_yaml_node *item, double *values, struct bte_error *err)
 {
-    for (const struct bte_yaml_node *item = list->children; item < list->children + list->n_children;
-         item++) {
-        BTE_TRY(read_band(item, spectrum, err));
-        if (item->n_children != list->children->n_children)
-            return BTE_REJECT(err, item->place, "all bands of a table must have the same keys");
+    int n_columns;
+    const struct bte_column *columns = bte_band_columns(&n_columns);
+    const char *keys[BTE_MAX_TABLE_COLUMNS + 1] = {0};
+    for (int c = 0; c < n_columns; c++)
+        keys[c] = columns[c].name;
+    BTE_TRY(bte_expect_map(item, keys, err));
+    for (int c = 0; c < n_columns; c++) {
+        const struct bte_yaml_node *node = bte_yaml_get(item, keys[c]);
+        if (!columns[c].optional)
+            BTE_TRY(bte_require(item, keys[c], &node, err));
+        values[c] = NAN;
+        BTE_TRY(bte_read_number(node, BTE_ANY, &values[c], err));
     }
     return BTE_OK;
+}
+
+static bool have_same_keys(const struct bte_yaml_node *a, const struct bte_yaml_node *b)
+{
+    bool same = a->n_children == b->n_children;
+    for (int c = 0; same && c < a->n_children; c++)
+        same = bte_yaml_get(b, a->children[c].key);
+    return same;
+}
+
+static int read_listed_bands(const struct bte_yaml_node *list, struct bte_series *series,
+                             struct bte_error *err)
+{
+    if (list->n_children == 0)
+        return BTE_REJECT(err, list->place, "the table has no bands");
+    int n_columns;
+    bte_band_columns(&n_columns);
+    BTE_SCOPED_TABLE table = {.n_rows = list->n_children};
+    BTE_ALLOCATE(table.rows, table.n_rows, err);
+    BTE_ALLOCATE(table.values, (size_t)table.n_rows * n_columns, err);
+    for (int r = 0; r < table.n_rows; r++) {
+        const struct bte_yaml_node *item = &list->children[r];
+        double *values = table.values + (size_t)r * n_columns;
+        table.rows[r] = (struct bte_row){.line = item->place.line, .values = values};
+        BTE_TRY(read_row(item, values, err));
+        if (!have_same_keys(item, list->children))
+            return BTE_REJECT(err, item->place, "all bands of a table must have the same keys");
+    }
+    return bte_bands_from_table(list->place.file, &table, series, err);
 }
 
 static int read_series(const struct bte_case *spec, const struct bte_yaml_node *material,
@@ -49,14 +85,15 @@ static int read_series(const struct bte_case *spec, const struct bte_yaml_node *
     if (bands)
         return BTE_REJECT(err, bands->place,
                           "only a material with 'builtin' or 'phonons' takes 'bands'; a table has its own");
-    if (strcmp(source->key, "table") == 0 && source->kind != BTE_LIST) {
-        BTE_SCOPED char *path = NULL;
-        BTE_TRY(bte_read_path(source, spec->file, &path, err));
-        return bte_band_table_read(path, source->place, series, err);
+    if (strcmp(source->key, "gray") == 0) {
+        BTE_TRY(bte_series_add(series, NAN, 0, &isotherm, err));
+        return read_band(source, &isotherm->spectrum, err);
     }
-    BTE_TRY(bte_series_add(series, NAN, 0, &isotherm, err));
-    return (strcmp(source->key, "gray") == 0 ? read_band : read_listed_bands)(source, &isotherm->spectrum,
-                                                                              err);
+    if (source->kind == BTE_LIST)
+        return read_listed_bands(source, series, err);
+    BTE_SCOPED char *path = NULL;
+    BTE_TRY(bte_read_path(source, spec->file, &path, err));
+    return bte_band_table_read(path, source->place, series, err);
 }
 
 static int read_dimension(const struct bte_yaml_node *node, int recorded, int *dimension,
@@ -65,11 +102,13 @@ static int read_dimension(const struct bte_yaml_node *node, int recorded, int *d
     const struct bte_yaml_node *given = bte_yaml_get(node, "dimension");
     *dimension = recorded ? recorded : 3;
     BTE_TRY(bte_read_integer(given, 2, 3, dimension, err));
-    if (recorded && *dimension != recorded)
+    if (recorded && *dimension != recorded) {
+        const char *file = bte_yaml_get(node, "table")->text;
         return BTE_REJECT(err, given->place,
                           "%s was made for dimension %d, not %d; remove this key, or make the table again "
                           "with --dimension %d",
-                          bte_yaml_get(node, "table")->text, recorded, *dimension, *dimension);
+                          file ? file : "the table", recorded, *dimension, *dimension);
+    }
     return BTE_OK;
 }
 

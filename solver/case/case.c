@@ -1,9 +1,12 @@
 #include "solver/case/case.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "solver/case/readers.h"
+
+const char *const bte_array_names[BTE_N_ARRAY_KINDS] = {"power_density", "start"};
 
 static int read_document(struct bte_case *spec, const char *const settings[], int n_settings,
                          struct bte_error *err)
@@ -34,27 +37,59 @@ static int create(bool has_mesh_in_memory, struct bte_case **spec, struct bte_er
     return BTE_OK;
 }
 
-int bte_case_load(const char *path, const char *const settings[], int n_settings, struct bte_case **spec,
-                  struct bte_error *err)
+int bte_case_load(const struct bte_case_source *source, struct bte_case **spec, struct bte_error *err)
 {
-    BTE_TRY(create(false, spec, err));
-    BTE_TRY(bte_document_load((*spec)->document, path, err));
-    return read_document(*spec, settings, n_settings, err);
+    BTE_TRY(create(source->has_mesh_in_memory, spec, err));
+    struct bte_document *document = (*spec)->document;
+    BTE_TRY(source->text ? bte_document_parse(document, source->path, source->text, strlen(source->text), err)
+                         : bte_document_load(document, source->path, err));
+    const struct bte_yaml_node *mesh = bte_yaml_get(&document->root, "mesh");
+    if (source->has_mesh_in_memory && bte_yaml_get(mesh, "file"))
+        BTE_TRY(bte_document_set(document, "mesh.file=", err));
+    if (source->has_mesh_in_memory && bte_yaml_get(mesh, "box"))
+        BTE_TRY(bte_document_set(document, "mesh.box=", err));
+    return read_document(*spec, source->settings, source->n_settings, err);
 }
 
-int bte_case_parse(const char *text, bool has_mesh_in_memory, struct bte_case **spec, struct bte_error *err)
+/* It copies the values of the arrays. */
+static int derive(const struct bte_case *original, const char *const settings[], int n_settings,
+                  const struct bte_cell_array arrays[], struct bte_case **spec, struct bte_error *err)
 {
-    BTE_TRY(create(has_mesh_in_memory, spec, err));
-    BTE_TRY(bte_document_parse((*spec)->document, "<case>", text, strlen(text), err));
-    return read_document(*spec, NULL, 0, err);
+    BTE_TRY(create(original->mesh.kind == BTE_MESH_IN_MEMORY, spec, err));
+    for (int a = 0; a < BTE_N_ARRAY_KINDS; a++)
+        if (arrays[a].values) {
+            (*spec)->arrays[a].count = arrays[a].count;
+            BTE_DUPLICATE((*spec)->arrays[a].values, arrays[a].values, arrays[a].count, err);
+        }
+    BTE_TRY(bte_document_copy((*spec)->document, original->document, err));
+    return read_document(*spec, settings, n_settings, err);
 }
 
 int bte_case_amend(const struct bte_case *original, const char *const settings[], int n_settings,
                    struct bte_case **spec, struct bte_error *err)
 {
-    BTE_TRY(create(original->mesh.kind == BTE_MESH_IN_MEMORY, spec, err));
-    BTE_TRY(bte_document_copy((*spec)->document, original->document, err));
-    return read_document(*spec, settings, n_settings, err);
+    BTE_TRY(derive(original, settings, n_settings, original->arrays, spec, err));
+    for (int a = 0; a < BTE_N_ARRAY_KINDS; a++)
+        if (original->arrays[a].values && !bte_have_same_mesh(original, *spec))
+            return BTE_REJECT(
+                err, BTE_NOWHERE,
+                "the array of the %s belongs to this mesh; remove it before the mesh is changed",
+                bte_array_names[a]);
+    return BTE_OK;
+}
+
+int bte_case_with_array(const struct bte_case *original, enum bte_array_kind kind, const double *values,
+                        size_t count, struct bte_case **spec, struct bte_error *err)
+{
+    *spec = NULL;
+    for (size_t cell = 0; values && cell < count; cell++)
+        if (!isfinite(values[cell]))
+            return BTE_REJECT(err, BTE_NOWHERE, "the array of the %s has %g for cell %zu",
+                              bte_array_names[kind], values[cell], cell);
+    struct bte_cell_array arrays[BTE_N_ARRAY_KINDS];
+    memcpy(arrays, original->arrays, sizeof arrays);
+    arrays[kind] = (struct bte_cell_array){count, (double *)values};
+    return derive(original, NULL, 0, arrays, spec, err);
 }
 
 void bte_case_destroy(struct bte_case *spec)
@@ -83,6 +118,8 @@ void bte_case_destroy(struct bte_case *spec)
         free(spec->interfaces[i].table);
     for (int n = 0; n < spec->n_notices; n++)
         free(spec->notices[n]);
+    for (int a = 0; a < BTE_N_ARRAY_KINDS; a++)
+        free(spec->arrays[a].values);
     free(spec->notices);
     bte_formula_destroy(spec->time.initial_temperature);
     free(spec->start.folder);

@@ -72,6 +72,19 @@ struct bte_start {
     char *folder;         /* NULL if there is none */
 };
 
+/* What a program gives as an array, with a value for each cell in the order of the mesh's file. */
+enum bte_array_kind {
+    BTE_POWER_ARRAY, /* W/m^3, beside the sources */
+    BTE_START_ARRAY, /* K, in place of any other start */
+    BTE_N_ARRAY_KINDS
+};
+extern const char *const bte_array_names[BTE_N_ARRAY_KINDS];
+
+struct bte_cell_array {
+    size_t count;
+    double *values; /* NULL if it is not given */
+};
+
 enum { BTE_MAX_GAUSS_POINTS = 1024 };
 
 /* Gauss points in an octant of the sphere or, for a sheet, in a quadrant of the circle. */
@@ -122,6 +135,7 @@ struct bte_case {
     struct bte_settings settings;
     struct bte_timeline time;
     struct bte_start start;
+    struct bte_cell_array arrays[BTE_N_ARRAY_KINDS];
     bool band_temperatures;
     bool may_guess_matchings; /* as the run that it resumes did, or else the fingerprint will refuse it */
 
@@ -129,14 +143,23 @@ struct bte_case {
     char **notices;
 };
 
-/* From a file, from text, or from another case. `settings` are "key.path=value" overrides. The caller
- * destroys *spec, also after a failure. */
-int bte_case_load(const char *path, const char *const settings[], int n_settings, struct bte_case **spec,
-                  struct bte_error *err);
-int bte_case_parse(const char *text, bool has_mesh_in_memory, struct bte_case **spec, struct bte_error *err);
+struct bte_case_source {
+    const char *path;
+    const char *text;            /* if not NULL, it stands for the contents of that file */
+    const char *const *settings; /* "key.path=value" overrides */
+    int n_settings;
+    bool has_mesh_in_memory; /* in place of the case's file or box */
+};
+
+/* These make a case, which the caller destroys, also after a failure. */
+int bte_case_load(const struct bte_case_source *source, struct bte_case **spec, struct bte_error *err);
 int bte_case_amend(const struct bte_case *original, const char *const settings[], int n_settings,
                    struct bte_case **spec, struct bte_error *err);
+int bte_case_with_array(const struct bte_case *original, enum bte_array_kind kind, const double *values,
+                        size_t count, struct bte_case **spec, struct bte_error *err);
 void bte_case_destroy(struct bte_case *spec);
+
+bool bte_have_same_mesh(const struct bte_case *spec, const struct bte_case *other);
 
 /* The loads are the sources, and the temperatures and fluxes of the walls. */
 bool bte_differ_only_in_loads(const struct bte_case *spec, const struct bte_case *other);

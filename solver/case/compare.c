@@ -38,6 +38,13 @@ static const struct bte_yaml_node *find_wall(const struct bte_case *spec, int wa
                                            : bte_yaml_get(root, "default_boundary");
 }
 
+bool bte_have_same_mesh(const struct bte_case *spec, const struct bte_case *other)
+{
+    const struct bte_yaml_node *a = bte_yaml_get(&spec->document->root, "mesh"),
+                               *b = bte_yaml_get(&other->document->root, "mesh");
+    return a && b ? are_alike(a, b, BTE_NAMES(NULL)) : a == b;
+}
+
 bool bte_differ_only_in_loads(const struct bte_case *spec, const struct bte_case *other)
 {
     bool alike = spec->n_walls == other->n_walls && spec->has_default_wall == other->has_default_wall &&

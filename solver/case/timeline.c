@@ -6,6 +6,8 @@
 
 static int read_start(struct bte_case *spec, const struct bte_yaml_node *node, struct bte_error *err)
 {
+    if (spec->arrays[BTE_START_ARRAY].values)
+        return BTE_OK;
     BTE_TRY(bte_read_word(node, &spec->start.name, err));
     return node ? bte_read_path(node, spec->file, &spec->start.folder, err) : BTE_OK;
 }

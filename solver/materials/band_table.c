@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "solver/table/table.h"
 
 enum {
     VELOCITY,
@@ -155,7 +154,7 @@ static int compare_rows(const void *left, const void *right)
 {
     const struct bte_row *a = left, *b = right;
     const double warmer = a->values[TEMPERATURE] - b->values[TEMPERATURE];
-    return fabs(warmer) > 0 ? (warmer > 0) - (warmer < 0) : (a->line > b->line) - (a->line < b->line);
+    return fabs(warmer) > 0 ? (warmer > 0) - (warmer < 0) : (a->values > b->values) - (a->values < b->values);
 }
 
 static int count_same_temperature(const struct bte_row *first, const struct bte_row *end)
@@ -238,18 +237,16 @@ static int add_isotherm(struct bte_series *series, const struct bte_row *rows, i
     return BTE_OK;
 }
 
-int bte_band_table_read(const char *path, struct bte_place named_at, struct bte_series *series,
-                        struct bte_error *err)
+int bte_bands_from_table(const char *path, struct bte_table *table, struct bte_series *series,
+                         struct bte_error *err)
 {
-    BTE_SCOPED_TABLE table = {0};
-    BTE_TRY(bte_table_read(path, named_at, columns, N_COLUMNS, &table, err));
-    const struct bte_row *first = table.rows, *end = first + table.n_rows;
+    const struct bte_row *first = table->rows, *end = first + table->n_rows;
     BTE_TRY(check_columns(path, first, err));
-    BTE_TRY(check_spares(path, &table, err));
+    BTE_TRY(check_spares(path, table, err));
     for (const struct bte_row *row = first; row < end; row++)
         BTE_TRY(check_row(path, row, first, err));
 
-    qsort(table.rows, table.n_rows, sizeof *table.rows, compare_rows);
+    qsort(table->rows, table->n_rows, sizeof *table->rows, compare_rows);
     const int n_bands = count_same_temperature(first, end);
     for (const struct bte_row *rows = first; rows < end; rows += n_bands) {
         if (count_same_temperature(rows, end) != n_bands)
@@ -262,6 +259,20 @@ int bte_band_table_read(const char *path, struct bte_place named_at, struct bte_
         BTE_TRY(add_isotherm(series, rows, n_bands, err));
     }
     return BTE_OK;
+}
+
+int bte_band_table_read(const char *path, struct bte_place named_at, struct bte_series *series,
+                        struct bte_error *err)
+{
+    BTE_SCOPED_TABLE table = {0};
+    BTE_TRY(bte_table_read(path, named_at, columns, N_COLUMNS, &table, err));
+    return bte_bands_from_table(path, &table, series, err);
+}
+
+const struct bte_column *bte_band_columns(int *count)
+{
+    *count = N_COLUMNS;
+    return columns;
 }
 
 static void to_row(const struct bte_isotherm *isotherm, const struct bte_band *band, double values[N_COLUMNS])

@@ -20,7 +20,7 @@ int bte_plan_mesh(struct bte_mesh_plan *plan, const struct bte_case *spec,
     struct bte_scheme *scheme = &plan->scheme;
     *plan = (struct bte_mesh_plan){.in_memory = in_memory,
                                    .scheme = {.order = spec->settings.order, .all_simplices = true}};
-    if (source->kind == BTE_MESH_IN_FILE)
+    if (source->kind == BTE_MESH_IN_FILE && !in_memory)
         BTE_TRY(bte_mesh_read(source->path, source->place, &plan->raw, err));
     if (source->kind == BTE_MESH_OF_BOX) {
         scheme->dimension = source->box.dimension;

@@ -61,6 +61,11 @@ void bte_model_destroy(struct bte_model *model)
 int bte_find_loads(const struct bte_model *model, const struct bte_case *spec, struct bte_loads *loads,
                    struct bte_error *err)
 {
+    for (int a = 0; a < BTE_N_ARRAY_KINDS; a++)
+        if (spec->arrays[a].values && spec->arrays[a].count != (size_t)model->mesh->n_cells)
+            return BTE_REJECT(err, BTE_NOWHERE,
+                              "the array of the %s has %zu values, but the mesh has %d cells",
+                              bte_array_names[a], spec->arrays[a].count, model->mesh->n_cells);
     BTE_TRY(bte_loads_init(loads, spec, &model->boundary, err));
     return bte_level_loads(loads, spec, bte_is_floating(&model->bodies), err);
 }

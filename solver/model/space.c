@@ -139,3 +139,10 @@ double bte_space_mean(const struct bte_space *space, const double *field)
         integral += space->mesh->volume[cell] * bte_cell_mean(space, field, cell);
     return integral / space->mesh->total_volume;
 }
+
+void bte_add_cell_values(const struct bte_space *space, const double *values, double constant, double *field)
+{
+    for (int32_t cell = 0; cell < space->mesh->n_cells; cell++)
+        for (int32_t dof = space->first_dof[cell]; dof < space->first_dof[cell + 1]; dof++)
+            field[dof] += values[space->mesh->input_order[cell]] + constant;
+}

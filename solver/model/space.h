@@ -53,4 +53,7 @@ void bte_cell_mass(const struct bte_space *space, int32_t cell, double *mass);
 double bte_cell_mean(const struct bte_space *space, const double *field, int32_t cell);
 double bte_space_mean(const struct bte_space *space, const double *field);
 
+/* Adds to a field [dof] a constant, and a value for each cell in the order of the mesh's file. */
+void bte_add_cell_values(const struct bte_space *space, const double *values, double constant, double *field);
+
 #endif

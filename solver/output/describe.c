@@ -124,6 +124,8 @@ static void describe_load(const struct bte_model *model, const struct bte_load *
         fprintf(stream, "source      %d", load->index);
         for (int r = 0; r < regions.count; r++)
             fprintf(stream, "%s%s", r == 0 ? ", in " : " and ", regions.items[r].text);
+    } else if (load->kind == BTE_CELL_POWER) {
+        fputs("source      the array", stream);
     } else {
         fprintf(stream, "flux        %s", model->spec->walls[load->index].name.text);
     }
@@ -164,7 +166,7 @@ static void describe_loads(const struct bte_model *model, FILE *stream)
          load++)
         if (load->kind != BTE_WALL_TEMPERATURE)
             describe_load(model, load, stream);
-    if (model->spec->n_sources > 0)
+    if (model->spec->n_sources > 0 || model->spec->arrays[BTE_POWER_ARRAY].values)
         fprintf(stream, "sources     %.6g %s\n", model->loads.heating - model->loads.cooling,
                 heat_units[model->mesh->dimension - 1]);
     if (model->gradient.slope > 0)

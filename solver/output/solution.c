@@ -183,20 +183,27 @@ int bte_report_run(struct bte_run_report *run, const struct bte_solver *solver, 
     return bte_usage_take(runtime->ranks, &run->usage, err);
 }
 
+void bte_solution_free_fields(struct bte_solution *solution)
+{
+    double **const fields[] = {&solution->dof_temperature, &solution->dof_energy, &solution->temperature,
+                               &solution->power, &solution->band_temperature};
+    for (int f = 0; f < BTE_COUNT(fields); f++) {
+        free(*fields[f]);
+        *fields[f] = NULL;
+    }
+    free(solution->heat_flux);
+    solution->heat_flux = NULL;
+}
+
 void bte_solution_free(struct bte_solution *solution)
 {
+    bte_solution_free_fields(solution);
     free(solution->convergence.records);
     free(solution->run.usage.workers);
     free(solution->trace.table);
     free(solution->trace.graph);
-    free(solution->dof_temperature);
-    free(solution->dof_energy);
     free(solution->series.values);
     free(solution->series.frame_times);
-    free(solution->temperature);
-    free(solution->power);
-    free(solution->heat_flux);
-    free(solution->band_temperature);
     free(solution->band_heat);
     free(solution->face_heat);
     free(solution->contacts);

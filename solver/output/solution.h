@@ -94,6 +94,8 @@ int bte_measure_contacts(struct bte_solution *solution, const struct bte_solver 
  */
 int bte_report_run(struct bte_run_report *run, const struct bte_solver *solver, struct bte_error *err);
 
+/* Only the arrays over the dofs and the cells; and all. */
+void bte_solution_free_fields(struct bte_solution *solution);
 void bte_solution_free(struct bte_solution *solution);
 
 #endif

@@ -90,7 +90,7 @@ static int fly(struct pilots *p, struct bte_stepper *s, struct bte_figures *figu
             BTE_TRY(bte_add_figures(figures, run->solver, s->tolerance, origin, run->err));
         const struct starbte_progress progress = {
             (int)fmin(run->solution->choice.pilot_sweeps + s->state.n_sweeps, INT_MAX), s->residual,
-            bte_now() - p->start_time, 0, spec->time.end};
+            bte_now() - p->start_time, .end = spec->time.end};
         stops = bte_ranks_max(bte_run_ranks(run), bte_report_progress(run, &progress)) == BTE_STOP;
     }
     level_scales(*figures, row_size);

@@ -14,7 +14,9 @@ enum bte_request bte_report_progress(struct bte_run *run, const struct starbte_p
 {
     const struct starbte_options *options = run->options;
     run->seconds = progress->seconds;
-    if (options->on_progress && options->on_progress(options->user, progress))
+    struct starbte_progress report = *progress;
+    report.tolerance = run->solver->model->spec->settings.tolerance;
+    if (options->on_progress && options->on_progress(options->user, &report))
         return BTE_STOP;
     const bool asked = options->wants_checkpoint && options->wants_checkpoint(options->user);
     return keeps_checkpoints(run) && (asked || bte_now() - run->saved_at >= options->checkpoint_interval)

@@ -258,21 +258,40 @@ static int choose_and_solve(struct steady *s)
     return BTE_OK;
 }
 
+static int start_from_result(struct bte_run *run)
+{
+    __attribute__((cleanup(bte_close_start))) struct bte_earlier_result start = {0};
+    BTE_TRY(bte_open_start(run, run->solver->model->spec->start.folder, &start));
+    BTE_TRY(bte_load_start(run, &start, &(enum bte_start_depth){0}));
+    return bte_checkpoint_finish(&start.file, run->err);
+}
+
+static int start_from_array(struct bte_solver *solver, const double *temperatures, struct bte_error *err)
+{
+    const struct bte_model *model = solver->model;
+    BTE_SCOPED double *rise = NULL;
+    BTE_ALLOCATE(rise, model->space.n_dofs, err);
+    bte_add_cell_values(&model->space, temperatures, -model->loads.reference_temperature, rise);
+    return bte_solver_start_from(solver, rise, model->space.n_dofs, err);
+}
+
 /* The tolerance stays relative to the residual of a start from nothing, or a good start would save nothing.
  */
-static int start_from_result(struct steady *s)
+static int take_start(struct steady *s)
 {
     struct bte_run *run = s->run;
+    const struct bte_case *spec = run->solver->model->spec;
+    const double *temperatures = spec->arrays[BTE_START_ARRAY].values;
+    if (!temperatures && !spec->start.folder)
+        return BTE_OK;
     struct bte_stopping_rule rule = make_rule(s);
     rule.observe = NULL; /* the folder is not yet this run's */
     struct bte_iteration it = bte_solver_iteration(run->solver, rule, &run->solution->convergence, run->err);
     BTE_TRY(bte_measure_residual(&it));
     if (run->solution->convergence.converged) /* the case has no load */
         return BTE_OK;
-    __attribute__((cleanup(bte_close_start))) struct bte_earlier_result start = {0};
-    BTE_TRY(bte_open_start(run, run->solver->model->spec->start.folder, &start));
-    BTE_TRY(bte_load_start(run, &start, &(enum bte_start_depth){0}));
-    return bte_checkpoint_finish(&start.file, run->err);
+    return temperatures ? bte_run_agree(run, start_from_array(run->solver, temperatures, run->err))
+                        : start_from_result(run);
 }
 
 /* Without that, no heat may flow at all, and the imbalance is then a ratio of rounding errors. */
@@ -300,8 +319,8 @@ static int run_to_end(struct steady *s)
     bool resumed;
     solution->convergence.first_norm = model->gradient.span * sqrt(model->space.n_dofs);
     BTE_TRY(bte_resume(run, &s->saved, &resumed));
-    if (!resumed && model->spec->start.folder)
-        BTE_TRY(start_from_result(s));
+    if (!resumed)
+        BTE_TRY(take_start(s));
     BTE_TRY(bte_take_over_folder(run, resumed));
     if (run->replaces_start) {
         BTE_TRY(prepare_to_save(s, solver->unknowns));

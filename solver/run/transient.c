@@ -317,7 +317,7 @@ static int step_to_end(struct transient *t, const struct bte_saved_state *saved,
         if (s->state.time == due || reports_every_step(&t->model->spec->time) || !s->converged)
             BTE_TRY(bte_run_agree(run, record(t, s->state.time == due)));
         const struct starbte_progress progress = {(int)count_sweeps(t), s->residual,
-                                                  bte_now() - t->start_time, s->state.time, end};
+                                                  bte_now() - t->start_time, s->state.time, .end = end};
         request =
             (enum bte_request)bte_ranks_max(run->solver->runtime->ranks, bte_report_progress(run, &progress));
     }

@@ -22,6 +22,9 @@ static int ask_library(const char *path, const char *name, struct starpu_sched_p
                        struct bte_error *err)
 {
     struct starpu_sched_policy *(*look_up)(const char *) = NULL;
+    Dl_info starpu; /* which a policy does not link, and an interpreter has loaded privately */
+    if (dladdr((void *)starpu_sched_get_predefined_policies(), &starpu))
+        dlopen(starpu.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
     void *library = dlopen(path, RTLD_NOW);
     if (library)
         *(void **)&look_up = dlsym(library, "starpu_get_sched_lib_policy");

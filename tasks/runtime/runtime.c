@@ -86,6 +86,22 @@ static double limit_gpu_memory(const struct bte_placement *placement, struct bte
     return 0;
 }
 
+/* StarPU would wait for ever for what other programs and libraries hold. */
+void bte_measure_gpu_memory(struct bte_runtime *runtime)
+{
+    runtime->gpu_memory = INFINITY;
+    for (int gpu = 0; gpu < runtime->n_gpus; gpu++) {
+        const unsigned node =
+            starpu_worker_get_memory_node(starpu_worker_get_by_type(STARPU_CUDA_WORKER, gpu));
+        double room = (double)starpu_memory_get_total(node);
+        if (!bte_is_simulated)
+            room = fmin(room, bte_free_gpu_memory(runtime->placement.gpus[gpu]) +
+                                  (double)starpu_memory_get_used(node));
+        runtime->gpu_memory = fmin(runtime->gpu_memory, fmax(room - runtime->gpu_reserve, 0));
+    }
+    bte_choose_first_gpu();
+}
+
 static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_request *request,
                         struct starpu_conf *conf, struct bte_error *err)
 {
@@ -96,7 +112,7 @@ static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_re
     bte_spare_hwloc_devices(environment, conf->ncuda > 0);
     if (!runtime->bound)
         bte_set_variable(environment, "STARPU_WORKERS_NOBIND", "1");
-    const double reserve = conf->ncuda > 0 ? limit_gpu_memory(&runtime->placement, environment) : 0;
+    runtime->gpu_reserve = conf->ncuda > 0 ? limit_gpu_memory(&runtime->placement, environment) : 0;
     BTE_SCOPED_BUSES buses = {0};
     if (!bte_is_simulated && conf->bus_calibrate <= 0) /* which STARPU_BUS_CALIBRATE asks for */
         BTE_TRY(bte_describe_buses(&buses, &runtime->placement, environment, err));
@@ -106,8 +122,9 @@ static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_re
     bte_let_workers_nap();
     bte_lead_workers_to_gpu();
     starpu_execute_on_each_worker(flush_subnormals, NULL, STARPU_CPU);
-    starpu_malloc_set_align(64);               /* a cache line, and the widest vector */
-    if (reserve > 0 && !request->shares_tiles) /* pinning is slow, and pays only if buffers keep moving */
+    starpu_malloc_set_align(64); /* a cache line, and the widest vector */
+    if (runtime->gpu_reserve > 0 &&
+        !request->shares_tiles) /* pinning is slow, and pays only if buffers keep moving */
         starpu_malloc_on_node_set_default_flags(STARPU_MAIN_RAM, STARPU_MALLOC_COUNT);
     starpu_pause();
 
@@ -116,15 +133,7 @@ static int start_starpu(struct bte_runtime *runtime, const struct bte_runtime_re
     if (runtime->n_gpus > n_gpus)
         return BTE_REJECT(err, BTE_NOWHERE, "STARPU_NWORKER_PER_CUDA must be 1, since a sweep fills its GPU");
     runtime->policy = starpu_sched_get_sched_policy()->policy_name;
-    runtime->gpu_memory = INFINITY;
-    for (int gpu = 0; gpu < runtime->n_gpus; gpu++) {
-        const unsigned node =
-            starpu_worker_get_memory_node(starpu_worker_get_by_type(STARPU_CUDA_WORKER, gpu));
-        double room = (double)starpu_memory_get_total(node);
-        if (!bte_is_simulated) /* StarPU would wait for ever for what other programs hold */
-            room = fmin(room, bte_free_gpu_memory(runtime->placement.gpus[gpu]));
-        runtime->gpu_memory = fmin(runtime->gpu_memory, fmax(room - reserve, 0));
-    }
+    bte_measure_gpu_memory(runtime);
     if (runtime->n_gpus < n_gpus)
         return BTE_FAIL(err, "StarPU started %d of the %d GPU workers", runtime->n_gpus, n_gpus);
     return BTE_OK;

@@ -36,6 +36,7 @@ struct bte_runtime {
     bool bound;                         /* false where workers outnumber cores */
     const char *policy;                 /* the one that runs */
     double gpu_memory;                  /* bytes that buffers may take on each */
+    double gpu_reserve;                 /* bytes that they must leave to StarPU */
     struct bte_environment environment; /* that StarPU sees while it starts and stops */
 };
 
@@ -52,6 +53,10 @@ void bte_runtime_stop(struct bte_runtime *runtime);
  * calling thread keeps off the cores that drive GPUs, and its CUDA calls go to the rank's first GPU. */
 void bte_runtime_wake(void);
 void bte_runtime_sleep(void);
+
+/* Renews gpu_memory, since the caller's other libraries take and give back some. The workers must be awake.
+ */
+void bte_measure_gpu_memory(struct bte_runtime *runtime);
 
 /* As bte_run_side_by_side, while the workers are awake. Only the first job may use buffers and tasks, and
  * only the second may call MPI. */

@@ -69,7 +69,8 @@ static int read_case(const char *folder, struct bte_error *err)
             n_settings++;
 
     struct bte_case *spec = NULL;
-    const int status = bte_case_load(in(folder, "case.yaml"), settings, n_settings, &spec, err);
+    const int status = bte_case_load(
+        &(struct bte_case_source){in(folder, "case.yaml"), .settings = settings, n_settings}, &spec, err);
     for (int s = 0; status == BTE_OK && s < spec->n_sources; s++)
         evaluate(spec->sources[s].power_density);
     for (int w = 0; status == BTE_OK && w < spec->n_walls; w++)

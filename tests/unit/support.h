@@ -90,7 +90,7 @@ static inline struct bte_model *load_model(const char *text, const char *const s
     struct bte_case *spec = NULL;
     struct bte_model *model = NULL;
     write_temporary(path, text);
-    assert_ok(bte_case_load(path, settings, n_settings, &spec, &err));
+    assert_ok(bte_case_load(&(struct bte_case_source){path, .settings = settings, n_settings}, &spec, &err));
     unlink(path);
     struct bte_ranks *ranks;
     assert_ok(bte_ranks_create(NULL, &ranks, &err));

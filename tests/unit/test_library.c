@@ -107,7 +107,8 @@ static const char thick_bar[] =
 
 static void mesh_and_bands_come_from_memory(void **state)
 {
-    struct starbte_model *model = create(state, thick_bar, &(struct starbte_mesh){6, coordinates, 4, groups});
+    struct starbte_model *model =
+        create(state, thick_bar, &(struct starbte_mesh){6, coordinates, 4, .groups = groups});
     struct starbte_result *coarse = solve_with(model, NULL), *fine = solve_with(model, "mesh.refine=1");
     assert_int_equal(starbte_result_field(fine, "temperature").n_rows, 12);
 
@@ -123,12 +124,12 @@ static void mesh_and_bands_come_from_memory(void **state)
     assert_null(starbte_result_name(coarse, "boundaries", 3));
     assert_near(starbte_result_number(coarse, "bands.a.heat_share.1"), 2.0 / 3, 1e-3);
 
-    struct starbte_error error;
-    assert_int_equal(starbte_result_write(coarse, P_tmpdir "/unwritten", &error), STARBTE_BAD_INPUT);
-    assert_non_null(strstr(error.message, "its model has been changed"));
+    starbte_model_destroy(model);
+    const struct starbte_grid grid = starbte_result_grid(coarse);
+    assert_memory_equal(grid.offsets, ((const int[]){4, 7, 10}), 3 * sizeof(int));
+    assert_memory_equal(grid.types, "\x09\x05\x05", 3);
     starbte_result_destroy(coarse);
     starbte_result_destroy(fine);
-    starbte_model_destroy(model);
 }
 
 static void nameless_groups_order_the_cells(void **state)
@@ -145,7 +146,7 @@ static void nameless_groups_order_the_cells(void **state)
                        "boundaries: {left: {type: isothermal, temperature: 2}}\n"
                        "default_boundary: {type: isothermal, temperature: 1}\n";
     struct starbte_model *model =
-        create(state, text, &(struct starbte_mesh){6, coordinates, BTE_COUNT(listed), listed});
+        create(state, text, &(struct starbte_mesh){6, coordinates, BTE_COUNT(listed), .groups = listed});
     struct starbte_result *result = solve_with(model, NULL);
     const struct starbte_field centres = starbte_result_field(result, "centre");
     assert_int_equal(centres.n_rows, 3);
@@ -164,7 +165,8 @@ static void bad_mesh_is_returned(void **state)
     struct starbte_model *model;
     struct starbte_error error;
     assert_int_equal(starbte_model_create(fixture->context, thick_bar,
-                                          &(struct starbte_mesh){5, coordinates, 4, groups}, &model, &error),
+                                          &(struct starbte_mesh){5, coordinates, 4, .groups = groups}, &model,
+                                          &error),
                      STARBTE_BAD_INPUT);
     assert_string_equal(error.message,
                         "<mesh>: quadrilateral 0 of 'body' names vertex 5, but there are 5, from 0");
@@ -181,7 +183,8 @@ static void mesh_from_memory_is_checked_as_a_file_is(void **state)
         struct starbte_model *model;
         struct starbte_error error;
         assert_int_equal(starbte_model_create(((struct fixture *)*state)->context, cases[c][0],
-                                              &(struct starbte_mesh){4, twice, 1, &cells}, &model, &error),
+                                              &(struct starbte_mesh){4, twice, 1, .groups = &cells}, &model,
+                                              &error),
                          STARBTE_BAD_INPUT);
         assert_non_null(strstr(error.message, cases[c][1]));
     }
@@ -226,6 +229,32 @@ static void changed_drive_keeps_the_set_up_and_forgets_the_last_solve(void **sta
     solve_again(state, "time: {end: 0.5, step: 0.2}");
 }
 
+/* Of the heat that the right half of a bar takes, three quarters leave at the right end. */
+static void arrays_heat_the_cells_that_they_are_for(void **state)
+{
+    struct starbte_model *model =
+        create(state, thick_bar, &(struct starbte_mesh){6, coordinates, 4, .groups = groups});
+    double volumes[3];
+    assert_int_equal(starbte_model_cells(model, NULL, volumes), 3);
+    assert_near(volumes[0], 1, 1e-14);
+    starbte_result_destroy(solve_with(model, "boundaries.left.temperature=0"));
+    const void *schedules = ((struct fixture *)*state)->context->solver.problem.entries;
+
+    struct starbte_error error;
+    assert_int_equal(starbte_model_set_power_density(model, (double[]){1, 1}, 2, &error), STARBTE_BAD_INPUT);
+    assert_string_equal(error.message,
+                        "the array of the power_density has 2 values, but the mesh has 3 cells");
+    assert_int_equal(starbte_model_set_start(model, (double[]){1, NAN, 1}, 3, &error), STARBTE_BAD_INPUT);
+    assert_string_equal(error.message, "the array of the start has nan for cell 1");
+    assert_int_equal(starbte_model_set_power_density(model, (double[]){1e-5, 0, 0}, 3, &error), STARBTE_OK);
+    assert_ptr_equal(((struct fixture *)*state)->context->solver.problem.entries, schedules);
+
+    struct starbte_result *result = solve_with(model, NULL);
+    assert_near(starbte_result_number(result, "boundaries.right.heat_flow") / 1e-5, 0.75, 1e-3);
+    starbte_result_destroy(result);
+    starbte_model_destroy(model);
+}
+
 static void probes_of_a_transient_solve(void **state)
 {
     struct starbte_model *model = create(state, slab, NULL);
@@ -259,6 +288,7 @@ int main(void)
         cmocka_unit_test(nameless_groups_order_the_cells),
         cmocka_unit_test(bad_mesh_is_returned),
         cmocka_unit_test(changed_drive_keeps_the_set_up_and_forgets_the_last_solve),
+        cmocka_unit_test(arrays_heat_the_cells_that_they_are_for),
         cmocka_unit_test(probes_of_a_transient_solve),
         cmocka_unit_test(null_communicator_is_returned)};
     return cmocka_run_group_tests(tests, set_up, tear_down);

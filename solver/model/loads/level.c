@@ -6,12 +6,17 @@
 #include "base/memory.h"
 #include "solver/model/loads/projection.h"
 
-/* In K, before there is a reference. `uniform` serves where the case gives no formula. */
-static int project_initial(struct bte_loads *loads, const struct bte_formula *formula, double uniform,
+/* In K, before there is a reference. `uniform` serves where the case gives no start. */
+static int project_initial(struct bte_loads *loads, const struct bte_case *spec, double uniform,
                            struct bte_error *err)
 {
     const struct bte_space *space = loads->boundary->space;
+    const struct bte_formula *formula = spec->time.initial_temperature;
     BTE_ALLOCATE(loads->initial, space->n_dofs, err);
+    if (spec->arrays[BTE_START_ARRAY].values) {
+        bte_add_cell_values(space, spec->arrays[BTE_START_ARRAY].values, 0, loads->initial);
+        return BTE_OK;
+    }
     if (!formula) {
         for (int32_t dof = 0; dof < space->n_dofs; dof++)
             loads->initial[dof] = uniform;
@@ -35,15 +40,16 @@ static int choose_reference(struct bte_loads *loads, const struct bte_case *spec
             coldest = fmin(coldest, loads->values[space->n_dofs + p]);
             hottest = fmax(hottest, loads->values[space->n_dofs + p]);
         }
-    const bool has_wall = coldest <= hottest;
+    const bool has_wall = coldest <= hottest,
+               gives_initial = spec->time.initial_temperature ||
+                               (bte_is_transient(spec) && spec->arrays[BTE_START_ARRAY].values);
     if (bte_is_transient(spec) && !spec->start.folder)
-        BTE_TRY(project_initial(loads, spec->time.initial_temperature,
-                                has_wall ? coldest : spec->mean_temperature, err));
+        BTE_TRY(project_initial(loads, spec, has_wall ? coldest : spec->mean_temperature, err));
     if (has_wall)
         loads->reference_temperature = (coldest + hottest) / 2;
     else
         loads->reference_temperature =
-            spec->time.initial_temperature ? bte_space_mean(space, loads->initial) : spec->mean_temperature;
+            gives_initial ? bte_space_mean(space, loads->initial) : spec->mean_temperature;
 
     for (int32_t dof = 0; loads->initial && dof < space->n_dofs; dof++)
         loads->initial[dof] -= loads->reference_temperature;
@@ -131,8 +137,11 @@ int bte_check_temperatures(const struct bte_loads *loads, const struct bte_case 
             return reject_temperature(material, what, wall, err);
         }
     }
-    for (int32_t cell = 0; loads->initial && cell < space->mesh->n_cells; cell++) {
-        const double start = loads->reference_temperature + bte_cell_mean(space, loads->initial, cell);
+    const double *given = spec->arrays[BTE_START_ARRAY].values;
+    for (int32_t cell = 0; (given || loads->initial) && cell < space->mesh->n_cells; cell++) {
+        const double start = given
+                                 ? given[space->mesh->input_order[cell]]
+                                 : loads->reference_temperature + bte_cell_mean(space, loads->initial, cell);
         if (!is_valid_at(bte_cell_material(media, cell), start))
             return reject_temperature(bte_cell_material(media, cell), "it starts", start, err);
     }

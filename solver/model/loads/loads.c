@@ -181,6 +181,20 @@ static int gather_walls(struct bte_loads *loads, const struct bte_case *spec, st
     return BTE_OK;
 }
 
+static void gather_array(struct bte_loads *loads, const double *densities)
+{
+    const struct bte_space *space = loads->boundary->space;
+    struct bte_load *load = &loads->items[loads->count++];
+    *load = (struct bte_load){BTE_CELL_POWER, .is_nil = true};
+    bte_add_cell_values(space, densities, 0, loads->values);
+    for (int32_t cell = 0; cell < space->mesh->n_cells; cell++) {
+        const double density = densities[space->mesh->input_order[cell]];
+        load->power += space->mesh->volume[cell] * density;
+        load->is_nil &= density == 0;
+    }
+    loads->heats_cells = true;
+}
+
 int bte_loads_init(struct bte_loads *loads, const struct bte_case *spec, const struct bte_boundary *boundary,
                    struct bte_error *err)
 {
@@ -189,9 +203,11 @@ int bte_loads_init(struct bte_loads *loads, const struct bte_case *spec, const s
                                 .n_values = (size_t)boundary->space->n_dofs + boundary->n_bdofs,
                                 .heats_cells = spec->n_sources > 0 || spec->start.folder};
     BTE_ALLOCATE(loads->values, loads->n_values, err);
-    BTE_ALLOCATE(loads->items, spec->n_sources + spec->n_walls, err);
+    BTE_ALLOCATE(loads->items, spec->n_sources + spec->n_walls + 1, err);
     BTE_TRY(gather_sources(loads, spec, err));
     BTE_TRY(gather_walls(loads, spec, err));
+    if (spec->arrays[BTE_POWER_ARRAY].values)
+        gather_array(loads, spec->arrays[BTE_POWER_ARRAY].values);
     for (struct bte_load *load = loads->items; load < loads->items + loads->count; load++) {
         if (load->varies && !loads->constant)
             BTE_DUPLICATE(loads->constant, loads->values, loads->n_values, err);

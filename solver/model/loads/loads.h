@@ -6,9 +6,10 @@
 #include "solver/model/couplings/boundary.h"
 #include "solver/model/loads/domain.h"
 
-/* A source, or a wall that has a value. It borrows from the case. */
+/* A source, a wall that has a value, or the array of power densities, which has no formula. It borrows from
+ * the case. */
 struct bte_load {
-    enum { BTE_HEAT_SOURCE, BTE_WALL_FLUX, BTE_WALL_TEMPERATURE } kind;
+    enum { BTE_HEAT_SOURCE, BTE_WALL_FLUX, BTE_WALL_TEMPERATURE, BTE_CELL_POWER } kind;
     int index; /* among the case's sources, or its walls */
     const struct bte_formula *formula;
     const struct bte_formula *modulation; /* NULL unless the formula is constant in time, and has one */

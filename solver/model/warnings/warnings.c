@@ -32,9 +32,10 @@ static void warn_about_formula(const struct bte_formula *formula, const struct b
 /* The formula of a spot that lies beside its region, or is not in metres. */
 static void warn_about_load(const struct bte_load *load, const struct bte_listener *listener)
 {
+    if (load->kind != BTE_HEAT_SOURCE && load->kind != BTE_WALL_FLUX)
+        return;
     const struct bte_word origin = bte_formula_origin(load->formula);
-    if (load->kind != BTE_WALL_TEMPERATURE && load->is_nil && origin.text &&
-        bte_formula_varies_in_space(load->formula))
+    if (load->is_nil && origin.text && bte_formula_varies_in_space(load->formula))
         bte_notify(listener, BTE_NOWHERE, "%s '%.200s' is 0 wherever it acts; x, y and z are in metres",
                    origin.key, origin.text);
 }

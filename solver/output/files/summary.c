@@ -314,6 +314,7 @@ json_t *bte_summarise(const struct bte_solution *solution)
         {"run", run_json(run)},
         {"seconds", seconds_json(run)},
         {"case", bte_case_json(model->spec, bte_is_floating(&model->bodies))},
+        {"arrays", json_array()},
     };
     bool complete = true;
     for (size_t e = 0; e < sizeof entries / sizeof *entries; e++)
@@ -321,6 +322,10 @@ json_t *bte_summarise(const struct bte_solution *solution)
     const double resistance = bte_thermal_resistance(solution);
     if (isfinite(resistance))
         complete &= json_object_set_new(summary, "thermal_resistance", json_real(resistance)) == 0;
+    for (int a = 0; a < BTE_N_ARRAY_KINDS; a++)
+        if (model->spec->arrays[a].values)
+            complete &= json_array_append_new(json_object_get(summary, "arrays"),
+                                              json_string(bte_array_names[a])) == 0;
     if (bte_is_transient(model->spec))
         complete &= json_object_set_new(summary, "time", time_json(&solution->state)) == 0;
     else if (model->boundary.n_swept_cells > 0)

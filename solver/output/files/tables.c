@@ -2,23 +2,17 @@
 
 #include <string.h>
 
-void bte_write_convergence(const struct bte_solution *solution, FILE *stream)
+void bte_write_convergence(const struct bte_snapshot *snapshot, FILE *stream)
 {
-    const struct bte_convergence *convergence = &solution->convergence;
-    const struct bte_time_series *series = &solution->series;
-    const size_t row_size = bte_row_size(solution->model);
-    if (!bte_is_transient(solution->model->spec)) {
-        fputs("sweep,residual,seconds\n", stream);
-        for (int sweep = 0; sweep < convergence->n_sweeps; sweep++)
-            fprintf(stream, "%d,%.17g,%.6f\n", sweep + 1, convergence->records[sweep].residual,
-                    convergence->records[sweep].seconds);
-        return;
+    const struct bte_field *field = &snapshot->fields[BTE_CONVERGENCE_FIELD];
+    fprintf(stream, "sweep,residual,seconds%s\n", snapshot->is_transient ? ",time" : "");
+    for (size_t r = 0; r < field->n_rows; r++) {
+        const double *row = field->values + r * field->n_columns;
+        fprintf(stream, "%.0f,%.17g,%.6f", row[0], row[1], row[2]);
+        if (snapshot->is_transient)
+            fprintf(stream, ",%.15g", row[3]);
+        fputc('\n', stream);
     }
-    fputs("sweep,residual,seconds,time\n", stream);
-    for (const double *row = series->values + row_size; row < series->values + series->n_values;
-         row += row_size)
-        fprintf(stream, "%.0f,%.17g,%.6f,%.15g\n", row[BTE_ROW_SWEEPS], row[BTE_ROW_RESIDUAL],
-                row[BTE_ROW_SECONDS], row[BTE_ROW_TIME]);
 }
 
 /* Spreadsheets run such a cell, unless an apostrophe comes first. One that has it already gets another. */
@@ -38,29 +32,28 @@ static void write_heading(const char *name, const char *suffix, FILE *stream)
 }
 
 /* Times have 15 digits, so that 3 x 1e-11 reads as it was meant. */
-void bte_write_probes(const struct bte_solution *solution, FILE *stream)
+void bte_write_probes(const struct bte_snapshot *snapshot, FILE *stream)
 {
-    const struct bte_case *spec = solution->model->spec;
-    const struct bte_time_series *series = &solution->series;
-    const size_t row_size = bte_row_size(solution->model);
+    const struct bte_field *field = &snapshot->fields[BTE_PROBE_FIELD];
     fputs("time", stream);
-    for (int p = 0; p < spec->n_probes; p++) {
-        write_heading(spec->probes[p].name.text, "", stream);
-        write_heading(spec->probes[p].name.text, "_energy", stream);
+    for (int p = 0; p < snapshot->n_probes; p++) {
+        write_heading(snapshot->probe_names[p], "", stream);
+        write_heading(snapshot->probe_names[p], "_energy", stream);
     }
-    for (const double *row = series->values; row < series->values + series->n_values; row += row_size) {
-        fprintf(stream, "\n%.15g", row[BTE_ROW_TIME]);
-        for (size_t column = BTE_ROW_PROBES; column < row_size; column++)
+    for (size_t r = 0; r < field->n_rows; r++) {
+        const double *row = field->values + r * field->n_columns;
+        fprintf(stream, "\n%.15g", row[0]);
+        for (size_t column = 1; column < field->n_columns; column++)
             fprintf(stream, ",%.17g", row[column]);
     }
     fputc('\n', stream);
 }
 
-void bte_write_frame_index(const struct bte_solution *solution, FILE *stream)
+void bte_write_frame_index(const struct bte_time_series *series, FILE *stream)
 {
     fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n", stream);
-    for (size_t frame = 0; frame < solution->series.n_frames; frame++)
+    for (size_t frame = 0; frame < series->n_frames; frame++)
         fprintf(stream, "<DataSet timestep=\"%.15g\" file=\"" BTE_FRAME_NAME "\"/>\n",
-                solution->series.frame_times[frame], frame);
+                series->frame_times[frame], frame);
     fputs("</Collection>\n</VTKFile>\n", stream);
 }

@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-#include "solver/output/solution.h"
+#include "solver/output/snapshot.h"
 
 /* The caller checks the stream for errors. */
-int bte_write_vtu(const struct bte_solution *solution, FILE *stream, struct bte_error *err);
+void bte_write_vtu(const struct bte_snapshot *snapshot, FILE *stream);
 
 #endif
