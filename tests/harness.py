@@ -10,7 +10,6 @@ import sys
 import time
 import zlib
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -108,12 +107,6 @@ class Result(results.Result):
         """By the name of their element in the VTK file."""
         fields = self.read_fields(file) if file else self.fields
         return {"Cells": vars(fields), "PointData": fields.point_data, "CellData": fields.cell_data}[section]
-
-    @cached_property
-    def centres(self):
-        """The mean of each cell's vertices."""
-        corners = np.split(self.points[self.fields.connectivity], self.fields.offsets[:-1])
-        return np.array([cell.mean(axis=0) for cell in corners])
 
 
 class Starbte:

@@ -6,7 +6,7 @@ import warnings
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from starbte.results import Result
+    from starbte.binding.solved import Solved
 
 
 class Error(Exception):
@@ -20,7 +20,7 @@ class BadInput(Error):
 class NotConverged(Error):
     """A solve has ended short of its tolerance or its accuracy, with this result."""
 
-    def __init__(self, message: str, result: Result) -> None:
+    def __init__(self, message: str, result: Solved) -> None:
         super().__init__(message)
         self.result = result
 

@@ -12,6 +12,7 @@ from starbte.meshes.shapes import N_CORNERS, face_shapes
 @dataclass(frozen=True)
 class Group:
     name: str | None  # those without one list all the cells, in order
+    number: int  # by which a case may also name it
     shape: int  # of enum starbte_shape
     vertices: np.ndarray  # C-contiguous int32 [element, vertex], in Gmsh's order or its mirror image
 
@@ -22,18 +23,18 @@ class Mesh:
     groups: list[Group]
 
 
-def by_shape(name: str | None, shapes: np.ndarray, vertices: np.ndarray) -> Iterator[Group]:
+def by_shape(name: str | None, number: int, shapes: np.ndarray, vertices: np.ndarray) -> Iterator[Group]:
     for shape in np.unique(shapes).tolist():
-        yield Group(name, shape, np.ascontiguousarray(vertices[shapes == shape, : N_CORNERS[shape]]))
+        yield Group(name, number, shape, np.ascontiguousarray(vertices[shapes == shape, : N_CORNERS[shape]]))
 
 
 def as_groups(body: Body) -> Mesh:
     groups: list[Group] = []
     changes = np.flatnonzero(np.diff(body.shapes)) + 1
     for run in np.split(np.arange(len(body.shapes)), changes):
-        groups += by_shape(None, body.shapes[run], body.vertices[run])
-    for name, cells in body.regions.items():
-        groups += by_shape(name, body.shapes[cells], body.vertices[cells])
-    for name, faces in body.boundaries.items():
-        groups += by_shape(name, face_shapes(faces), faces)
+        groups += by_shape(None, 0, body.shapes[run], body.vertices[run])
+    for name, number in body.region_numbers().items():
+        groups += by_shape(name, number, body.shapes[body.regions[name]], body.vertices[body.regions[name]])
+    for name, number in body.boundary_numbers().items():
+        groups += by_shape(name, number, face_shapes(body.boundaries[name]), body.boundaries[name])
     return Mesh(body.points, groups)

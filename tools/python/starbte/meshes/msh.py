@@ -1,7 +1,6 @@
 """Writes a body in Gmsh's format 2.2, which keeps the order of the cells whatever their groups."""
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
@@ -13,23 +12,14 @@ GMSH_TYPES = (15, 1, 2, 3, 4, 5, 6, 7)
 CHUNK = 100_000  # rows that become Python's objects at once
 
 
-def physical_tags(body: Body, dimension: int, names: Collection[str]) -> dict[str, int]:
-    """Sets keep their source's numbers. The others' lie beyond those, so that none takes a number's place."""
-    wanted = {name: int(name) for name in names if re.fullmatch(r"[0-9]{1,9}", name)}
-    wanted |= {name: body.numbers.get((dimension, name), 0) for name in names if name not in wanted}
-    owners = {tag: name for name, tag in reversed(wanted.items()) if 0 < tag < 10**9}
-    spare = count(max(owners, default=0) + 1)
-    return {name: wanted[name] if owners.get(wanted[name]) == name else next(spare) for name in names}
-
-
 def listed(*columns: np.ndarray) -> Iterator[tuple[int, int, list[int]]]:
     for start in range(0, len(columns[0]), CHUNK):
         yield from zip(*(column[start : start + CHUNK].tolist() for column in columns), strict=True)
 
 
 def msh_lines(body: Body) -> Iterator[str]:
-    boundary_tags = physical_tags(body, body.dimension - 1, body.boundaries)
-    region_tags = physical_tags(body, body.dimension, body.regions)
+    boundary_tags = body.boundary_numbers()
+    region_tags = body.region_numbers()
     yield f"$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n{len(boundary_tags) + len(region_tags)}\n"
     yield from (f'{body.dimension - 1} {tag} "{name}"\n' for name, tag in boundary_tags.items())
     yield from (f'{body.dimension} {tag} "{name}"\n' for name, tag in region_tags.items())

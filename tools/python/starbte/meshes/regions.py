@@ -1,6 +1,9 @@
 """Settles which of a listing's sets are regions and which are boundaries."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -27,6 +30,20 @@ class Body:
         for cells in self.regions.values():
             is_named[cells] = True
         return np.flatnonzero(~is_named)
+
+    def region_numbers(self) -> dict[str, int]:
+        return self.number(self.dimension, self.regions)
+
+    def boundary_numbers(self) -> dict[str, int]:
+        return self.number(self.dimension - 1, self.boundaries)
+
+    def number(self, dimension: int, names: Collection[str]) -> dict[str, int]:
+        """Sets keep their source's numbers. The others' lie beyond those, so that none takes one's place."""
+        wanted = {name: int(name) for name in names if re.fullmatch(r"[0-9]{1,9}", name)}
+        wanted |= {name: self.numbers.get((dimension, name), 0) for name in names if name not in wanted}
+        owners = {tag: name for name, tag in reversed(wanted.items()) if 0 < tag < 10**9}
+        spare = count(max(owners, default=0) + 1)
+        return {name: wanted[name] if owners.get(wanted[name]) == name else next(spare) for name in names}
 
 
 def distinct(faces: np.ndarray) -> np.ndarray:

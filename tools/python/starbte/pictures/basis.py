@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from starbte.pictures.mesh import SHAPES, Mesh
+from starbte.pictures.mesh import Mesh
+from starbte.results.cells import SHAPES
 
 NEWTON_STEPS = 8  # one suffices unless a cell is warped
 SLACK = 1e-6  # of a cell: what is less far outside lies in it

@@ -7,7 +7,8 @@ import numpy as np
 
 from starbte.pictures.basis import Interpolant
 from starbte.pictures.jumps import restore_jumps
-from starbte.pictures.mesh import SHAPES, Mesh
+from starbte.pictures.mesh import Mesh
+from starbte.results.cells import SHAPES
 from starbte.results.fields import Fields
 
 

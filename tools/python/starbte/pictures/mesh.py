@@ -6,24 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from starbte.pictures.ragged import integers_within, sum_by
-
-
-@dataclass(frozen=True)
-class Shape:
-    dimension: int
-    n_corners: int
-    faces: tuple[tuple[int, ...], ...] = ()  # each as a ring of corners; a simplex needs none
-
-
-SHAPES = {  # by VTK's number
-    3: Shape(1, 2),
-    5: Shape(2, 3),
-    9: Shape(2, 4, ((0, 1), (1, 2), (2, 3), (3, 0))),
-    10: Shape(3, 4),
-    12: Shape(3, 8, ((0, 1, 2, 3), (4, 5, 6, 7), (0, 1, 5, 4), (1, 2, 6, 5), (2, 3, 7, 6), (3, 0, 4, 7))),
-    13: Shape(3, 6, ((0, 1, 2), (3, 4, 5), (0, 1, 4, 3), (1, 2, 5, 4), (2, 0, 3, 5))),
-    14: Shape(3, 5, ((0, 1, 2, 3), (0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4))),
-}
+from starbte.results.cells import SHAPES, Shape
 
 
 @dataclass(frozen=True)

@@ -24,14 +24,19 @@ from starbte.pictures.style import house_style
 from starbte.results import Result, read
 
 
-def read_comparison(folder: Path, solution: Solution) -> list[Solution]:
-    """The solution by Fourier's law, if there is one. A run may have been extended since."""
-    if not (folder / "summary.json").exists():
+def comparison(result: Result, solution: Solution, fourier: Result | None) -> list[Solution]:
+    """The solution by Fourier's law, as given or else in the result's folder, if it is of the same case."""
+    stored = result.folder / "fourier"
+    if not fourier and not (stored / "summary.json").exists():
         return []
-    other = solution_of(read(folder))
+    other = solution_of(fourier or read(stored))
     if other.problem == solution.problem and np.array_equal(other.field.points, solution.field.points):
+        if fourier and other.equation == solution.equation:
+            raise BadInput("fourier must be by Fourier's law, and the result by the Boltzmann equation")
         return [other]
-    notice(f"{folder} is left out: it is of another case; run this one with --fourier")
+    if fourier:
+        raise BadInput("the two results must be of one case, but for its solver and angles")
+    notice(f"{stored} is left out: it is of another case; run this one with --fourier")
     return []
 
 
@@ -78,14 +83,16 @@ def read_measured_histories(path: Path | None, solution: Solution, folder: Path)
     return read_measured(path, "time", list(solution.histories.probes))
 
 
-def draw_result(result: Result, options: Options) -> Iterator[tuple[str, Figure]]:
+def draw_result(
+    result: Result, options: Options, fourier: Result | None = None
+) -> Iterator[tuple[str, Figure]]:
     """Each picture with its name. All input is checked before the first."""
     solution = solution_of(result)
     field, folder = solution.field, result.folder
     maps = choose_maps(solution, options, folder)
     chosen_lines = [parse_line(text, field, folder) for text in options.lines]
     measured = read_measured_histories(options.measured, solution, folder)
-    solutions = [solution, *read_comparison(folder / "fourier", solution)]
+    solutions = [solution, *comparison(result, solution, fourier)]
     default_lines, magnifies = axis_lines(field, solution.hottest), options.zoom != "none"
 
     # A gradient alone leaves the section at one temperature.

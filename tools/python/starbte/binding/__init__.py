@@ -1,0 +1,1 @@
+"""The solver, as a thin layer on starbte.h."""

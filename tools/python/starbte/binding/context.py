@@ -1,0 +1,163 @@
+"""The library's contexts, one for each communicator, and the calls that it makes back into Python."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from starbte.binding.arrays import c_mesh
+from starbte.binding.library import CData, c_string, failure, ffi, from_c, lib
+from starbte.binding.process import process
+from starbte.binding.progress import Progress, Watcher
+from starbte.errors import BadInput, Notice
+from starbte.meshes import read_mesh
+
+if TYPE_CHECKING:
+    from mpi4py import MPI
+
+
+@dataclass
+class Call:
+    """What passes between the library and the Python that has called it."""
+
+    watcher: Watcher | None = None
+    notices: list[str] = field(default_factory=list)
+    raised: BaseException | None = None  # in a callback, where it cannot pass through C; often by Ctrl-C
+    lent: list[object] = field(default_factory=list)  # which the library may point into
+    error: CData = field(default_factory=lambda: ffi.new("struct starbte_error *"))
+
+    def must_stop(self) -> bool:
+        return self.raised is not None or bool(process.refusal)
+
+    def check(self, status: int) -> None:
+        if self.raised:
+            raise self.raised
+        if status != lib.STARBTE_OK:
+            raise failure(status, from_c(self.error.message))
+
+
+current = Call()
+
+
+def callback(signature: str, failed: bool | None = None) -> Callable[[Callable[..., Any]], CData]:
+    def postpone(_kind: type, raised: BaseException, _traceback: object) -> None:
+        current.raised = current.raised or raised
+
+    return functools.partial(ffi.callback, signature, error=failed, onerror=postpone)
+
+
+@callback("void(void *, const char *)")
+def on_notice(_user: CData, message: CData) -> None:
+    current.notices.append(from_c(message))
+
+
+@callback("bool(void *)", failed=True)
+def on_start(_user: CData) -> bool:
+    return current.must_stop()
+
+
+@callback("bool(void *, const struct starbte_progress *)", failed=True)
+def on_progress(_user: CData, p: CData) -> bool:
+    if current.must_stop() or not current.watcher:
+        return current.must_stop()
+    return bool(current.watcher(Progress(p.sweeps, p.residual, p.tolerance, p.seconds, p.time, p.end)))
+
+
+@callback("bool(void *, const char *, struct starbte_mesh *, struct starbte_error *)", failed=False)
+def on_foreign_mesh(_user: CData, path: CData, mesh: CData, error: CData) -> bool:
+    try:
+        mesh[0] = c_mesh(read_mesh(Path(ffi.string(path).decode(errors="surrogateescape"))), current.lent)[0]
+    except BadInput as fault:
+        error.message = str(fault).encode(errors="replace")[: len(error.message) - 1]
+        return False
+    return True
+
+
+@functools.cache
+def lasting(name: str) -> CData:
+    """A context keeps its options' strings."""
+    return c_string(name)
+
+
+def c_options(**members: object) -> CData:
+    """The defaults serve for those that are None."""
+    options = ffi.new("struct starbte_options *", lib.starbte_default_options())
+    options.on_notice, options.on_start, options.on_progress = on_notice, on_start, on_progress
+    options.read_mesh = on_foreign_mesh
+    for name, value in members.items():
+        try:
+            if value is not None:
+                setattr(options, name, lasting(value) if isinstance(value, str) else value)
+        except (TypeError, OverflowError):
+            raise BadInput(f"{name} cannot be {value!r}") from None
+    return options
+
+
+def warn(message: str) -> None:
+    """At the user's own line."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals["__name__"].partition(".")[0] in ("starbte", "contextlib"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, Notice, stacklevel=level)
+
+
+@contextmanager
+def calling(watcher: Watcher | None = None, reword: Callable[[str], str] = str) -> Iterator[Call]:
+    """A turn with the library. Its notices follow once that is over, so that any filter may raise them."""
+    global current
+    call = Call(watcher)
+    try:
+        with process.turn():
+            current = call
+            try:
+                yield call
+            finally:
+                current = Call()
+    except BadInput as fault:
+        fault.args = (reword(str(fault)),)
+        raise
+    finally:
+        for message in call.notices:
+            warn(reword(message))
+
+
+def create_context(call: Call, handle: int | None) -> CData:
+    made = ffi.new("struct starbte_context **")
+    call.check(
+        lib.starbte_context_create(c_options(), made, call.error)
+        if handle is None
+        else lib.starbte_context_create_on_handle(c_options(), handle, made, call.error)
+    )
+    process.contexts.append(context := made[0])
+    process.is_alone &= lib.starbte_context_n_ranks(context) == 1
+    return context
+
+
+contexts_of_all_ranks: list[CData] = []  # one, once it is needed
+
+
+@functools.cache
+def attribute_key() -> int:
+    """A communicator keeps its context under this, since its number may later be another's."""
+    from mpi4py import MPI
+
+    return int(MPI.Comm.Create_keyval())
+
+
+def find_context(call: Call, comm: MPI.Intracomm | None) -> CData:
+    if comm is None:
+        if not contexts_of_all_ranks:
+            contexts_of_all_ranks.append(create_context(call, None))
+        return contexts_of_all_ranks[0]
+    mpi = sys.modules.get("mpi4py.MPI")
+    if not (mpi and mpi.Is_initialized() and isinstance(comm, mpi.Intracomm) and comm != mpi.COMM_NULL):
+        raise BadInput(f"comm must be an intracommunicator of mpi4py that this rank is in, not {comm!r}")
+    if comm.Get_attr(attribute_key()) is None:
+        comm.Set_attr(attribute_key(), create_context(call, comm.py2f()))
+    return comm.Get_attr(attribute_key())

@@ -1,0 +1,228 @@
+"""A case on its mesh, which can be changed and solved again and again."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from starbte.binding.arrays import c_mesh, cell_values
+from starbte.binding.case import WrittenCase, setting
+from starbte.binding.context import Call, c_options, calling, find_context
+from starbte.binding.library import CData, c_string, ffi, from_c, lib, printed
+from starbte.binding.process import process
+from starbte.binding.progress import Bar, Watcher, is_watched
+from starbte.binding.solved import Solved
+from starbte.errors import BadInput, NotConverged
+from starbte.meshes import from_meshio
+
+if TYPE_CHECKING:
+    import meshio
+    from mpi4py import MPI
+
+
+def c_settings(settings: Mapping[str, object], lent: list[object]) -> CData:
+    """They are valid as long as `lent`."""
+    strings = [c_string(setting(key, value)) for key, value in settings.items()]
+    lent += [strings, array := ffi.new("char *[]", strings)]
+    return array
+
+
+class Model:
+    """A case, from the path of its file or from a dict with the same keys.
+
+    `mesh` takes the place of the case's mesh file or box, and `settings` are as for `update`. The model is
+    solved by the ranks of `comm`, or else by all of the job, and each of those makes every call.
+    """
+
+    def __init__(
+        self,
+        case: str | os.PathLike[str] | Mapping[str, Any],
+        *,
+        mesh: meshio.Mesh | None = None,
+        settings: Mapping[str, object] | None = None,
+        comm: MPI.Intracomm | None = None,
+    ) -> None:
+        written = WrittenCase(case) if isinstance(case, Mapping) else None
+        self._name = "a dict" if isinstance(case, Mapping) else os.fspath(case)
+        self._reword = written.reword if written else str
+        # Each change reads the case's files again, perhaps from another working folder.
+        path = c_string(written.path if written else Path(self._name).absolute())
+        text = c_string(written.text) if written else ffi.NULL
+        lent: list[object] = []
+        changes = c_settings(settings or {}, lent)
+        arrays = ffi.NULL if mesh is None else c_mesh(from_meshio(mesh), lent)
+        given = ffi.new("struct starbte_case *", (path, text, changes, len(changes), arrays))
+        made = ffi.new("struct starbte_model **")
+        with calling(reword=self._reword) as call:
+            self._context = find_context(call, comm)
+            self.rank: int = lib.starbte_context_rank(self._context)
+            try:
+                status = lib.starbte_model_open(self._context, given, made, call.error)
+            finally:  # also after Ctrl-C
+                self._handle = made[0]
+                if self._handle:
+                    process.models.add(self._handle)
+                    self._closing = weakref.finalize(self, process.discard, self._handle)
+            call.check(status)
+
+    @contextmanager
+    def _calling(self, watcher: Watcher | None = None) -> Iterator[Call]:
+        with calling(watcher, self._reword) as call:
+            if not self._closing.alive:
+                raise BadInput("the model is closed")
+            yield call
+
+    def set(self, key: str, value: object) -> None:
+        """Changes one key of the case, such as "sources.0.power", as --set does. None removes it."""
+        self.update({key: value})
+
+    def update(self, settings: Mapping[str, object]) -> None:
+        """Changes several keys at once. A failure leaves the model as it was."""
+        with self._calling() as call:
+            changes = c_settings(settings, call.lent)
+            call.check(lib.starbte_model_change(self._handle, changes, len(changes), call.error))
+
+    def set_power_density(self, densities: ArrayLike | None) -> None:
+        """W/m^3 for each cell, constant in time, beside the case's sources. None removes them."""
+        self._set_array(lib.starbte_model_set_power_density, densities, "the power density")
+
+    def set_start(self, temperatures: ArrayLike | None) -> None:
+        """K for each cell: a transient solve's initial field, or a steady one's guess. None removes them."""
+        self._set_array(lib.starbte_model_set_start, temperatures, "the start")
+
+    def _set_array(self, setter: Any, values: ArrayLike | None, what: str) -> None:
+        with self._calling() as call:
+            n_cells = self._count_cells()
+            array = ffi.NULL if values is None else cell_values(values, n_cells, what)
+            call.check(setter(self._handle, array, n_cells, call.error))
+
+    def _count_cells(self) -> int:
+        return int(lib.starbte_model_cells(self._handle, ffi.NULL, ffi.NULL))
+
+    @property
+    def centres(self) -> np.ndarray:
+        """[cell, axis], m: the mean of each cell's vertices."""
+        with self._calling():
+            centres = np.empty((self._count_cells(), 3))
+            lib.starbte_model_cells(self._handle, ffi.from_buffer("double[]", centres), ffi.NULL)
+        return centres
+
+    @property
+    def volumes(self) -> np.ndarray:
+        """[cell], in m, m^2 or m^3."""
+        with self._calling():
+            volumes = np.empty(self._count_cells())
+            lib.starbte_model_cells(self._handle, ffi.NULL, ffi.from_buffer("double[]", volumes))
+        return volumes
+
+    def solve(
+        self,
+        *,
+        cpus: int | None = None,
+        gpus: int | None = None,
+        scheduler: str | None = None,
+        tile: tuple[int, int] | None = None,
+        parts: int | None = None,
+        exchange: str | None = None,
+        collective: str | None = None,
+        split: str | None = None,
+        trace: bool = False,
+        folder: str | os.PathLike[str] | None = None,
+        checkpoint: float | None = None,
+        resume: bool = False,
+        progress: bool | Watcher | None = None,
+    ) -> Solved:
+        """Solves it, with the options of `starbte run`. Raises BadInput, or NotConverged with the result.
+
+        Only with a `folder` does it write anything: the results, the frames, and a checkpoint every
+        `checkpoint` seconds. `progress` turns the bar on or off, or is called in its place.
+        """
+        if folder is None and (resume or checkpoint):
+            raise BadInput("checkpoints need a folder")
+        bands, directions = tile or (None, None)
+        options = c_options(
+            cpus=cpus,
+            gpus=gpus,
+            scheduler=scheduler,
+            tile_bands=bands,
+            tile_directions=directions,
+            parts=parts,
+            exchange=exchange,
+            collective=collective,
+            split=split,
+            trace=trace,
+            checkpoint_interval=checkpoint,
+            resume=resume,
+        )
+        place = None if folder is None else Path(folder).absolute()
+        with self._watching(progress) as watcher, self._calling(watcher) as call, self._into(call, place):
+            call.check(lib.starbte_context_set_options(self._context, options, call.error))
+            process.give_workers_to(self._context)
+            return self._solve(call, place)
+
+    @contextmanager
+    def _watching(self, progress: bool | Watcher | None) -> Iterator[Watcher | None]:
+        if callable(progress):
+            yield progress
+        elif self.rank == 0 and (is_watched() if progress is None else progress):
+            bar = Bar(delay=0 if progress else 0.5)  # so that a loop of short solves stays quiet
+            try:
+                yield bar
+            finally:
+                bar.close()
+        else:
+            yield None
+
+    @contextmanager
+    def _into(self, call: Call, folder: Path | None) -> Iterator[None]:
+        """It holds the folder's lock meanwhile."""
+        try:
+            if folder:
+                call.check(lib.starbte_prepare_folder(self._context, c_string(folder), call.error))
+            yield
+        finally:
+            if folder and not call.error.this_rank_only:
+                lib.starbte_prepare_folder(self._context, ffi.NULL, ffi.NULL)
+
+    def _solve(self, call: Call, folder: Path | None) -> Solved:
+        made = ffi.new("struct starbte_result **")
+        try:
+            status = lib.starbte_solve(self._handle, made, call.error)
+        finally:  # also after Ctrl-C
+            handle = ffi.gc(made[0], lib.starbte_result_destroy)
+        message = from_c(call.error.message)
+        written = lib.STARBTE_OK
+        if handle and folder:
+            written = lib.starbte_result_write(handle, c_string(folder), call.error)
+        call.check(written if handle else status)
+        if status == lib.STARBTE_NOT_CONVERGED:
+            raise NotConverged(message, Solved(handle, folder))
+        return Solved(handle, folder)
+
+    def describe(self) -> str:
+        """What `starbte check` prints; on the first rank."""
+        with self._calling():
+            return printed(lambda stream: lib.starbte_model_describe(self._handle, stream))
+
+    def close(self) -> None:
+        """Frees the model and its set-up, as the garbage collector would. Its results stay valid."""
+        self._closing()
+
+    def __enter__(self) -> Model:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Model cannot be copied or pickled; make another from its case")
+
+    def __repr__(self) -> str:
+        return f"<starbte.Model from {self._name}{'' if self._closing.alive else ', closed'}>"
