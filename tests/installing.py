@@ -17,6 +17,15 @@ OWN = {
     if name not in ("LD_LIBRARY_PATH", "PYTHONPATH", "STARBTE", "STARBTE_PYTHON")
 }
 
+SOLVE_AND_DRAW = """
+import starbte
+from starbte.paths import EXAMPLES
+
+result = starbte.Model(EXAMPLES / "slab/slab.yaml").solve(cpus=1, gpus=0)
+result.plot()[0].savefig("picture.png")
+print(result.summary["probes"]["centre"]["temperature"])
+"""
+
 
 def run(*command, cwd=None, **env):
     settings = {name: str(value) for name, value in env.items()}
@@ -25,6 +34,12 @@ def run(*command, cwd=None, **env):
     )
     assert process.returncode == 0, process.stdout + process.stderr
     return process.stdout
+
+
+def assert_python_solves_and_draws(python, folder, **env):
+    centre = run(python, "-Bc", SOLVE_AND_DRAW, cwd=folder, MPLBACKEND="agg", **env)
+    assert float(centre) == pytest.approx(300.5, abs=1e-6)
+    assert (folder / "picture.png").read_bytes().startswith(b"\x89PNG")
 
 
 def cmake_variables():

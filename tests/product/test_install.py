@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT
-from installing import BUILD, cmake_variables, run
+from installing import BUILD, assert_python_solves_and_draws, cmake_variables, run
 from starbte import paths, read
 
 pytestmark = pytest.mark.slow
@@ -73,6 +73,12 @@ def test_the_command_draws_with_the_installed_package(prefix, tmp_path):
     run(program, "plot", "slab-results", cwd=tmp_path, STARBTE_PYTHON=sys.executable)
     assert (tmp_path / "slab-results/pictures/temperature.png").read_bytes().startswith(b"\x89PNG")
     assert list(prefix.rglob("__pycache__")) == []
+
+
+def test_the_module_solves_and_draws(prefix, tmp_path):
+    pytest.importorskip("cffi")
+    pytest.importorskip("matplotlib", minversion="3.6")
+    assert_python_solves_and_draws(sys.executable, tmp_path, PYTHONPATH=prefix / "share/starbte/python")
 
 
 def test_the_module_finds_its_parts_in_the_prefix(prefix):

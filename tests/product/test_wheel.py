@@ -15,7 +15,7 @@ import pytest
 
 from cases import box, gray, slab
 from harness import BINARY, PATIENCE, ROOT, WORKERS, mpirun, wait_for
-from installing import OWN, cmake_variables, run, without_libraries
+from installing import OWN, assert_python_solves_and_draws, cmake_variables, run, without_libraries
 from starbte import read
 
 pytestmark = pytest.mark.slow
@@ -104,6 +104,10 @@ def test_nothing_leads_back_to_the_build(prefix, tmp_path_factory):
     assert [Path(file).resolve().is_relative_to(prefix) for file in loaded] == [True, True]
 
 
+def test_the_module_solves_and_draws(programs, tmp_path):
+    assert_python_solves_and_draws(programs / "python", tmp_path)
+
+
 def test_the_command_solves_and_draws_with_the_environments_python(programs, case, tmp_path):
     run(programs / "starbte", "run", case, *WORKERS, cwd=tmp_path)
     summary = read(tmp_path / "slab-results").summary
@@ -112,6 +116,14 @@ def test_the_command_solves_and_draws_with_the_environments_python(programs, cas
     version = run(programs / "python", "-c", "import matplotlib; print(matplotlib.__version__, end='')")
     picture = (tmp_path / "slab-results/pictures/temperature.png").read_bytes()
     assert f"Matplotlib version{version},".encode() in picture
+
+
+@pytest.mark.parametrize("name", ["cell.med", "cell.xdmf", "cell.exo"])
+def test_the_command_converts_formats_for_which_meshio_needs_more(programs, name, tmp_path):
+    mesh = "[[0., 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], {'tetra': [[0, 1, 2, 3]]}"
+    run(programs / "python", "-c", f"import meshio; meshio.Mesh({mesh}).write('{name}')", cwd=tmp_path)
+    run(programs / "starbte", "convert", name, "-o", "cell.msh", cwd=tmp_path)
+    assert (tmp_path / "cell.msh").read_bytes().startswith(b"$MeshFormat")
 
 
 def test_the_command_runs_on_two_ranks(programs, case, tmp_path):
