@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lab import ROOT
 from lab.library.modes import AVOGADRO, TEMPERATURES
 
 Table = dict[float, float]  # by temperature, in K
@@ -294,18 +295,5 @@ OTHER_CAPACITIES: dict[str, Table] = {
     "sic": {300: 676.7, 500: 966.7, 700: 1085.7},  # Snead et al.
 }
 
-# Cuffe et al., Phys. Rev. B 91, 245423 (2015), figure 2b: silicon membranes, in their plane.
-# Thickness in nm, and conductivity and its uncertainty in W/m/K. Nothing is fitted to these.
-MEMBRANES = [
-    (15, 20, 3),
-    (17.5, 24, 3),
-    (30, 34, 4),
-    (47, 43, 3),
-    (99, 58, 4),
-    (143, 61, 4),
-    (194, 77, 4),
-    (400, 88, 6),
-    (759, 102, 6),
-    (984, 101, 5),
-    (1518, 110, 6),
-]
+# Rows of the thickness in nm, and the conductivity and its uncertainty in W/m/K.
+MEMBRANES = np.loadtxt(ROOT / "examples/python/membranes.csv", delimiter=",").tolist()
