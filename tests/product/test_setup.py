@@ -118,6 +118,13 @@ def test_a_library_that_is_too_old_is_named_alone(tmp_path):
     assert advised_packages(message) == {"libjansson-dev"}
 
 
+@pytest.mark.slow
+def test_an_mpi_without_its_headers_is_named(tmp_path):
+    imitate(tmp_path, "mpicc", f"echo {tmp_path}/absent")
+    message = configure(tmp_path, "-DSTARBTE_HDF5=OFF", PATH=f"{tmp_path}:{os.environ['PATH']}")
+    assert advised_packages(message) == {"libopenmpi-dev", "openmpi-bin"}
+
+
 def test_without_a_compiler_all_of_the_manuals_packages_are_named(tmp_path, monkeypatch):
     monkeypatch.delenv("CC", raising=False)
     message = configure(tmp_path, PATH=str(tmp_path))

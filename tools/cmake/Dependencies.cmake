@@ -3,7 +3,17 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig)
 starbte_need(PKG_CONFIG_FOUND "pkg-config, which finds hwloc, libyaml, Jansson and zlib" pkg-config)
-find_package(MPI COMPONENTS C)
+
+# Debian's openmpi-bin has mpicc but not the headers that it names, and FindMPI would stop at that.
+if(NOT MPI_C_COMPILER AND NOT MPIEXEC_EXECUTABLE AND NOT MPI_EXECUTABLE_SUFFIX)
+    find_program(starbte_mpicc mpicc NO_CACHE PATH_SUFFIXES bin
+        HINTS ${MPI_ROOT} ${MPI_HOME} ENV MPI_ROOT ENV MPI_HOME ENV I_MPI_ROOT)
+    execute_process(COMMAND ${starbte_mpicc} --showme:incdirs OUTPUT_VARIABLE folders ERROR_QUIET)
+    string(REGEX MATCH "^/[^ \n]+" starbte_mpi_headers "${folders}")
+endif()
+if(NOT starbte_mpi_headers OR EXISTS "${starbte_mpi_headers}")
+    find_package(MPI COMPONENTS C)
+endif()
 starbte_need(MPI_C_FOUND MPI "libopenmpi-dev openmpi-bin")
 
 set(modules hwloc yaml-0.1 jansson>=2.14 zlib)
