@@ -53,6 +53,13 @@ foreach(file ${pytest_files})
     set_tests_properties(${name} PROPERTIES
         SKIP_RETURN_CODE 5 SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ deselected)? in ")
 endforeach()
+if(STARBTE_SANITIZE) # an interpreter that loads the library must start with the sanitizer, and leaks by itself
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+        OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    set_property(TEST python_models python_results python_misuse python_process APPEND PROPERTY
+        ENVIRONMENT_MODIFICATION LD_PRELOAD=set:${asan}:libstdc++.so.6 LSAN_OPTIONS=set:detect_leaks=0)
+endif()
+set_tests_properties(gpu_python PROPERTIES RUN_SERIAL ON) # it fills the GPU
 set_tests_properties(silicon_slab PROPERTIES COST 100) # the longest starts first
 
 add_subdirectory(fuzz)

@@ -190,7 +190,7 @@ int bte_start_workers(struct starbte_context *context)
     BTE_TRY(bte_runtime_start(&context->runtime, context->ranks, &context->runtime_request, &context->err));
     context->running_request = context->runtime_request;
     context->has_workers = true;
-    if (bte_ranks_max(context->ranks, !context->runtime.bound) > 0 && !bte_is_simulated)
+    if (bte_ranks_max(context->ranks, context->runtime.is_crowded) > 0 && !bte_is_simulated)
         BTE_TELL_CALLER(context, "there are more workers or ranks than cores, so they run unbound");
     if (context->runtime.roster.n_idle > 0)
         BTE_TELL_CALLER(

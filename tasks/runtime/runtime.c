@@ -56,7 +56,11 @@ static int choose_workers(struct bte_runtime *runtime, struct starpu_conf *conf,
     conf->use_explicit_workers_cuda_gpuid = true;
     for (int worker = 0; worker < conf->ncuda; worker++)
         conf->workers_cuda_gpuid[worker] = placement->gpus[worker];
-    runtime->bound = conf->ncpus + conf->ncuda <= placement->n_cores;
+    /* Lone processes that each take a few cores, as those of a pool do, would all be bound to the first. */
+    const bool leaves_cores =
+        bte_n_ranks(runtime->ranks) == 1 && conf->ncuda == 0 && conf->ncpus < placement->n_cores;
+    runtime->is_crowded = conf->ncpus + conf->ncuda > placement->n_cores;
+    runtime->bound = !runtime->is_crowded && !leaves_cores;
     conf->use_explicit_workers_bindid = runtime->bound;
     for (int worker = 0; runtime->bound && worker < STARPU_NMAXWORKERS; worker++)
         conf->workers_bindid[worker] = placement->cores[worker % placement->n_cores];

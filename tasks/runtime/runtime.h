@@ -33,7 +33,8 @@ struct bte_runtime {
     struct bte_roster roster;
     struct bte_exchange *exchange;
     int n_cpus, n_gpus;
-    bool bound;                         /* false where workers outnumber cores */
+    bool is_crowded;                    /* the workers outnumber the cores */
+    bool bound;                         /* each to its core */
     const char *policy;                 /* the one that runs */
     double gpu_memory;                  /* bytes that buffers may take on each */
     double gpu_reserve;                 /* bytes that they must leave to StarPU */

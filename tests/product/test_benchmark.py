@@ -14,6 +14,7 @@ from lab.benchmarks.devices.cases import NAMED
 from lab.benchmarks.devices.traffic import sweep_bytes
 from lab.benchmarks.growth import COUNTS
 from lab.benchmarks.pages import held_together, parse_mappings
+from lab.benchmarks.python import python
 from lab.benchmarks.running import ONE_CORE, Bench, measure
 from lab.cases import FOUR_BANDS, cube_file, line, slab
 from starbte import read
@@ -188,3 +189,10 @@ def test_tiles_are_timed_in_both_precisions(tmp_path):
     rows = list(tiles(Bench(BINARY, tmp_path, tmp_path), quick=True))[1:]
     assert [row[0] for row in rows] == ["128", "32", "16", "8", "4", "2", "1"]
     assert all(float(figure) > 0 for row in rows for figure in row)
+
+
+@pytest.mark.slow
+def test_calls_from_python_are_timed(tmp_path):
+    rows = list(python(Bench(BINARY, tmp_path, tmp_path), quick=True))[1:]
+    assert [row[0] for row in rows[:3]] == ["100", "100", "20,000"]
+    assert all(float(row[4]) > 0 and float(row[5]) > 0 for row in rows)

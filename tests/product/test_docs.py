@@ -1,9 +1,10 @@
 """The manual is true: its commands and cases run, its links lead somewhere, and it leaves nothing out.
 
-On a page, ```sh blocks run in order in one folder.
+On a page, ```sh blocks run in order in one folder, and ```python ones as one script.
 A block whose first line is a comment with a name is a file there.
 """
 
+import inspect
 import os
 import re
 import shlex
@@ -13,9 +14,11 @@ import subprocess
 import pytest
 import yaml
 
+import starbte as package
 from cases import DIFFUSE, box, gray, slab, switched_on
 from devices import stack
 from harness import BINARY, PATIENCE, ROOT
+from scripting import run_script
 
 pytestmark = pytest.mark.slow
 
@@ -58,6 +61,24 @@ def test_commands_run(page, tmp_path):
             )
             assert done.returncode == 0, body + done.stderr
             assert "starbte:" not in done.stderr, body + done.stderr
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs/python.md"], ids=lambda page: page.name)
+def test_python_runs(starbte, page):
+    shutil.copytree(ROOT / "examples", starbte.folder / "examples")
+    blocks = BLOCK.findall(page.read_text())
+    starbte.write("slab.yaml", "".join(body for _, body in blocks if body.startswith("# slab.yaml")))
+    script = "".join(body for language, body in blocks if language == "python")
+    done = run_script(starbte, script, env={"STARPU_NCPU": "1", "STARPU_NCUDA": "0", "MPLBACKEND": "agg"})
+    assert done.stdout and not done.stderr
+
+
+def test_every_python_name_is_listed():
+    kinds = package.Model, package.Solved, package.Progress
+    names = {*package.__all__, *(name for kind in kinds for name in dir(kind) if not name.startswith("_"))}
+    for call in package.Model, package.Model.solve, package.Result.plot:
+        names |= inspect.signature(call).parameters.keys() - {"self"}
+    assert names <= words_in_code(page_text("python.md"))
 
 
 def test_library_page_has_a_program_that_runs(tmp_path):

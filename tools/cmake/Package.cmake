@@ -21,7 +21,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin) # even a lone process starts Open MPI's daemon
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    gmsh python3-cffi python3-gmsh python3-h5py python3-matplotlib python3-meshio python3-netcdf4 python3-numpy
+    gmsh python3-cffi python3-h5py python3-matplotlib python3-meshio python3-netcdf4 python3-numpy
     python3-scipy)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libopenmpi-dev, paraview, python3-mpi4py")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA

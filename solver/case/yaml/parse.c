@@ -122,6 +122,14 @@ static bool is_merge_key(const yaml_node_t *key)
             strcmp((const char *)key->data.scalar.value, "<<") == 0);
 }
 
+/* An escape can put a NUL into quoted text, whose rest would then be lost. */
+static int check_text(const struct reader *r, const yaml_node_t *scalar, struct bte_place place)
+{
+    return strlen((const char *)scalar->data.scalar.value) == scalar->data.scalar.length
+               ? BTE_OK
+               : BTE_REJECT(r->err, place, "the text holds a NUL; in double quotes, write a backslash twice");
+}
+
 /* Moves the children of a map, or of each map in a list, to the end of another's. */
 static int adopt(struct bte_yaml_node *map, struct bte_yaml_node *merged, struct bte_error *err)
 {
@@ -150,6 +158,7 @@ static int copy_map(struct reader *r, const yaml_node_t *from, int depth, struct
         const struct bte_place place = place_of(r, key->start_mark);
         if (key->type != YAML_SCALAR_NODE)
             return BTE_REJECT(r->err, place, "a key must be a name");
+        BTE_TRY(check_text(r, key, place));
         struct bte_yaml_node *child = &merged;
         if (!is_merge_key(key)) {
             BTE_TRY(bte_yaml_add(map, (const char *)key->data.scalar.value, place, &child, r->err));
@@ -174,6 +183,7 @@ static int copy_node(struct reader *r, const yaml_node_t *from, int depth, struc
     struct bte_yaml_node *child;
     if (from->type == YAML_SCALAR_NODE) {
         node->kind = BTE_SCALAR;
+        BTE_TRY(check_text(r, from, node->place));
         const char *text = (const char *)from->data.scalar.value;
         const bool null = from->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                           (strcmp(text, "~") == 0 || strcmp(text, "null") == 0);

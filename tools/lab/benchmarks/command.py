@@ -8,6 +8,7 @@ angles      what automatic angles cost, beside the 4 x 4 that they start from
 solids      what as many Fourier cells as swept ones add to a sweep and its preconditioner
 warm        what a rise of 200 K costs, beside the linear solve
 growth      time and memory, as the boundaries, study values, sources, probes or materials grow tenfold
+python      what a call from Python adds to a solve, and the memory of 1,000 solves in a loop
 paper       the benchmark of Wen et al. (2020): BiCGSTAB and the sweep, on one core and on a GPU
 mixed       the default mix of CPUs and a GPU, beside the GPU alone
 scaling     strong scaling of a whole 3D solve over ranks of one worker each
@@ -27,6 +28,7 @@ from lab.benchmarks.costs import solids, tiles, warm
 from lab.benchmarks.devices import traffic
 from lab.benchmarks.devices.command import add_options, check_options, devices
 from lab.benchmarks.growth import growth
+from lab.benchmarks.python import python
 from lab.benchmarks.running import FAILURES, Bench, Row, hardware, print_table
 from lab.benchmarks.speed import GROUPS, speed
 from lab.cases import SILICON
@@ -39,6 +41,7 @@ TABLES: dict[str, Callable[[Bench, argparse.Namespace], Iterator[Row]]] = {
     "solids": lambda bench, _: solids(bench),
     "warm": lambda bench, _: warm(bench),
     "growth": lambda bench, _: growth(bench),
+    "python": lambda bench, given: python(bench, given.quick),
     "paper": lambda bench, given: studies.paper(bench, given.quick),
     "mixed": lambda bench, given: studies.mixed(bench, given.quick),
     "scaling": lambda bench, _: studies.scaling(bench),
@@ -59,7 +62,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--quick",
         action="store_true",
-        help="devices, tiles, throughput: tiny cases; paper: only the largest mesh; mixed: no repeats",
+        help="devices, tiles, python, throughput: small; paper: only the largest mesh; mixed: no repeats",
     )
     add("--rows", nargs="+", choices=GROUPS, default=list(GROUPS), help="targets: only these")
     add_options(parser)

@@ -10,7 +10,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from starbte.errors import BadInput, Error, NotConverged, Notice
+from starbte.errors import BadInput, Error, NotConverged, Notice, OutOfRange
 from starbte.results import Result, read
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ __all__ = [
     "Model",
     "NotConverged",
     "Notice",
+    "OutOfRange",
     "Progress",
     "Result",
     "Solved",

@@ -17,6 +17,10 @@ class BadInput(Error):
     """A fault that the user can mend. The command ends with status 2 for it."""
 
 
+class OutOfRange(BadInput):
+    """The solution has left the temperatures for which a material is known. Other loads may not."""
+
+
 class NotConverged(Error):
     """A solve has ended short of its tolerance or its accuracy, with this result."""
 

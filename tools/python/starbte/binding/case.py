@@ -16,6 +16,7 @@ from starbte.errors import BadInput
 Keys = tuple[str, ...]  # from the case's root
 
 DEEPEST = 64  # beyond what the library takes, so only a dict that holds itself comes here
+LONGEST_PLACE = 500  # that the library quotes
 PLAIN_COLUMNS = ("velocity", "relaxation_time", "heat_capacity")
 CALLS = {"power_density": "set_power_density", "initial_temperature": "set_start", "start": "set_start"}
 
@@ -86,28 +87,41 @@ def lines(value: Any, keys: Keys, opening: str = "") -> Iterator[tuple[Keys, str
     yield keys, brackets[1]
 
 
-def setting(key: str, value: object) -> str:
-    """As --set takes it. None removes the key."""
-    if not isinstance(key, str) or "=" in key:
-        raise BadInput(f"{key!r} is no path of keys, such as 'sources.0.power'")
-    return f"{key}=" + (
-        "" if value is None else "".join(line for _, line in lines(value, (*key.split("."),)))
-    )
+def absolute(path: str | os.PathLike[str]) -> Path:
+    if not os.fspath(path):  # which Path would take for the working folder
+        raise BadInput("the name of a file or a folder cannot be empty")
+    return Path(path).absolute()
 
 
-class WrittenCase:
-    """A dict as the text of a file in the working folder."""
+class Source:
+    """What a model was given, as the library takes it, and how its messages name that to the user."""
 
-    def __init__(self, case: Mapping[str, object]) -> None:
-        self.path = Path.cwd() / "<case>"
-        self.keys, texts = zip(*lines(case, ()), strict=True)
-        self.text = "\n".join(texts)
+    def __init__(self, case: str | os.PathLike[str] | Mapping[str, object]) -> None:
+        self.text: str | None = None  # of a dict, which stands for a file in the working folder
+        self.keys: tuple[Keys, ...] = ()  # of each of its lines
+        self.settings: dict[str, str] = {}  # the latest of each key
+        if isinstance(case, Mapping):
+            self.name, self.path = "a dict", absolute("<case>")
+            self.keys, texts = zip(*lines(case, ()), strict=True)
+            self.text = "\n".join(texts)
+        else:  # each change reads its files again, perhaps from another working folder
+            self.name, self.path = os.fspath(case), absolute(case)
+
+    def setting(self, key: str, value: object) -> str:
+        """As --set takes it. None removes the key."""
+        if not isinstance(key, str) or "=" in key:
+            raise BadInput(f"{key!r} is no path of keys, such as 'sources.0.power'")
+        text = "" if value is None else "".join(line for _, line in lines(value, (*key.split("."),)))
+        self.settings[key] = f"{key}={text}"
+        return self.settings[key]
 
     def reword(self, message: str) -> str:
-        """Its lines mean nothing to the user, so a message gets their keys instead."""
+        """The user has seen neither the lines of a dict nor --set, but only keys."""
 
         def place(match: re.Match[str]) -> str:
             keys = self.keys[min(int(match[1] or 1), len(self.keys)) - 1]
             return "case" + "".join(f"[{key}]" if key.isdigit() else f"[{key!r}]" for key in keys)
 
-        return re.sub(re.escape(str(self.path)) + r"(?::(\d+))?", place, message)
+        for key, text in self.settings.items():
+            message = message.replace(f"--set {text}"[:LONGEST_PLACE] + ":", f"setting {key!r}:")
+        return re.sub(re.escape(str(self.path)) + r"(?::(\d+))?", place, message) if self.keys else message

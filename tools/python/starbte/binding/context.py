@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from starbte.binding.arrays import c_mesh
-from starbte.binding.library import CData, c_string, failure, ffi, from_c, lib
+from starbte.binding.library import CData, c_string, ffi, from_c, lib
 from starbte.binding.process import process
 from starbte.binding.progress import Progress, Watcher
-from starbte.errors import BadInput, Notice
+from starbte.errors import BadInput, Error, Notice, OutOfRange
 from starbte.meshes import read_mesh
 
 if TYPE_CHECKING:
@@ -39,7 +39,8 @@ class Call:
         if self.raised:
             raise self.raised
         if status != lib.STARBTE_OK:
-            raise failure(status, from_c(self.error.message))
+            kind = BadInput if status == lib.STARBTE_BAD_INPUT else Error
+            raise (OutOfRange if self.error.leaves_range else kind)(from_c(self.error.message))
 
 
 current = Call()

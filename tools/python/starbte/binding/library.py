@@ -8,7 +8,7 @@ from typing import Any
 import cffi
 
 from starbte import paths
-from starbte.errors import BadInput, Error
+from starbte.errors import BadInput
 
 # The library brings these with it.
 BORROWED = """
@@ -30,7 +30,10 @@ except OSError as error:
 
 
 def c_string(text: str | os.PathLike[str]) -> CData:
-    encoded = os.fsencode(text)
+    try:
+        encoded = os.fsencode(text)
+    except UnicodeError as error:
+        raise BadInput(str(error)) from None
     if b"\0" in encoded:
         raise BadInput(f"{text!r} holds a NUL")
     return ffi.new("char[]", encoded)
@@ -58,7 +61,3 @@ def mpi_has_ended() -> bool:
     flag = ffi.new("int *")
     lib.MPI_Finalized(flag)
     return bool(flag[0])
-
-
-def failure(status: int, message: str) -> Error:
-    return (BadInput if status == lib.STARBTE_BAD_INPUT else Error)(message)

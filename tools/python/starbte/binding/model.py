@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from starbte.binding.arrays import c_mesh, cell_values
-from starbte.binding.case import WrittenCase, setting
+from starbte.binding.case import Source, absolute
 from starbte.binding.context import Call, c_options, calling, find_context
 from starbte.binding.library import CData, c_string, ffi, from_c, lib, printed
 from starbte.binding.process import process
@@ -26,41 +26,39 @@ if TYPE_CHECKING:
     import meshio
     from mpi4py import MPI
 
-
-def c_settings(settings: Mapping[str, object], lent: list[object]) -> CData:
-    """They are valid as long as `lent`."""
-    strings = [c_string(setting(key, value)) for key, value in settings.items()]
-    lent += [strings, array := ffi.new("char *[]", strings)]
-    return array
+BAR_DELAY = 0.5  # s, so that a loop of short solves stays quiet
 
 
 class Model:
     """A case, from the path of its file or from a dict with the same keys.
 
-    `mesh` takes the place of the case's mesh file or box, and `settings` are as for `update`. The model is
-    solved by the ranks of `comm`, or else by all of the job, and each of those makes every call.
+    `mesh`, a meshio.Mesh or a file, takes the place of the case's own, and `settings` are as for `update`.
+    The model is solved by the ranks of `comm`, or else by all of the job, and each of those makes every call.
     """
 
     def __init__(
         self,
         case: str | os.PathLike[str] | Mapping[str, Any],
         *,
-        mesh: meshio.Mesh | None = None,
+        mesh: meshio.Mesh | str | os.PathLike[str] | None = None,
         settings: Mapping[str, object] | None = None,
         comm: MPI.Intracomm | None = None,
     ) -> None:
-        written = WrittenCase(case) if isinstance(case, Mapping) else None
-        self._name = "a dict" if isinstance(case, Mapping) else os.fspath(case)
-        self._reword = written.reword if written else str
-        # Each change reads the case's files again, perhaps from another working folder.
-        path = c_string(written.path if written else Path(self._name).absolute())
-        text = c_string(written.text) if written else ffi.NULL
+        self._source = source = Source(case)
+        changes = list((settings or {}).items())
+        if isinstance(mesh, str | os.PathLike):  # only a box that is there can be removed
+            changes, mesh = (
+                [("mesh.box", {}), ("mesh.box", None), ("mesh.file", absolute(mesh)), *changes],
+                None,
+            )
         lent: list[object] = []
-        changes = c_settings(settings or {}, lent)
+        path, text = c_string(source.path), c_string(source.text) if source.text else ffi.NULL
         arrays = ffi.NULL if mesh is None else c_mesh(from_meshio(mesh), lent)
-        given = ffi.new("struct starbte_case *", (path, text, changes, len(changes), arrays))
+        given = ffi.new(
+            "struct starbte_case *", (path, text, self._c_settings(changes, lent), len(changes), arrays)
+        )
         made = ffi.new("struct starbte_model **")
-        with calling(reword=self._reword) as call:
+        with calling(reword=source.reword) as call:
             self._context = find_context(call, comm)
             self.rank: int = lib.starbte_context_rank(self._context)
             try:
@@ -71,10 +69,17 @@ class Model:
                     process.models.add(self._handle)
                     self._closing = weakref.finalize(self, process.discard, self._handle)
             call.check(status)
+            self._n_cells = self._count_cells()  # for a repr that waits for no solve
+
+    def _c_settings(self, settings: Iterable[tuple[str, object]], lent: list[object]) -> CData:
+        """They are valid as long as `lent`."""
+        strings = [c_string(self._source.setting(key, value)) for key, value in settings]
+        lent += [strings, array := ffi.new("char *[]", strings)]
+        return array
 
     @contextmanager
     def _calling(self, watcher: Watcher | None = None) -> Iterator[Call]:
-        with calling(watcher, self._reword) as call:
+        with calling(watcher, self._source.reword) as call:
             if not self._closing.alive:
                 raise BadInput("the model is closed")
             yield call
@@ -86,8 +91,9 @@ class Model:
     def update(self, settings: Mapping[str, object]) -> None:
         """Changes several keys at once. A failure leaves the model as it was."""
         with self._calling() as call:
-            changes = c_settings(settings, call.lent)
+            changes = self._c_settings(settings.items(), call.lent)
             call.check(lib.starbte_model_change(self._handle, changes, len(changes), call.error))
+            self._n_cells = self._count_cells()
 
     def set_power_density(self, densities: ArrayLike | None) -> None:
         """W/m^3 for each cell, constant in time, beside the case's sources. None removes them."""
@@ -146,7 +152,9 @@ class Model:
         """
         if folder is None and (resume or checkpoint):
             raise BadInput("checkpoints need a folder")
-        bands, directions = tile or (None, None)
+        if tile is not None and np.shape(tile) != (2,):
+            raise BadInput(f"tile must be (bands, directions), not {tile!r}")
+        bands, directions = (None, None) if tile is None else tile
         options = c_options(
             cpus=cpus,
             gpus=gpus,
@@ -161,7 +169,7 @@ class Model:
             checkpoint_interval=checkpoint,
             resume=resume,
         )
-        place = None if folder is None else Path(folder).absolute()
+        place = None if folder is None else absolute(folder)
         with self._watching(progress) as watcher, self._calling(watcher) as call, self._into(call, place):
             call.check(lib.starbte_context_set_options(self._context, options, call.error))
             process.give_workers_to(self._context)
@@ -172,7 +180,7 @@ class Model:
         if callable(progress):
             yield progress
         elif self.rank == 0 and (is_watched() if progress is None else progress):
-            bar = Bar(delay=0 if progress else 0.5)  # so that a loop of short solves stays quiet
+            bar = Bar(delay=0 if progress else BAR_DELAY)
             try:
                 yield bar
             finally:
@@ -225,4 +233,5 @@ class Model:
         raise TypeError("a Model cannot be copied or pickled; make another from its case")
 
     def __repr__(self) -> str:
-        return f"<starbte.Model from {self._name}{'' if self._closing.alive else ', closed'}>"
+        state = f"{self._n_cells} cells" if self._closing.alive else "closed"
+        return f"<starbte.Model from {self._source.name}: {state}>"

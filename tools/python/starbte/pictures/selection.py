@@ -31,7 +31,7 @@ def comparison(result: Result, solution: Solution, fourier: Result | None) -> li
         return []
     other = solution_of(fourier or read(stored))
     if other.problem == solution.problem and np.array_equal(other.field.points, solution.field.points):
-        if fourier and other.equation == solution.equation:
+        if fourier and (solution.equation, other.equation) != ("Boltzmann", "Fourier"):
             raise BadInput("fourier must be by Fourier's law, and the result by the Boltzmann equation")
         return [other]
     if fourier:
