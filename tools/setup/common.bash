@@ -14,7 +14,6 @@ build_packages=(
 )
 example_packages=(
     gmsh python3-numpy python3-matplotlib python3-cffi python3-meshio python3-h5py python3-netcdf4 python3-scipy
-   
 )
 test_packages=(
     "${example_packages[@]}" libcmocka-dev libmuparser-dev python3-pytest python3-yaml python3-mpi4py python3-venv
