@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include "base/words.h"
 
 /* Returns a copy of the value that it replaces. */
 static char *replace(const char *name, const char *value)
@@ -50,6 +53,34 @@ void bte_restore_environment(struct bte_environment *environment)
     bte_swap_environment(environment);
     while (environment->count > 0)
         free(environment->values[--environment->count]);
+}
+
+char **bte_list_variables(void)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **names = calloc(count + 1, sizeof *names);
+    for (size_t v = 0; names && v < count; v++)
+        names[v] = strndup(environ[v], strcspn(environ[v], "="));
+    return names;
+}
+
+static void free_names(char **names)
+{
+    for (char **name = names; name && *name; name++)
+        free(*name);
+    free(names);
+}
+
+void bte_unset_other_variables(char **listed)
+{
+    char **present = listed ? bte_list_variables() : NULL;
+    for (char **name = present; name && *name; name++)
+        if (bte_find_name((const char *const *)listed, *name) < 0)
+            unsetenv(*name);
+    free_names(present);
+    free_names(listed);
 }
 
 const char *bte_temporary_folder(void)

@@ -30,6 +30,11 @@ void bte_swap_environment(struct bte_environment *environment);
 /* While ours are in force: puts the user's back for good. */
 void bte_restore_environment(struct bte_environment *environment);
 
+/* For a library that sets variables for itself, and leaves them. The first lists those that there are, or
+ * gives NULL; the second unsets all others, and frees the list. */
+char **bte_list_variables(void);
+void bte_unset_other_variables(char **listed);
+
 /* TMPDIR, or the system's folder. */
 const char *bte_temporary_folder(void);
 

@@ -42,3 +42,20 @@ bool bte_is_same_file(const char *path, const char *other)
     struct stat a, b;
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
+
+/* A small file can be written twice within one tick of the clock, so its bytes count too. */
+unsigned long bte_stamp_file(const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) != 0)
+        return 0;
+    const unsigned long prime = 1099511628211;
+    unsigned long stamp = (about.st_size * prime + about.st_mtim.tv_sec) * prime + about.st_mtim.tv_nsec;
+    FILE *file = S_ISREG(about.st_mode) && about.st_size < 1 << 18 ? fopen(path, "rb") : NULL;
+    if (!file)
+        return stamp;
+    for (int byte; (byte = getc_unlocked(file)) != EOF;)
+        stamp = (stamp ^ byte) * prime;
+    fclose(file);
+    return stamp;
+}

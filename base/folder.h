@@ -14,4 +14,7 @@ bool bte_join(char path[PATH_MAX], const char *folder, const char *name);
 bool bte_is_folder(const char *path);
 bool bte_is_same_file(const char *path, const char *other);
 
+/* A number that changes when the file is written again; 0 if there is none. */
+unsigned long bte_stamp_file(const char *path);
+
 #endif

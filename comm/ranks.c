@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/environment.h"
 #include "base/memory.h"
@@ -18,12 +19,13 @@
 #endif
 
 static bool job_abandoned;
+static pid_t starter; /* of MPI; its forks inherit its exit handlers */
 
 static void stop_mpi(void)
 {
     int stopped;
     MPI_Finalized(&stopped);
-    if (!stopped && !job_abandoned)
+    if (!stopped && !job_abandoned && getpid() == starter)
         MPI_Finalize();
 }
 
@@ -41,10 +43,14 @@ static int start_mpi(struct bte_error *err)
         bte_set_default_variable(&environment, "OMPI_MCA_pml", "ob1");
         bte_set_default_variable(&environment, "OMPI_MCA_btl", "self");
     }
+    char **variables =
+        is_alone ? bte_list_variables() : NULL; /* with those that it adds, mpirun would fail */
     int provided;
     LEAK_CHECK(disable); /* Open MPI's plug-ins keep some of what they allocate */
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     LEAK_CHECK(enable);
+    bte_unset_other_variables(variables);
+    starter = getpid();
     atexit(stop_mpi);
     return BTE_OK;
 }

@@ -100,6 +100,10 @@ enum starbte_status starbte_context_set_options(struct starbte_context *context,
  * start again when they are needed. */
 void starbte_context_stop_workers(struct starbte_context *context);
 
+/* For a rank that cannot go on, while the others may be waiting for it. It must then destroy the context and
+ * exit, which ends the job. */
+void starbte_context_abandon(struct starbte_context *context);
+
 void starbte_context_destroy(struct starbte_context *context);
 int starbte_context_rank(const struct starbte_context *context);
 int starbte_context_n_ranks(const struct starbte_context *context);
@@ -182,7 +186,8 @@ enum starbte_status starbte_model_create(struct starbte_context *context, const 
                                          struct starbte_error *error);
 
 /* Applies settings to a model's case; a failure leaves it as it was. If only sources, or the temperatures and
- * fluxes of walls, have changed, the next solve repeats no set-up. Any other change builds the model anew. */
+ * fluxes of walls, have changed, the next solve repeats no set-up. Any other change builds the model anew, as
+ * does a file of the case that has been written since. */
 enum starbte_status starbte_model_change(struct starbte_model *model, const char *const settings[],
                                          int n_settings, struct starbte_error *error);
 
@@ -191,7 +196,7 @@ enum starbte_status starbte_model_change(struct starbte_model *model, const char
 size_t starbte_model_cells(const struct starbte_model *model, double *centres, double *volumes);
 
 /* These copy a value for each of those cells, which is uniform within it; NULL removes the array. Every rank
- * gives all. The next solve repeats no set-up. While a model has an array, its mesh cannot be changed.
+ * gives all. It is a change of loads. While a model has an array, its mesh cannot be changed.
  *
  * The densities are in W/m^3, constant in time, and add to the case's sources. The temperatures, in K, take
  * the place of the case's own start: they are a transient solve's initial field, and a steady one's first

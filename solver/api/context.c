@@ -145,6 +145,12 @@ void starbte_context_stop_workers(struct starbte_context *context)
     context->has_workers = false;
 }
 
+void starbte_context_abandon(struct starbte_context *context)
+{
+    if (bte_n_ranks(context->ranks) > 1)
+        bte_ranks_abandon(context->ranks);
+}
+
 void bte_release_folders(struct starbte_context *context)
 {
     bte_claim_release(&context->subfolder);

@@ -8,7 +8,10 @@
 static int prepare_folder(struct starbte_context *context, const char *folder)
 {
     struct bte_claim *claim = &context->folder;
+    const bool is_wanted = bte_ranks_max(context->ranks, folder != NULL) > 0;
     bte_claim_release(&context->subfolder);
+    if (!folder && is_wanted)
+        return BTE_REJECT(&context->err, BTE_NOWHERE, "a folder must be given on all ranks, or on none");
     if (!folder) {
         bte_claim_release(claim);
         return BTE_OK;

@@ -62,20 +62,21 @@ static int derive(const struct bte_case *original, const char *const settings[],
             BTE_DUPLICATE((*spec)->arrays[a].values, arrays[a].values, arrays[a].count, err);
         }
     BTE_TRY(bte_document_copy((*spec)->document, original->document, err));
-    return read_document(*spec, settings, n_settings, err);
+    BTE_TRY(read_document(*spec, settings, n_settings, err));
+    for (int a = 0; a < BTE_N_ARRAY_KINDS; a++)
+        if (arrays[a].values && !bte_have_same_mesh(original, *spec))
+            return BTE_REJECT(
+                err, BTE_NOWHERE,
+                "the array of the %s belongs to this mesh; remove it before the mesh or its file "
+                "is changed",
+                bte_array_names[a]);
+    return BTE_OK;
 }
 
 int bte_case_amend(const struct bte_case *original, const char *const settings[], int n_settings,
                    struct bte_case **spec, struct bte_error *err)
 {
-    BTE_TRY(derive(original, settings, n_settings, original->arrays, spec, err));
-    for (int a = 0; a < BTE_N_ARRAY_KINDS; a++)
-        if (original->arrays[a].values && !bte_have_same_mesh(original, *spec))
-            return BTE_REJECT(
-                err, BTE_NOWHERE,
-                "the array of the %s belongs to this mesh; remove it before the mesh is changed",
-                bte_array_names[a]);
-    return BTE_OK;
+    return derive(original, settings, n_settings, original->arrays, spec, err);
 }
 
 int bte_case_with_array(const struct bte_case *original, enum bte_array_kind kind, const double *values,

@@ -1,4 +1,4 @@
-/* Compares two cases as they were written. */
+/* Compares two cases as they were written, and the files that they name. */
 #include <string.h>
 
 #include "solver/case/readers.h"
@@ -21,7 +21,7 @@ static bool are_alike(const struct bte_yaml_node *a, const struct bte_yaml_node 
     if (a->kind != b->kind || strcmp(a->key, b->key) != 0)
         return false;
     if (a->kind == BTE_SCALAR)
-        return strcmp(a->text, b->text) == 0;
+        return strcmp(a->text, b->text) == 0 && a->stamp == b->stamp;
     for (int i = 0, j = 0;;) {
         const struct bte_yaml_node *left = next_kept(a, &i, ignored), *right = next_kept(b, &j, ignored);
         if (!left || !right)

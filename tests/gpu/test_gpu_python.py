@@ -27,7 +27,7 @@ print(json.dumps(model.solve(cpus=0, gpus=1).summary))
 
 
 def test_another_library_keeps_its_memory_and_may_take_the_rest(starbte):
-    """CUDA's driver stands for that library. The angular field of the large case takes 3 GB."""
+    """CUDA's driver stands for that library. It leaves less than the large case's angular field."""
     small = slab(box(8, 8, size=1e-7), {"table": BANDS.tolist()}, angles={"polar": 2})
     large = small | {"mesh": box(200, 200, size=1e-7), "angles": {"polar": 10, "azimuthal": 16}}
     script = f"""
@@ -53,15 +53,13 @@ cuda.cuMemcpyHtoD_v2(treasure, byref(c_double(42)), c_size_t(8))
 assert abs(solve({small}) - 0.5) < 1e-6
 hoard = allocate(free_bytes() - 10**9)
 assert abs(solve({small}) - 0.5) < 1e-6
-try:
-    solve(large := {switched_on(large, 1e-13, 1, start=0.5)})
-except starbte.Error as error:
-    print(error)
+assert abs(solve(large := {switched_on(large, 1e-13, 1, start=0.5)}) - 0.5) < 1e-6
 cuda.cuMemFree_v2(hoard)
 before = free_bytes()
 assert abs(solve(large) - 0.5) < 1e-6
 starbte.stop_workers()
 assert free_bytes() > before - 10**8
-assert cuda.cuMemcpyDtoH_v2(byref(found), treasure, c_size_t(8)) == 0 and found.value == 42
+assert cuda.cuMemcpyDtoH_v2(byref(found), treasure, c_size_t(8)) == 0
+print(found.value)
 """
-    assert "GPU" in run_script(starbte, script).stdout
+    assert run_script(starbte, script).stdout == "42.0\n"

@@ -14,12 +14,14 @@ from cases import (
     gray,
     heated_slab,
     isothermal,
+    mesh_file,
     slab,
     switched_on,
     thin_case,
     warm_table,
 )
 from harness import ROOT
+from meshing import jittered_mesh
 from scripting import CORE, TIGHT, bar, without_times
 from starbte import BadInput, Model, read
 
@@ -182,6 +184,24 @@ def test_files_stay_where_they_were_when_the_working_folder_changes(starbte, mon
     for model in models:
         model.set("mesh.refine", 1)
         assert len(model.volumes) == 200
+
+
+def test_files_that_are_written_again_are_read_again(starbte):
+    table, mesh = starbte.folder / "bands.txt", starbte.folder / "mesh.msh"
+    mesh.write_text(jittered_mesh("segment", 4))
+    table.write_text("1 1 3")
+    model = Model(slab(mesh_file(mesh), {"table": table}, solver={"equation": "fourier"}))
+    for time in range(2, 9):
+        table.write_text(f"1 {time} 3")
+        model.set("boundaries.xmin.temperature", 1)
+        assert model.solve(**CORE).summary["conductivity"]["effective"] == pytest.approx(time)
+    model.set_power_density(np.ones(4))
+    mesh.write_text(jittered_mesh("segment", 4, mirrored=True))
+    with pytest.raises(BadInput, match="belongs to this mesh"):
+        model.set("solver.max_sweeps", 99)
+    mesh.write_text(jittered_mesh("segment", 5))
+    model.set_power_density(None)
+    assert len(model.volumes) == 5
 
 
 def test_several_models_are_alive_at_once():

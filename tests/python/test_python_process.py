@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import signal
 import sys
@@ -72,7 +73,7 @@ def test_a_watcher_sees_each_sweep_and_may_stop():
 
 @pytest.mark.parametrize("place", ["log", "terminal", "notebook"])
 def test_the_bar_is_for_those_who_watch(monkeypatch, capsys, place):
-    monkeypatch.setattr("starbte.binding.model.BAR_DELAY", 0)
+    monkeypatch.setattr("starbte.binding.progress.DELAY", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: place == "terminal")
     if place == "notebook":
         monkeypatch.setitem(sys.modules, "ipykernel", ModuleType("ipykernel"))
@@ -135,6 +136,68 @@ def test_the_interpreter_ends_cleanly(starbte, ending):
     assert run_script(starbte, PRELUDE + ending).stderr == ""
 
 
+def test_ctrl_c_at_any_moment_leaves_the_model_usable():
+    model, generator, kept = Model(bar(4)), random.Random(1), []
+    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for _ in range(1000):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, generator.uniform(1e-5, 1e-3))
+                for _ in range(100):  # the garbage collector's callbacks may swallow one
+                    model.set("boundaries.xmin.temperature", 2)
+                signal.setitimer(signal.ITIMER_REAL, 0)
+            except KeyboardInterrupt as interrupt:
+                kept.append(interrupt)  # with its frames, as a prompt does
+            assert len(model.volumes) == 4
+    finally:
+        signal.signal(signal.SIGALRM, earlier)
+    assert kept
+
+
+def test_mpirun_can_be_started_after_a_solve(starbte):
+    script = f"{PRELUDE}\nimport subprocess\nflow(1)\nsubprocess.run({[*mpirun(2), 'echo', 'rank']})"
+    assert run_script(starbte, script).stdout == "rank\nrank\n"
+
+
+def test_a_fork_waits_for_no_solve(starbte):
+    script = f"""{PRELUDE}
+import os, threading
+has_started, has_forked = threading.Event(), threading.Event()
+watch = lambda _: has_started.set() or not has_forked.wait()
+threading.Thread(target=starbte.Model({bar()}).solve, kwargs=dict(cpus=1, gpus=0, progress=watch)).start()
+has_started.wait()
+if os.fork() == 0:
+    try:
+        flow(1)
+    except starbte.Error as error:
+        print(error, flush=True)
+    os._exit(0)
+os.wait()
+has_forked.set()
+"""
+    assert "forked during a call" in run_script(starbte, script).stdout
+
+
+def test_an_exception_on_one_rank_ends_the_job(starbte):
+    script = f"""{PRELUDE}
+import os, sys
+model = starbte.Model({bar()})
+try:
+    model.solve(cpus=1, gpus=0, folder="out" if model.rank == 0 else None)
+except starbte.BadInput as error:
+    print(error, flush=True)
+model.solve(cpus=1, gpus=0)
+if os.fork() == 0:
+    sys.exit()
+os.wait()
+assert model.rank == 0, "a fault of the script"
+model.solve(cpus=1, gpus=0)
+"""
+    process = run_script(starbte, script, launcher=mpirun(2), status=1)
+    assert process.stdout.count("on all ranks, or on none") == 2
+    assert "a fault of the script" in process.stderr
+
+
 def test_a_policy_of_ones_own(starbte):
     script = f"""import starbte
 print(starbte.Model({bar()}).solve(cpus=1, gpus=0, scheduler="gpu-first").summary["run"]["scheduler"])"""
@@ -181,6 +244,7 @@ for colour in world.rank // 2, world.rank % 2:
     group = world.Split(colour)
     assert flow(1 + colour, comm=group) == 1 + colour
     group.Free()
+assert len(starbte.binding.process.process.destroyers) == 2  # the whole model, and its context
 whole.solve(cpus=1, gpus=0)
 if world.rank == 1:
     assert flow(7, comm=MPI.COMM_SELF) == 7

@@ -53,6 +53,17 @@ def test_a_result_outlives_its_model(starbte, is_transient):
     assert ("=1+1" in result.histories) == is_transient
 
 
+def test_two_runs_of_one_folder_are_never_mixed(tmp_path):
+    model = Model(bar(4, time={"end": 1, "step": 0.5}))
+    with pytest.raises(BadInput, match="only a solve with a folder"):
+        _ = model.solve(**CORE).frames
+    solved, opened = model.solve(**CORE, folder=tmp_path), read(tmp_path)
+    model.solve(**CORE, folder=tmp_path)
+    for use in lambda: opened.temperature, lambda: opened.histories, lambda: solved.frames:
+        with pytest.raises(BadInput, match="now holds another run"):
+            use()
+
+
 def test_arrays_outlive_their_result():
     result = Model(bar(4)).solve(**CORE)
     temperature, flux = result.temperature, result.heat_flux
@@ -106,7 +117,7 @@ def test_pictures_beside_fouriers_law(square):
     assert {"Boltzmann", "Fourier"} <= labels
     with pytest.raises(BadInput, match="fourier must be by Fourier's law"):
         fourier.plot(fourier=result)
-    square.set("boundaries.xmin.temperature", 2)
+    square.set_power_density(np.ones(36))
     with pytest.raises(BadInput, match="of one case"):
         result.plot(fourier=square.solve(**CORE))
     with pytest.raises(BadInput, match="outside the mesh"):

@@ -9,8 +9,9 @@ enum bte_yaml_kind { BTE_SCALAR, BTE_LIST, BTE_MAP };
 struct bte_yaml_node {
     enum bte_yaml_kind kind;
     struct bte_place place;
-    char *key;  /* in its map; an item of a list has the list's */
-    char *text; /* of a scalar */
+    char *key;           /* in its map; an item of a list has the list's */
+    char *text;          /* of a scalar */
+    unsigned long stamp; /* of the file that it names, as that was when the path was read */
     int n_children;
     struct bte_yaml_node *children;
 };

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/folder.h"
 #include "base/memory.h"
 
 static bool is_blank(const struct bte_yaml_node *node)
@@ -135,5 +136,7 @@ int bte_read_path(const struct bte_yaml_node *node, const char *case_file, char 
     BTE_TRY(bte_read_word(node, &name, err));
     const char *slash = strrchr(case_file, '/');
     const int folder_length = slash && node->text[0] != '/' ? (int)(slash + 1 - case_file) : 0;
-    return bte_format(path, err, "%.*s%s", folder_length, case_file, name.text);
+    BTE_TRY(bte_format(path, err, "%.*s%s", folder_length, case_file, name.text));
+    ((struct bte_yaml_node *)node)->stamp = bte_stamp_file(*path);
+    return BTE_OK;
 }

@@ -38,7 +38,8 @@ int bte_read_choice(const struct bte_yaml_node *node, const char *const choices[
 int bte_read_axes(const struct bte_yaml_node *node, enum bte_range range, double values[3], int *n_axes,
                   struct bte_error *err);
 
-/* A path relative to the case file's folder, from a node that is not NULL. The caller frees it. */
+/* A path relative to the case file's folder, from a node that is not NULL. The caller frees it. It stamps the
+ * node. */
 int bte_read_path(const struct bte_yaml_node *node, const char *case_file, char **path,
                   struct bte_error *err);
 

@@ -60,7 +60,7 @@ def python(bench: Bench, quick: bool) -> Iterator[Row]:
         "MB after a tenth, and at the end",
     )
     settings = f"STARBTE={bench.program}", f"PYTHONPATH={ROOT / 'tools'}:{os.environ.get('PYTHONPATH', '')}"
-    loops = (line(100), 1000, False), (line(100), 1000, True), (grid(100), 50, False)
+    loops = (line(100), 1000, False), (line(100), 1000, True), (grid(100), 10, False)
     for workers in bench.workers:
         for mesh, n_solves, renews in loops:
             n_solves = 2 if quick else n_solves

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -37,4 +38,8 @@ class Notice(UserWarning):
 
 
 def notice(text: str) -> None:
-    warnings.warn(text, Notice, stacklevel=2)
+    """Warns at the user's own line."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("starbte."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, Notice, stacklevel=level)

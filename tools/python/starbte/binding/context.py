@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import functools
 import sys
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from starbte.binding.arrays import c_mesh
 from starbte.binding.library import CData, c_string, ffi, from_c, lib
-from starbte.binding.process import process
+from starbte.binding.process import T, process
 from starbte.binding.progress import Progress, Watcher
-from starbte.errors import BadInput, Error, Notice, OutOfRange
+from starbte.errors import BadInput, Error, OutOfRange, notice
 from starbte.meshes import read_mesh
 
 if TYPE_CHECKING:
@@ -100,47 +98,46 @@ def c_options(**members: object) -> CData:
     return options
 
 
-def warn(message: str) -> None:
-    """At the user's own line."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals["__name__"].partition(".")[0] in ("starbte", "contextlib"):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, Notice, stacklevel=level)
-
-
-@contextmanager
-def calling(watcher: Watcher | None = None, reword: Callable[[str], str] = str) -> Iterator[Call]:
-    """A turn with the library. Its notices follow once that is over, so that any filter may raise them."""
-    global current
+def make_call(
+    action: Callable[[Call], T], watcher: Watcher | None = None, reword: Callable[[str], str] = str
+) -> T:
+    """Takes a turn with the library. Its notices follow, when a filter can safely raise them."""
     call = Call(watcher)
-    try:
-        with process.turn():
+
+    def act() -> T:
+        global current
+        try:
             current = call
-            try:
-                yield call
-            finally:
-                current = Call()
+            return action(call)
+        finally:
+            current = Call()
+
+    try:
+        return process.take_turn(act)
     except BadInput as fault:
         fault.args = (reword(str(fault)),)
         raise
     finally:
         for message in call.notices:
-            warn(reword(message))
+            notice(reword(message))
 
 
-def create_context(call: Call, handle: int | None) -> CData:
-    made = ffi.new("struct starbte_context **")
-    call.check(
-        lib.starbte_context_create(c_options(), made, call.error)
-        if handle is None
-        else lib.starbte_context_create_on_handle(c_options(), handle, made, call.error)
-    )
-    process.contexts.append(context := made[0])
-    process.is_alone &= lib.starbte_context_n_ranks(context) == 1
-    return context
+class Context:
+    """It lasts as long as its communicator, or any of its models and results."""
+
+    def __init__(self, call: Call, comm: MPI.Intracomm | None) -> None:
+        made = ffi.new("struct starbte_context **")
+        call.check(
+            lib.starbte_context_create(c_options(), made, call.error)
+            if comm is None
+            else lib.starbte_context_create_on_handle(c_options(), comm.py2f(), made, call.error)
+        )
+        self.handle = made[0]
+        process.entrust(self, self.handle, lib.starbte_context_destroy)
+        process.is_alone &= lib.starbte_context_n_ranks(self.handle) == 1
 
 
-contexts_of_all_ranks: list[CData] = []  # one, once it is needed
+contexts_of_all_ranks: list[Context] = []  # one, once it is needed
 
 
 @functools.cache
@@ -151,14 +148,14 @@ def attribute_key() -> int:
     return int(MPI.Comm.Create_keyval())
 
 
-def find_context(call: Call, comm: MPI.Intracomm | None) -> CData:
+def find_context(call: Call, comm: MPI.Intracomm | None) -> Context:
     if comm is None:
         if not contexts_of_all_ranks:
-            contexts_of_all_ranks.append(create_context(call, None))
+            contexts_of_all_ranks.append(Context(call, None))
         return contexts_of_all_ranks[0]
     mpi = sys.modules.get("mpi4py.MPI")
     if not (mpi and mpi.Is_initialized() and isinstance(comm, mpi.Intracomm) and comm != mpi.COMM_NULL):
         raise BadInput(f"comm must be an intracommunicator of mpi4py that this rank is in, not {comm!r}")
-    if comm.Get_attr(attribute_key()) is None:
-        comm.Set_attr(attribute_key(), create_context(call, comm.py2f()))
-    return comm.Get_attr(attribute_key())
+    context: Context = comm.Get_attr(attribute_key()) or Context(call, comm)
+    comm.Set_attr(attribute_key(), context)
+    return context

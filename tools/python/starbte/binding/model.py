@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import weakref
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -14,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from starbte.binding.arrays import c_mesh, cell_values
 from starbte.binding.case import Source, absolute
-from starbte.binding.context import Call, c_options, calling, find_context
+from starbte.binding.context import Call, c_options, find_context, make_call
 from starbte.binding.library import CData, c_string, ffi, from_c, lib, printed
-from starbte.binding.process import process
-from starbte.binding.progress import Bar, Watcher, is_watched
+from starbte.binding.process import T, process
+from starbte.binding.progress import Bar, Watcher
 from starbte.binding.solved import Solved
 from starbte.errors import BadInput, NotConverged
 from starbte.meshes import from_meshio
@@ -25,8 +23,6 @@ from starbte.meshes import from_meshio
 if TYPE_CHECKING:
     import meshio
     from mpi4py import MPI
-
-BAR_DELAY = 0.5  # s, so that a loop of short solves stays quiet
 
 
 class Model:
@@ -57,19 +53,20 @@ class Model:
         given = ffi.new(
             "struct starbte_case *", (path, text, self._c_settings(changes, lent), len(changes), arrays)
         )
+        make_call(lambda call: self._open(call, given, comm), reword=source.reword)
+
+    def _open(self, call: Call, given: CData, comm: MPI.Intracomm | None) -> None:
+        self._context = context = find_context(call, comm)
+        self.rank: int = lib.starbte_context_rank(context.handle)
         made = ffi.new("struct starbte_model **")
-        with calling(reword=source.reword) as call:
-            self._context = find_context(call, comm)
-            self.rank: int = lib.starbte_context_rank(self._context)
-            try:
-                status = lib.starbte_model_open(self._context, given, made, call.error)
-            finally:  # also after Ctrl-C
-                self._handle = made[0]
-                if self._handle:
-                    process.models.add(self._handle)
-                    self._closing = weakref.finalize(self, process.discard, self._handle)
-            call.check(status)
-            self._n_cells = self._count_cells()  # for a repr that waits for no solve
+        try:
+            status = lib.starbte_model_open(context.handle, given, made, call.error)
+        finally:  # also after Ctrl-C
+            self._handle = made[0]
+            if self._handle:
+                self._closing = process.entrust(self, self._handle, lib.starbte_model_destroy, context)
+        call.check(status)
+        self._n_cells = self._count_cells()  # for a repr that waits for no solve
 
     def _c_settings(self, settings: Iterable[tuple[str, object]], lent: list[object]) -> CData:
         """They are valid as long as `lent`."""
@@ -77,12 +74,13 @@ class Model:
         lent += [strings, array := ffi.new("char *[]", strings)]
         return array
 
-    @contextmanager
-    def _calling(self, watcher: Watcher | None = None) -> Iterator[Call]:
-        with calling(watcher, self._source.reword) as call:
+    def _call(self, action: Callable[[Call], T], watcher: Watcher | None = None) -> T:
+        def act(call: Call) -> T:
             if not self._closing.alive:
                 raise BadInput("the model is closed")
-            yield call
+            return action(call)
+
+        return make_call(act, watcher, self._source.reword)
 
     def set(self, key: str, value: object) -> None:
         """Changes one key of the case, such as "sources.0.power", as --set does. None removes it."""
@@ -90,10 +88,13 @@ class Model:
 
     def update(self, settings: Mapping[str, object]) -> None:
         """Changes several keys at once. A failure leaves the model as it was."""
-        with self._calling() as call:
+
+        def change(call: Call) -> None:
             changes = self._c_settings(settings.items(), call.lent)
             call.check(lib.starbte_model_change(self._handle, changes, len(changes), call.error))
             self._n_cells = self._count_cells()
+
+        self._call(change)
 
     def set_power_density(self, densities: ArrayLike | None) -> None:
         """W/m^3 for each cell, constant in time, beside the case's sources. None removes them."""
@@ -104,29 +105,30 @@ class Model:
         self._set_array(lib.starbte_model_set_start, temperatures, "the start")
 
     def _set_array(self, setter: Any, values: ArrayLike | None, what: str) -> None:
-        with self._calling() as call:
+        def change(call: Call) -> None:
             n_cells = self._count_cells()
             array = ffi.NULL if values is None else cell_values(values, n_cells, what)
             call.check(setter(self._handle, array, n_cells, call.error))
 
+        self._call(change)
+
     def _count_cells(self) -> int:
         return int(lib.starbte_model_cells(self._handle, ffi.NULL, ffi.NULL))
+
+    def _measure_cells(self, _: Call) -> tuple[np.ndarray, np.ndarray]:
+        arrays = np.empty((self._count_cells(), 3)), np.empty(self._count_cells())
+        lib.starbte_model_cells(self._handle, *(ffi.from_buffer("double[]", array) for array in arrays))
+        return arrays
 
     @property
     def centres(self) -> np.ndarray:
         """[cell, axis], m: the mean of each cell's vertices."""
-        with self._calling():
-            centres = np.empty((self._count_cells(), 3))
-            lib.starbte_model_cells(self._handle, ffi.from_buffer("double[]", centres), ffi.NULL)
-        return centres
+        return self._call(self._measure_cells)[0]
 
     @property
     def volumes(self) -> np.ndarray:
         """[cell], in m, m^2 or m^3."""
-        with self._calling():
-            volumes = np.empty(self._count_cells())
-            lib.starbte_model_cells(self._handle, ffi.NULL, ffi.from_buffer("double[]", volumes))
-        return volumes
+        return self._call(self._measure_cells)[1]
 
     def solve(
         self,
@@ -170,54 +172,35 @@ class Model:
             resume=resume,
         )
         place = None if folder is None else absolute(folder)
-        with self._watching(progress) as watcher, self._calling(watcher) as call, self._into(call, place):
-            call.check(lib.starbte_context_set_options(self._context, options, call.error))
-            process.give_workers_to(self._context)
-            return self._solve(call, place)
-
-    @contextmanager
-    def _watching(self, progress: bool | Watcher | None) -> Iterator[Watcher | None]:
-        if callable(progress):
-            yield progress
-        elif self.rank == 0 and (is_watched() if progress is None else progress):
-            bar = Bar(delay=0 if progress else BAR_DELAY)
-            try:
-                yield bar
-            finally:
-                bar.close()
-        else:
-            yield None
-
-    @contextmanager
-    def _into(self, call: Call, folder: Path | None) -> Iterator[None]:
-        """It holds the folder's lock meanwhile."""
+        bar = Bar(wanted=progress if self.rank == 0 and not callable(progress) else False)
         try:
-            if folder:
-                call.check(lib.starbte_prepare_folder(self._context, c_string(folder), call.error))
-            yield
+            watcher = progress if callable(progress) else bar if bar.is_on else None
+            return self._call(lambda call: self._solve(call, options, place), watcher)
         finally:
-            if folder and not call.error.this_rank_only:
-                lib.starbte_prepare_folder(self._context, ffi.NULL, ffi.NULL)
+            bar.close()
 
-    def _solve(self, call: Call, folder: Path | None) -> Solved:
+    def _solve(self, call: Call, options: CData, folder: Path | None) -> Solved:
+        context, path = self._context.handle, c_string(folder) if folder else ffi.NULL
+        call.check(lib.starbte_context_set_options(context, options, call.error))
+        process.give_workers_to(context)
         made = ffi.new("struct starbte_result **")
         try:
+            call.check(lib.starbte_prepare_folder(context, path, call.error))
             status = lib.starbte_solve(self._handle, made, call.error)
-        finally:  # also after Ctrl-C
+        finally:  # also after Ctrl-C, since the folder's earlier results are gone
             handle = ffi.gc(made[0], lib.starbte_result_destroy)
-        message = from_c(call.error.message)
-        written = lib.STARBTE_OK
-        if handle and folder:
-            written = lib.starbte_result_write(handle, c_string(folder), call.error)
+            written = lib.starbte_result_write(handle, path, call.error) if handle and path else lib.STARBTE_OK
+            if not call.error.this_rank_only:
+                lib.starbte_prepare_folder(context, ffi.NULL, ffi.NULL)  # which unlocks it
         call.check(written if handle else status)
+        result = Solved(handle, self._context, folder)
         if status == lib.STARBTE_NOT_CONVERGED:
-            raise NotConverged(message, Solved(handle, folder))
-        return Solved(handle, folder)
+            raise NotConverged(from_c(call.error.message), result)
+        return result
 
     def describe(self) -> str:
         """What `starbte check` prints; on the first rank."""
-        with self._calling():
-            return printed(lambda stream: lib.starbte_model_describe(self._handle, stream))
+        return self._call(lambda _: printed(lambda stream: lib.starbte_model_describe(self._handle, stream)))
 
     def close(self) -> None:
         """Frees the model and its set-up, as the garbage collector would. Its results stay valid."""

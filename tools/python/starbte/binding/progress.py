@@ -1,6 +1,8 @@
 """How far a solve has come, and a bar that shows it."""
 
 import math
+import multiprocessing
+import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,18 +33,22 @@ Watcher = Callable[[Progress], object]  # a true value ends the solve
 
 WIDTH = 20  # of the bar
 INTERVAL = 0.1  # s between its frames
+DELAY = 0.5  # s before one that was not asked for, so that a loop of short solves stays quiet
 
 
 def is_watched() -> bool:
-    """By someone at a terminal or a notebook."""
+    """By someone at a terminal or a notebook. The bars of a pool's processes would overwrite each other."""
+    if multiprocessing.parent_process():
+        return False
     return sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
 
 
 class Bar:
     """One line, rewritten."""
 
-    def __init__(self, delay: float) -> None:
-        self.due = delay  # s into the solve
+    def __init__(self, wanted: bool | None) -> None:
+        self.is_on = is_watched() if wanted is None else wanted
+        self.due = 0.0 if wanted else DELAY  # s into the solve
         self.latest: Progress | None = None
         self.is_shown = False
 
@@ -54,10 +60,12 @@ class Bar:
 
     def show(self, progress: Progress, end: str = "") -> None:
         self.is_shown = True
-        state = f"time {progress.time:9.3e} s" if progress.end > 0 else f"residual {progress.residual:8.2e}"
+        state = f"residual {progress.residual:8.2e}"
+        if progress.end > 0:
+            state = f"time {progress.time:9.3e} s" if progress.time > 0 else "choosing angles "
         bar = f"[{'#' * int(WIDTH * progress.share):.<{WIDTH}}] {progress.share:4.0%}"
-        line = f"\r{bar}  sweep {progress.sweeps:5d}  {state}  {progress.seconds:7.1f} s"
-        print(line, end=end, file=sys.stderr, flush=True)
+        line = f"{bar}  sweep {progress.sweeps:5d}  {state}  {progress.seconds:7.1f} s"
+        print("\r" + line[: shutil.get_terminal_size().columns - 1], end=end, file=sys.stderr, flush=True)
 
     def close(self) -> None:
         if self.latest and self.is_shown:

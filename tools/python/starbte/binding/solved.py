@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from starbte.binding.arrays import copied
-from starbte.binding.context import calling
+from starbte.binding.context import Context, make_call
 from starbte.binding.library import CData, c_string, lib, printed
-from starbte.results import Result
+from starbte.results import NO_FOLDER, Result
 from starbte.results.fields import Fields
 
 CONVERGENCE_COLUMNS = ("sweep", "residual", "seconds", "time")
@@ -20,20 +20,20 @@ CONVERGENCE_COLUMNS = ("sweep", "residual", "seconds", "time")
 class Solved(Result):
     """It needs no model. Each array is copied when it is first used, so it outlives the result too."""
 
-    def __init__(self, handle: CData, folder: Path | None) -> None:
-        self._handle = handle
-        self.folder = folder or Path("<result>")
+    def __init__(self, handle: CData, context: Context, folder: Path | None) -> None:
+        self._handle, self._context = handle, context
+        self.folder = folder or NO_FOLDER
         self.summary = json.loads(printed(lambda stream: lib.starbte_result_print_summary(handle, stream)))
 
     def write(self, folder: str | os.PathLike[str]) -> None:
         """Writes the files of `starbte run`, in place of any other run's. Every rank calls it."""
-        with calling() as call:
-            call.check(lib.starbte_result_write(self._handle, c_string(folder), call.error))
+        make_call(
+            lambda call: call.check(lib.starbte_result_write(self._handle, c_string(folder), call.error))
+        )
 
     def describe(self) -> str:
         """What `starbte run` prints; on the first rank."""
-        with calling():
-            return printed(lambda stream: lib.starbte_result_describe(self._handle, stream))
+        return make_call(lambda _: printed(lambda stream: lib.starbte_result_describe(self._handle, stream)))
 
     def _table(self, name: str) -> np.ndarray:
         field = lib.starbte_result_field(self._handle, name.encode())

@@ -1,13 +1,12 @@
 """A mesh as its source lists it: elements of every dimension, and sets of those, of sides and of points."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from starbte.errors import BadInput, Notice
+from starbte.errors import BadInput, notice
 from starbte.meshes.shapes import DIMENSIONS, N_CORNERS, NONE, SIDES, Sides, first_alike, padded
 
 Block = tuple[int, Any]  # a shape, and the vertices of its elements, corners first
@@ -84,7 +83,7 @@ class Listing:
         self.numbers: dict[tuple[int, str], int] = {}  # what the source also calls a dimension's set
 
     def notice(self, text: str) -> None:
-        warnings.warn(f"{self.source}: {text}", Notice, stacklevel=2)
+        notice(f"{self.source}: {text}")
 
     def enter(self, name: object) -> str:
         text = checked_name(name)

@@ -52,9 +52,10 @@ def draw_time_axis(axes: Axes, end: float, is_logarithmic: bool) -> float:
 
 def mark_new_angles(axes: Axes, convergence: Convergence) -> None:
     """The results do not list the changes, but each raises the residual, unless it hardly matters."""
+    cause = "New angles or properties" if convergence.follows_temperature else "New angles"
     floor = np.maximum(RISE * convergence.residual[:-1], convergence.tolerance)
     for number, sweep in enumerate(convergence.sweep[1:][convergence.residual[1:] > floor]):
-        label = "_" * (number > 0) + "New angles"  # an underscore keeps it out of the legend
+        label = "_" * (number > 0) + cause  # an underscore keeps it out of the legend
         axes.axvline(sweep - 0.5, color=COLOURS[1], linestyle="--", linewidth=1, label=label)
 
 

@@ -21,7 +21,7 @@ from starbte.pictures.spot import Window, approach, hot_window
 from starbte.pictures.study.panels import draw_study
 from starbte.pictures.study.table import read_study
 from starbte.pictures.style import house_style
-from starbte.results import Result, read
+from starbte.results import Result
 
 
 def comparison(result: Result, solution: Solution, fourier: Result | None) -> list[Solution]:
@@ -29,7 +29,7 @@ def comparison(result: Result, solution: Solution, fourier: Result | None) -> li
     stored = result.folder / "fourier"
     if not fourier and not (stored / "summary.json").exists():
         return []
-    other = solution_of(fourier or read(stored))
+    other = solution_of(fourier or Result(stored))
     if other.problem == solution.problem and np.array_equal(other.field.points, solution.field.points):
         if fourier and (solution.equation, other.equation) != ("Boltzmann", "Fourier"):
             raise BadInput("fourier must be by Fourier's law, and the result by the Boltzmann equation")
@@ -134,7 +134,7 @@ def plot(folder: Path, output: Path | None, options: Options, suffix: str) -> No
         figures = (
             [("study", draw_study(read_study(folder), options.measured))]
             if is_study
-            else draw_result(read(folder), options)
+            else draw_result(Result(folder), options)
         )
         for name, figure in figures:
             path = output / f"{name}.{suffix}"

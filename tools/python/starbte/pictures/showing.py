@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
+from starbte.errors import BadInput
 from starbte.pictures.options import Options
 from starbte.pictures.selection import draw_result
 from starbte.pictures.style import house_style
@@ -26,6 +27,10 @@ def show(
     zoom: str | Sequence[float],
     measured: str | os.PathLike[str] | None,
 ) -> list[Figure]:
+    if not isinstance(fourier, Result | None):
+        raise BadInput(
+            f"fourier must be a result, of the model with solver.equation 'fourier', not {fourier!r}"
+        )
     options = Options(
         [f"{axis}={position}" for axis, position in slices],
         [f"{as_typed(start)}:{as_typed(end)}" for start, end in lines],

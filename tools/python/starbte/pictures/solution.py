@@ -32,6 +32,7 @@ class Convergence:
     n_steps: int  # 0 if steady
     early_sweeps: int  # before the first step: those of the pilots and of the initial field
     chooses_angles: bool
+    follows_temperature: bool
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,14 @@ def solution_of(result: Result) -> Solution:
         solver = summary["case"]["solver"]
         equation = equation_of(summary)
         problem = {key: value for key, value in summary["case"].items() if key not in ("solver", "angles")}
+        if "power_density" in summary.get("arrays", ()):  # which the case does not hold
+            problem["power"] = f"{summary['source_power']:.6g}"
         converged, tolerance = bool(summary["converged"]), float(solver["tolerance"])
         time = float(summary["time"]["reached"]) if "time" in summary else None
         n_steps = int(summary["time"]["steps"]) if "time" in summary else 0
         stepping = round(n_steps * summary["time"]["sweeps_per_step"]) if n_steps else 0
         chooses_angles = equation == "Boltzmann" and summary["case"].get("angles") == "auto"
+        follows = any(each.get("follows_temperature") for each in summary.get("materials", {}).values())
         materials = list(summary["case"]["materials"])
         gradient = np.r_[np.array(summary["case"].get("gradient", []), float).ravel(), 0, 0, 0][:3]
         bands = {material: sort_bands(lists) for material, lists in summary.get("bands", {}).items()}
@@ -94,7 +98,15 @@ def solution_of(result: Result) -> Solution:
         sweep, residual = columns["sweep"], columns["residual"]
         early_sweeps = max(int(sweep.max(initial=0)) - stepping, 0) if n_steps else 0
         convergence = Convergence(
-            converged, tolerance, sweep, residual, columns.get("time"), n_steps, early_sweeps, chooses_angles
+            converged,
+            tolerance,
+            sweep,
+            residual,
+            columns.get("time"),
+            n_steps,
+            early_sweeps,
+            chooses_angles,
+            follows,
         )
     with reading(folder / "probes.csv"):
         histories = None if time is None else lattice_histories(result.histories)

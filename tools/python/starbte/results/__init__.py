@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
+from starbte.errors import BadInput
 from starbte.results.files import read_columns, read_rows, reading
 from starbte.results.trace import Task, read_trace
 
@@ -24,7 +25,16 @@ if TYPE_CHECKING:
 
     from starbte.results.fields import Fields
 
+NO_FOLDER = Path("<result>")  # of a solve that has written nothing
 SPREADSHEET_GUARD = r"^'(?=[' \t\r\n]*[=+\-@])"  # before a heading that would pass for a formula
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    with reading(folder / "summary.json") as path:
+        summary = json.loads(path.read_bytes())
+        if not isinstance(summary, dict):
+            raise ValueError("it is not a JSON object")
+    return summary
 
 
 class Result:
@@ -35,10 +45,19 @@ class Result:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        with reading(folder / "summary.json") as path:
-            self.summary: dict[str, Any] = json.loads(path.read_bytes())
-            if not isinstance(self.summary, dict):
-                raise ValueError("it is not a JSON object")
+        self.summary = read_summary(folder)
+
+    def _file(self, name: str) -> Path:
+        """As long as the folder holds this run, which its time tells from any other."""
+        if self.folder == NO_FOLDER:
+            raise BadInput(f"only a solve with a folder has {name}")
+        with reading(self.folder / "summary.json"):
+            then, now = (
+                each.get("seconds", {}).get("solve") for each in (self.summary, read_summary(self.folder))
+            )
+        if now != then:
+            raise BadInput(f"{self.folder} now holds another run; give each run a folder of its own")
+        return self.folder / name
 
     @cached_property
     def temperature(self) -> np.ndarray:
@@ -78,7 +97,7 @@ class Result:
     @cached_property
     def frames(self) -> dict[float, str]:
         """A transient run's files of fields, by their times."""
-        with reading(self.folder / "fields.pvd") as path:
+        with reading(self._file("fields.pvd")) as path:
             listed = ElementTree.parse(path).iterfind(".//DataSet")
             return {float(frame.attrib["timestep"]): frame.attrib["file"] for frame in listed}
 
@@ -86,17 +105,17 @@ class Result:
         """Those of one of `frames`."""
         from starbte.results.fields import read_vtu
 
-        return read_vtu(self.folder / file)
+        return read_vtu(self._file(file))
 
     @cached_property
     def convergence(self) -> dict[str, np.ndarray]:
         """The columns of convergence.csv."""
-        return read_columns(self.folder / "convergence.csv")
+        return read_columns(self._file("convergence.csv"))
 
     @cached_property
     def residuals(self) -> list[float]:
         """That column of `convergence`, without NumPy."""
-        with reading(self.folder / "convergence.csv") as path:
+        with reading(self._file("convergence.csv")) as path:
             headings, rows = read_rows(path)
             return [float(dict(zip(headings, row, strict=True))["residual"]) for row in rows]
 
@@ -105,13 +124,13 @@ class Result:
         """The `time`, and each probe's temperatures under its name and NAME_energy; empty if steady."""
         if "time" not in self.summary:
             return {}
-        columns = read_columns(self.folder / "probes.csv")
+        columns = read_columns(self._file("probes.csv"))
         return {re.sub(SPREADSHEET_GUARD, "", heading): values for heading, values in columns.items()}
 
     @cached_property
     def tasks(self) -> list[Task]:
         """Those of a run with --trace."""
-        return read_trace(self.folder / "tasks.csv")
+        return read_trace(self._file("tasks.csv"))
 
     def plot(
         self,
@@ -159,4 +178,4 @@ class Result:
 
 def read(folder: str | os.PathLike[str]) -> Result:
     """Opens the results of one run."""
-    return Result(Path(folder))
+    return Result(Path(folder).absolute())
