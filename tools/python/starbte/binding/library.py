@@ -23,8 +23,9 @@ CData = Any  # a pointer or a struct
 ffi = cffi.FFI()
 try:
     ffi.cdef(re.sub(r'^(#.*|extern "C" \{|\})$', "", paths.HEADER.read_text(), flags=re.M) + BORROWED)
-    # Privately, so that its HDF5 and LAPACK do not take the place of those in other packages' wheels.
-    lib: Any = ffi.dlopen(str(paths.LIBRARY), ffi.RTLD_NOW | ffi.RTLD_LOCAL)
+    # Privately, so that its HDF5 and LAPACK do not take the place of those in other packages' wheels;
+    # and for good, since its threads may outlast the interpreter.
+    lib: Any = ffi.dlopen(str(paths.LIBRARY), ffi.RTLD_NOW | ffi.RTLD_LOCAL | ffi.RTLD_NODELETE)
 except OSError as error:
     raise ImportError(f"StarBTE's library cannot be loaded: {error}") from error
 

@@ -53,7 +53,9 @@ class Process:
     ) -> "weakref.finalize[..., object]":
         """The handle is destroyed once its owner is gone, and before what it needs."""
         self.destroyers[handle] = destroy
-        return weakref.finalize(owner, self.discard, handle, needs)
+        finalizer = weakref.finalize(owner, self.discard, handle, needs)
+        finalizer.atexit = False  # `end` sees to that
+        return finalizer
 
     def discard(self, handle: CData, _needs: object) -> None:
         """If a call is under way, that will destroy it."""
