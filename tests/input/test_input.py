@@ -6,6 +6,7 @@ import pytest
 from cases import BANDS, box, gray, isothermal, mesh_file, silicon, slab, table_text
 from meshing import jittered_mesh
 from starbte import read
+from starbte.results.files import read_rows
 
 FILM = box(2, size=1e-7)
 
@@ -87,7 +88,9 @@ def test_names_stay_text(starbte):
         "time": {"end": 1, "step": 1, "tolerance": "off", "initial_temperature": 0},
     }
     result = starbte.solve(case)
-    assert set(list(result.curves)[1::2]) == {*(f"'{name}" for name in risky), *plain}
+    headings, _ = read_rows(result.folder / "probes.csv")
+    assert set(headings[1::2]) == {*(f"'{name}" for name in risky), *plain}
+    assert set(list(result.curves)[1::2]) == {*risky, *plain}
     assert '"d;=e"' in (result.folder / "probes.csv").read_text()
     assert set(result.probes) == {*risky, *plain}
     assert result["case"]["materials"]['</a>"']["regions"] == "1e3"

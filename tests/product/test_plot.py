@@ -19,6 +19,7 @@ from cases import BANDS, box, grating, gray, isothermal, mesh_file, slab
 from devices import film, porous_cell, stack
 from harness import TIGHT, Starbte
 from meshing import CORNERS, DIMENSIONS, SOLIDS, jittered_mesh
+from starbte import Notice
 from starbte.pictures.basis import Interpolant
 from starbte.pictures.cuts import Line, Plane, most_telling_plane, profile, section
 from starbte.pictures.mesh import Mesh, measures
@@ -200,7 +201,7 @@ def test_the_default_plane_shows_the_broad_side_of_the_hottest_cell(starbte, thi
     assert most_telling_plane(result.field, result.hottest) == Plane(thin_axis, pytest.approx(0.5 / 6))
 
 
-def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
+def test_fourier_shares_the_scale_and_is_dashed(starbte):
     case, diffusive = (slab(box(3, 1), gray(kn), hot=301, cold=300) | TWO_STREAMS for kn in (1, 1e-7))
     result = starbte.solve(case)
     other = starbte.solve(diffusive).folder.rename(result.folder / "fourier")
@@ -216,8 +217,8 @@ def test_fourier_shares_the_scale_and_is_dashed(starbte, capsys):
     assert dashed.get_ydata()[0] == pytest.approx(301, abs=1e-4)
 
     edit_summary(other, lambda summary: summary["case"]["boundaries"]["xmin"].update(temperature=302))
-    assert len(picture(result.folder, "profiles").axes[0].lines) == 1
-    assert "fourier is left out" in capsys.readouterr().err
+    with pytest.warns(Notice, match="fourier is left out"):
+        assert len(picture(result.folder, "profiles").axes[0].lines) == 1
 
 
 def test_probes_keep_their_names(starbte, plot):

@@ -9,7 +9,7 @@ import plotting
 from plotting import assert_refused, picture
 
 from cases import grating, gray
-from starbte import BadInput
+from starbte import BadInput, Notice
 from starbte.pictures.measured import read_measured
 from starbte.pictures.study.panels import draw_study
 from starbte.pictures.study.table import read_study
@@ -65,11 +65,11 @@ def test_a_bad_file(tmp_path, contents, cause):
     assert str(refusal.value).startswith(f"{tmp_path / 'points.csv'}:{cause}")
 
 
-def test_a_column_of_remarks_is_left_out_with_a_notice(tmp_path, capsys):
-    assert read_points(tmp_path, "Size;PEAK;Remarks\n1;1.310;dry, cold\n")["peak"].value == [1.31]
-    assert (
-        "points.csv:1: a column is left out, since the results have no 'Remarks'" in capsys.readouterr().err
-    )
+def test_a_column_of_remarks_is_left_out_with_a_notice(tmp_path):
+    with pytest.warns(
+        Notice, match="points.csv:1: a column is left out, since the results have no 'Remarks'"
+    ):
+        assert read_points(tmp_path, "Size;PEAK;Remarks\n1;1.310;dry, cold\n")["peak"].value == [1.31]
 
 
 def drawn_points(axes):

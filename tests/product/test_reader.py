@@ -38,7 +38,7 @@ def test_the_files_of_a_transient_run_agree(starbte):
     assert len(solves) == result.summary["run"]["tasks"]["solve"]["cpu"]
 
 
-@pytest.mark.parametrize("part", ["frames", "histories", "tasks"])
+@pytest.mark.parametrize("part", ["frames", "tasks"])
 def test_a_file_that_the_run_did_not_write_is_named(starbte, part):
     folder = starbte.solve(slab(box(4), gray(1))).folder
     with pytest.raises(BadInput, match=rf"cannot read {folder}/\w+\.\w+: No such file"):

@@ -50,7 +50,7 @@ def test_a_result_outlives_its_model(starbte, is_transient):
     assert written.get("probes.csv") == wanted.get("probes.csv")
     for each in result, read(starbte.folder / "out"), pickle.loads(pickle.dumps(result)), copy.copy(result):
         assert_same(each, expected)
-    assert ("=1+1" in result.histories) == is_transient
+    assert "=1+1" in result.histories if is_transient else result.histories == {}
 
 
 def test_two_runs_of_one_folder_are_never_mixed(tmp_path):

@@ -189,7 +189,9 @@ class Model:
             status = lib.starbte_solve(self._handle, made, call.error)
         finally:  # also after Ctrl-C, since the folder's earlier results are gone
             handle = ffi.gc(made[0], lib.starbte_result_destroy)
-            written = lib.starbte_result_write(handle, path, call.error) if handle and path else lib.STARBTE_OK
+            written = (
+                lib.starbte_result_write(handle, path, call.error) if handle and path else lib.STARBTE_OK
+            )
             if not call.error.this_rank_only:
                 lib.starbte_prepare_folder(context, ffi.NULL, ffi.NULL)  # which unlocks it
         call.check(written if handle else status)
