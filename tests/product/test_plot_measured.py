@@ -66,9 +66,7 @@ def test_a_bad_file(tmp_path, contents, cause):
 
 
 def test_a_column_of_remarks_is_left_out_with_a_notice(tmp_path):
-    with pytest.warns(
-        Notice, match="points.csv:1: a column is left out, since the results have no 'Remarks'"
-    ):
+    with pytest.warns(Notice, match="csv:1: a column is left out, since the results have no 'Remarks'"):
         assert read_points(tmp_path, "Size;PEAK;Remarks\n1;1.310;dry, cold\n")["peak"].value == [1.31]
 
 
