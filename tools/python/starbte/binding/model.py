@@ -183,15 +183,14 @@ class Model:
         context, path = self._context.handle, c_string(folder) if folder else ffi.NULL
         call.check(lib.starbte_context_set_options(context, options, call.error))
         process.give_workers_to(context)
-        made = ffi.new("struct starbte_result **")
+        made, written = ffi.new("struct starbte_result **"), lib.STARBTE_OK
         try:
             call.check(lib.starbte_prepare_folder(context, path, call.error))
             status = lib.starbte_solve(self._handle, made, call.error)
         finally:  # also after Ctrl-C, since the folder's earlier results are gone
             handle = ffi.gc(made[0], lib.starbte_result_destroy)
-            written = (
-                lib.starbte_result_write(handle, path, call.error) if handle and path else lib.STARBTE_OK
-            )
+            if handle and path:
+                written = lib.starbte_result_write(handle, path, call.error)
             if not call.error.this_rank_only:
                 lib.starbte_prepare_folder(context, ffi.NULL, ffi.NULL)  # which unlocks it
         call.check(written if handle else status)
