@@ -39,9 +39,10 @@ def c_mesh(mesh: Mesh, lent: list[object]) -> CData:
         ],
     )
     numbers = ffi.new("int[]", [group.number for group in mesh.groups])
-    lent += [mesh, names, groups, numbers]
     points = ffi.from_buffer("double[]", mesh.points)
-    return ffi.new("struct starbte_mesh *", (len(mesh.points), points, len(groups), groups, numbers))
+    whole = ffi.new("struct starbte_mesh *", (len(mesh.points), points, len(groups), groups, numbers))
+    lent += mesh, names, groups, numbers, whole
+    return whole
 
 
 def copied(pointer: CData, dtype: type, *shape: int) -> np.ndarray:

@@ -41,18 +41,17 @@ class Model:
         comm: MPI.Intracomm | None = None,
     ) -> None:
         self._source = source = Source(case)
-        changes = list((settings or {}).items())
-        if isinstance(mesh, str | os.PathLike):  # only a box that is there can be removed
-            changes, mesh = (
-                [("mesh.box", {}), ("mesh.box", None), ("mesh.file", absolute(mesh)), *changes],
-                None,
-            )
         lent: list[object] = []
-        path, text = c_string(source.path), c_string(source.text) if source.text else ffi.NULL
-        arrays = ffi.NULL if mesh is None else c_mesh(from_meshio(mesh), lent)
-        given = ffi.new(
-            "struct starbte_case *", (path, text, self._c_settings(changes, lent), len(changes), arrays)
-        )
+        changes = list((settings or {}).items())
+        given = ffi.new("struct starbte_case *")
+        if isinstance(mesh, str | os.PathLike):  # only a box that is there can be removed
+            changes[:0] = ("mesh.box", {}), ("mesh.box", None), ("mesh.file", absolute(mesh))
+        elif mesh is not None:
+            given.mesh = c_mesh(from_meshio(mesh), lent)
+        given.path = path = c_string(source.path)
+        given.text = text = c_string(source.text) if source.text else ffi.NULL
+        given.settings, given.n_settings = self._c_settings(changes, lent), len(changes)
+        lent += path, text
         make_call(lambda call: self._open(call, given, comm), reword=source.reword)
 
     def _open(self, call: Call, given: CData, comm: MPI.Intracomm | None) -> None:
