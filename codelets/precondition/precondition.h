@@ -54,7 +54,7 @@ struct bte_coarse_block {
     int32_t first_row, n_rows;
     int material;
     double crossing; /* m, the mean path from a lagged inflow to an outflow */
-    size_t matrix;   /* doubles: H and Q as LAPACK's dgehrd leaves them, its tau [row], and 1 / D [row] */
+    size_t matrix;   /* doubles: H and Q as dense.h leaves them, their tau [row], and 1 / D [row] */
 };
 
 /* Of one bundle. Zeros if it has no such problem. */

@@ -105,7 +105,7 @@ def test_all_missing_libraries_are_named_before_starpu_is_built(tmp_path):
     hidden = *without_libraries(tmp_path), "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON"
     message = configure(tmp_path, *hidden, PKG_CONFIG_LIBDIR=str(tmp_path), PKG_CONFIG_PATH="")
     named = dict(re.findall(r"^ {4,}(\w+).*: (lib.*|zlib.*)", message, re.MULTILINE))
-    assert named.keys() >= {"MPI", "hwloc", "libyaml", "Jansson", "zlib", "hypre", "LAPACK"}
+    assert named.keys() >= {"MPI", "hwloc", "libyaml", "Jansson", "zlib", "hypre"}
     assert advised_packages(message) == set(" ".join(named.values()).split())
     assert not (tmp_path / "cache").exists()
 

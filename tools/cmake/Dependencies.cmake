@@ -31,8 +31,6 @@ find_library(HYPRE_LIBRARY HYPRE)
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(HYPRE REQUIRED_VARS HYPRE_LIBRARY HYPRE_INCLUDE_DIR)
 starbte_need(HYPRE_FOUND hypre libhypre-dev)
-find_package(LAPACK)
-starbte_need(LAPACK_FOUND LAPACK liblapack-dev)
 
 option(STARBTE_HDF5 "Read phono3py's files, if HDF5 is found" ON)
 if(STARBTE_HDF5)
@@ -84,7 +82,7 @@ add_library(starbte_dependencies INTERFACE)
 target_include_directories(starbte_dependencies SYSTEM INTERFACE ${HYPRE_INCLUDE_DIR})
 # MPI precedes StarPU, which may bring SimGrid, which defines MPI's functions too.
 target_link_libraries(starbte_dependencies INTERFACE
-    MPI::MPI_C PkgConfig::STARPU PkgConfig::LIBRARIES ${HYPRE_LIBRARY} LAPACK::LAPACK
+    MPI::MPI_C PkgConfig::STARPU PkgConfig::LIBRARIES ${HYPRE_LIBRARY}
     Threads::Threads ${CMAKE_DL_LIBS} m)
 
 if(HDF5_FOUND)

@@ -22,7 +22,7 @@ if(NOT CMAKE_C_COMPILER AND NOT DEFINED ENV{CC} AND NOT CMAKE_TOOLCHAIN_FILE AND
     if(NOT starbte_compiler)
         starbte_need(starbte_compiler "A C compiler" build-essential)
         starbte_need(starbte_compiler "The libraries, which cannot be looked for without it" "pkg-config xz-utils \
-libopenmpi-dev openmpi-bin libhwloc-dev libyaml-dev libjansson-dev libhypre-dev liblapack-dev zlib1g-dev libhdf5-dev")
+libopenmpi-dev openmpi-bin libhwloc-dev libyaml-dev libjansson-dev libhypre-dev zlib1g-dev libhdf5-dev")
         starbte_report_missing()
     endif()
 endif()

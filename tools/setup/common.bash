@@ -9,7 +9,7 @@ cache=${STARBTE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/starbte}
 
 build_packages=(
     build-essential cmake ninja-build pkg-config xz-utils
-    libopenmpi-dev openmpi-bin libhwloc-dev libyaml-dev libjansson-dev libhypre-dev liblapack-dev
+    libopenmpi-dev openmpi-bin libhwloc-dev libyaml-dev libjansson-dev libhypre-dev
     zlib1g-dev libhdf5-dev
 )
 example_packages=(
