@@ -39,9 +39,9 @@ BTE_KERNEL void bte_add_row_product(const struct bte_lanewise_product *p, size_t
 }
 
 /* y += A x */
-BTE_WIDE __attribute__((unused)) static void bte_add_lanewise_product(double *y, const char *pack,
-                                                                      const struct bte_packed_matrix *a,
-                                                                      const double *x, size_t n_lanes)
+BTE_WIDE static inline void bte_add_lanewise_product(double *y, const char *pack,
+                                                     const struct bte_packed_matrix *a, const double *x,
+                                                     size_t n_lanes)
 {
     const struct bte_lanewise_product product = {BTE_PACKED(const size_t, pack, a->row_start),
                                                  BTE_PACKED(const int32_t, pack, a->columns),

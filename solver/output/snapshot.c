@@ -1,5 +1,6 @@
 #include "solver/output/snapshot.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -31,6 +32,7 @@ static int average_at_vertices(struct bte_field *field, const struct bte_model *
     BTE_SCOPED int32_t *n_cells = NULL;
     BTE_ALLOCATE(n_cells, mesh->n_vertices, err);
     BTE_TRY(make_field(field, mesh->n_vertices, 1, err));
+    assert(field->values);
     for (int32_t cell = 0; cell < mesh->n_cells; cell++)
         for (int i = 0; i < bte_cell_shape(mesh, cell)->n_vertices; i++) {
             const int32_t vertex = bte_cell_vertices(mesh, cell)[i];
