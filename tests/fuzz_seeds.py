@@ -74,6 +74,11 @@ def case(_):
             "mesh: {box: {size: [1], cells: [1]}}\nmaterials: {a: {builtin: silicon, bands: 1}}\n"
             f"default_boundary: {{type: flux, heat_flux: '{formula}'}}\ntime: {{end: 1, tolerance: auto}}\n"
         )
+    band = "velocity: 1e3, relaxation_time: 2e-12, heat_capacity: 9e5, source_share: 1, dimension: 3"
+    yield (
+        "mesh: {box: {size: [1e-6], cells: [1]}}\ndefault_boundary: {type: isothermal, temperature: 300}\n"
+        f'materials: {{"a": {{table: [{{{band}, temperature: 400}}, {{{band}, temperature: 200}}]}}}}\n'
+    )
     tables = {"bands.csv": BANDS, "transmission.csv": "0.5,0.5\n0.25,0.25\n", "heat.csv": "0 1\n1 2\n"}
     for settings in ("", "interfaces.1.transmission=0.5\ninterfaces.2={between: [c, b]}\nsolver=\n"):
         yield RICH_CASE.encode() + packed(tables | {"settings": f"sources.0.modulation=\n{settings}"})
