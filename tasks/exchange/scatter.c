@@ -88,13 +88,14 @@ static struct bte_buffer *find_sum(const struct bte_scatterer *s, struct bte_sca
     return crosses_ranks(s) ? s->leaving[piece] : s->moments[pass.detail][piece];
 }
 
-/* One task, unless a GPU cannot hold all of its partials at once. */
+/* One task, unless a GPU cannot hold all of its partials at once. StarPU moves all of each, whatever the
+ * detail. */
 static int submit_cutting(const struct bte_scatterer *s, struct bte_band_arguments arguments, int memory,
                           struct bte_buffer *const pieces[], struct bte_buffer *const partials[],
                           struct bte_error *err)
 {
     const int n_partials = arguments.n_partials;
-    const double bytes = (double)arguments.form->whole_size * sizeof(double);
+    const double bytes = n_partials > 0 ? bte_buffer_bytes(partials[0]) : 1;
     const int most = (int)fmax(fmin(s->exchanger->runtime->gpu_memory / 2 / bytes, n_partials), 1);
     struct starpu_data_descr buffers[BTE_BAND_PIECES + BTE_MAX_PIECES + BTE_MAX_PARTIALS];
     buffers[BTE_BAND_PARTITION] = bte_use(s->exchanger->lists, STARPU_R);

@@ -69,6 +69,11 @@ int bte_buffer_borrow(const void *data, size_t bytes, struct bte_buffer **buffer
     return register_vector(STARPU_MAIN_RAM, data, bytes / element_size, element_size, buffer, err);
 }
 
+double bte_buffer_bytes(struct bte_buffer *buffer)
+{
+    return (double)starpu_data_get_size((starpu_data_handle_t)buffer);
+}
+
 void bte_buffer_bring_home(struct bte_buffer *buffer)
 {
     starpu_data_acquire((starpu_data_handle_t)buffer, STARPU_R);

@@ -38,4 +38,6 @@ void bte_buffers_destroy(struct bte_buffer *const buffers[], int count);
 /* Waits for the tasks that write it, and copies out some of its doubles. */
 void bte_buffer_read(struct bte_buffer *buffer, size_t first, size_t count, double *values);
 
+double bte_buffer_bytes(struct bte_buffer *buffer);
+
 #endif

@@ -68,7 +68,7 @@ int bte_check_gpu_room(const struct bte_runtime *runtime, struct bte_buffer *con
 {
     double bytes = (double)more_doubles * sizeof(double);
     for (int b = 0; b < n_buffers; b++)
-        bytes += (double)starpu_data_get_size((starpu_data_handle_t)buffers[b]);
+        bytes += bte_buffer_bytes(buffers[b]);
     if (bytes > runtime->gpu_memory)
         return BTE_REJECT(err, BTE_NOWHERE, "%s needs %.3g GB, but the GPU offers %.3g GB", task,
                           1e-9 * bytes, 1e-9 * runtime->gpu_memory);

@@ -1,12 +1,13 @@
 """The calls to CUDA and NCCL on a node of 16 GPUs, as stand_in/cuda.c logs them. No kernel runs."""
 
+import json
 import re
 import shlex
 import socket
 
 import pytest
 
-from cases import box, gray, slab
+from cases import DIFFUSE, box, gray, silicon, slab
 from harness import BINARY, mpirun
 
 STAND_IN = BINARY.parent / "cuda_stand_in.so"
@@ -200,3 +201,12 @@ def test_a_fault_of_the_network_ends_the_job(node, fault):
 def test_a_rank_that_cannot_connect_ends_the_job(node):
     job = node.run("--gpus", 1, ranks=faults("waits to connect", "cannot connect"), status=1)
     assert re.search("starbte: cannot start NCCL: .* --exchange mpi", job.stderr)
+
+
+def test_partial_moments_are_summed_as_they_fit(node):
+    """28 of them have room for the results' detail, which takes 13 MB. A task with all would never start."""
+    case = slab(box(120, 120, size=1e-6), silicon(1), sides=DIFFUSE, solver={"order": 1})
+    case = node.starbte.save(case | {"output": {"band_temperatures": True}})
+    launcher = node.launch([{}], {"STARPU_LIMIT_CUDA_MEM": 12})
+    options = "--tile", "1x1", "--cpus", 6, "--gpus", 1, "--sweeps", 2
+    assert json.loads(node.starbte("rehearse", case, *options, launcher=launcher).stdout)["sweeps"] == 2
