@@ -209,4 +209,5 @@ def test_partial_moments_are_summed_as_they_fit(node):
     case = node.starbte.save(case | {"output": {"band_temperatures": True}})
     launcher = node.launch([{}], {"STARPU_LIMIT_CUDA_MEM": 12})
     options = "--tile", "1x1", "--cpus", 6, "--gpus", 1, "--sweeps", 2
-    assert json.loads(node.starbte("rehearse", case, *options, launcher=launcher).stdout)["sweeps"] == 2
+    figures = json.loads(node.starbte("rehearse", case, *options, launcher=launcher).stdout)
+    assert {solve["sweeps"] for solve in figures["solves"]} == {2}
